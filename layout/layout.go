@@ -1,0 +1,71 @@
+// Package layout describes where a type's members lie and which of its bits
+// are padding. DWARF has no entry for padding: it is the bits that no member
+// covers, through nested structs, arrays, unions and base classes.
+package layout
+
+// A Span is a run of bits, counted from an object's start, low bit first.
+type Span struct {
+	BitOffset int64 `json:"bitOffset"`
+	BitSize   int64 `json:"bitSize"`
+}
+
+// End returns the offset of the first bit after the span.
+func (s Span) End() int64 { return s.BitOffset + s.BitSize }
+
+// Kind says what sort of type a [Layout] describes.
+type Kind string
+
+// The kinds of layout. All but Scalar and Array are the keyword that declares one.
+const (
+	Scalar Kind = "scalar"
+	Array  Kind = "array"
+	Struct Kind = "struct"
+	Class  Kind = "class"
+	Union  Kind = "union"
+	Enum   Kind = "enum" // a sum type, such as a Rust enum with data
+)
+
+// A Layout is a type's members and padding. Layouts share their parts, so
+// they must not be modified.
+type Layout struct {
+	Name  string `json:"name"`
+	Kind  Kind   `json:"kind"`
+	Size  int64  `json:"size"` // in bytes
+	Align int64  `json:"align"`
+	// Members are the direct members and bases, in order of offset. A sum
+	// type has its tag and one member for each variant.
+	Members []Member `json:"members"`
+	// Padding is sorted, merged, and includes the padding of nested members.
+	Padding []Span `json:"padding"`
+	// PaddingBits is the total, exact also where Padding is cut short.
+	PaddingBits int64 `json:"paddingBits"`
+	// Truncated reports that Padding lists only the first spans.
+	Truncated bool `json:"paddingTruncated,omitempty"`
+	// Elem and Count describe an array's outermost dimension.
+	Elem  *Layout `json:"-"`
+	Count int64   `json:"count,omitempty"`
+}
+
+// Role tells plain fields from the other things that occupy an object.
+type Role string
+
+// The roles of a [Member].
+const (
+	Field       Role = ""
+	BitField    Role = "bit-field"
+	Base        Role = "base"
+	VirtualBase Role = "virtual base"
+	VTable      Role = "vtable pointer"
+	Tag         Role = "tag"     // a sum type's discriminant
+	Variant     Role = "variant" // one alternative of a sum type
+)
+
+// A Member is a field, a base class or a variant within a [Layout].
+type Member struct {
+	Name string `json:"name"` // empty for an anonymous member; a base has its type's name
+	Type string `json:"type"`
+	Span
+	Role Role `json:"role,omitempty"`
+	// Layout is that of the member's type.
+	Layout *Layout `json:"-"`
+}
