@@ -1,0 +1,84 @@
+package objfile
+
+import (
+	"fmt"
+	"sort"
+)
+
+// Body locates one function in the code section.
+type Body struct {
+	Ordinal int        // position in the code section; Wasm.FunctionIndex adds the imports
+	Header  CodeOffset // of the size field
+	Start   CodeOffset // of the locals declaration, where DW_AT_low_pc points
+	End     CodeOffset
+}
+
+// Bodies lists the functions of the code section in order.
+func (w *Wasm) Bodies() ([]Body, error) { return w.bodies() }
+
+// BodyAt returns the function that holds an offset. A size field belongs to none.
+func (w *Wasm) BodyAt(offset CodeOffset) (Body, bool) {
+	bodies, _ := w.bodies()
+	i := sort.Search(len(bodies), func(i int) bool { return bodies[i].End > offset })
+	if i == len(bodies) || offset < bodies[i].Start {
+		return Body{}, false
+	}
+	return bodies[i], true
+}
+
+// BodyBytes reads a function's locals declaration and instructions.
+func (w *Wasm) BodyBytes(b Body) ([]byte, error) {
+	return w.code.Data.Bytes(int64(b.Start), int64(b.End-b.Start))
+}
+
+// FunctionIndex is the index by which calls and the name section know a body.
+func (w *Wasm) FunctionIndex(b Body) uint32 {
+	iface, _ := w.iface()
+	return uint32(iface.ImportedFunctions + b.Ordinal)
+}
+
+func (w *Wasm) readBodies() ([]Body, error) {
+	code := w.code.Data
+	if code.Size() == 0 {
+		return nil, nil
+	}
+	sizes := sizeReader{code: code}
+	count, offset := sizes.at(0)
+	var bodies []Body
+	for ; sizes.err == nil && int64(len(bodies)) < count; offset = bodies[len(bodies)-1].End {
+		size, start := sizes.at(offset)
+		if sizes.err != nil || size <= 0 || size > code.Size()-int64(start) {
+			return bodies, fmt.Errorf("the code section is damaged at function %d", len(bodies))
+		}
+		bodies = append(bodies, Body{len(bodies), offset, start, start + CodeOffset(size)})
+	}
+	return bodies, sizes.err
+}
+
+// sizeReader hops over the code section through one buffer, to keep it out of the heap.
+type sizeReader struct {
+	code   Data
+	window []byte
+	start  CodeOffset
+	err    error
+}
+
+func (r *sizeReader) at(offset CodeOffset) (value int64, next CodeOffset) {
+	const windowSize, longestLEB = 256 << 10, 5
+	if r.window == nil || int(offset-r.start)+longestLEB > len(r.window) {
+		r.start = offset
+		if r.window == nil || r.code.InMemory() {
+			r.window, r.err = r.code.Window(int64(offset), windowSize)
+		} else {
+			r.window = r.window[:min(int64(len(r.window)), r.code.Size()-int64(offset))]
+			_, r.err = r.code.ReadAt(r.window, int64(offset))
+		}
+		if r.err != nil {
+			return 0, offset
+		}
+	}
+	c := NewCursor(r.window[offset-r.start:])
+	value = int64(c.ULEB())
+	r.err = c.Err()
+	return value, offset + CodeOffset(c.Pos())
+}

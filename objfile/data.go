@@ -1,0 +1,96 @@
+// Package objfile reads the containers that hold code and debug information: WebAssembly
+// modules and objects, and ELF files.
+package objfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+)
+
+// ErrTruncated reports a read past the end of the data.
+var ErrTruncated = errors.New("data ends too soon")
+
+// Data is a run of bytes that is read on demand. Bytes already in memory are lent out, never
+// copied, so what it returns must not be changed. The zero Data is empty.
+type Data struct {
+	memory []byte
+	reader io.ReaderAt
+	start  int64
+	size   int64
+}
+
+// FromBytes wraps bytes that are in memory.
+func FromBytes(b []byte) Data { return Data{memory: b, size: int64(len(b))} }
+
+// FromReader wraps the first size bytes of r.
+func FromReader(r io.ReaderAt, size int64) Data { return Data{reader: r, size: size} }
+
+// Size is the number of bytes.
+func (d Data) Size() int64 { return d.size }
+
+// InMemory reports whether reads are free of copying.
+func (d Data) InMemory() bool { return d.reader == nil }
+
+// Sub returns the n bytes at offset without reading them.
+func (d Data) Sub(offset, n int64) (Data, error) {
+	if offset < 0 || n < 0 || offset > d.size || n > d.size-offset {
+		return Data{}, fmt.Errorf("%w: %d bytes wanted at %#x of %#x", ErrTruncated, n, offset, d.size)
+	}
+	if d.reader == nil {
+		return FromBytes(d.memory[offset : offset+n : offset+n]), nil
+	}
+	return Data{reader: d.reader, start: d.start + offset, size: n}, nil
+}
+
+// Bytes reads the n bytes at offset.
+func (d Data) Bytes(offset, n int64) ([]byte, error) {
+	part, err := d.Sub(offset, n)
+	if err != nil {
+		return nil, err
+	}
+	return part.All()
+}
+
+// UpTo reads n bytes at offset, or fewer where the data ends.
+func (d Data) UpTo(offset, n int64) ([]byte, error) {
+	return d.Bytes(offset, min(n, d.size-offset))
+}
+
+// Window returns the bytes from offset on: all of them when that is free, else up to n.
+func (d Data) Window(offset, n int64) ([]byte, error) {
+	if d.reader == nil {
+		n = d.size
+	}
+	return d.UpTo(offset, n)
+}
+
+// All reads every byte.
+func (d Data) All() ([]byte, error) {
+	if d.reader == nil {
+		return d.memory, nil
+	}
+	b := make([]byte, d.size)
+	if n, err := d.reader.ReadAt(b, d.start); n < len(b) {
+		return nil, err
+	}
+	return b, nil
+}
+
+// ReadAt implements io.ReaderAt.
+func (d Data) ReadAt(p []byte, offset int64) (int, error) {
+	if offset < 0 || offset > d.size {
+		return 0, io.EOF
+	}
+	wanted := len(p)
+	p = p[:min(int64(wanted), d.size-offset)]
+	if d.reader == nil {
+		copy(p, d.memory[offset:])
+	} else if n, err := d.reader.ReadAt(p, d.start+offset); n < len(p) {
+		return n, err
+	}
+	if len(p) < wanted {
+		return len(p), io.EOF
+	}
+	return len(p), nil
+}
