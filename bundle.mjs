@@ -37,7 +37,7 @@ const targets = {
   },
   web: {
     copy: { 'web/static': '.' },
-    options: { entryPoints: { ...browserWorker, main: 'web/ts/main.ts' }, minify: true },
+    options: { entryPoints: { ...browserWorker, main: 'web/ts/main.ts', page: 'web/css/page.css' }, minify: true },
   },
 };
 

@@ -1,0 +1,69 @@
+// The worker's side of the bridge: it runs the Go core and gives it the `wasmscopeHost` object.
+import 'go-wasm-exec';
+import type { Download } from './download';
+import {
+  type Bytes,
+  type Call,
+  describeError,
+  type FromWorker,
+  PendingCalls,
+  type Post,
+  type ToWorker,
+  transferable,
+} from './protocol';
+import { type Source, sourceOf } from './source';
+
+type Dispatch = (id: number, method: string, json: string) => void;
+
+/** Returns the worker's handlers for messages and for uncaught errors. */
+export function hostCore(post: Post<FromWorker>, open: (request: Download) => Promise<Source | null>) {
+  const shared = new Map<number, Bytes>();
+  const asked = new PendingCalls();
+  const early: Call[] = [];
+  let dispatch: Dispatch | undefined;
+
+  const host = {
+    listen: (listener: Dispatch) => {
+      dispatch = listener;
+    },
+    reply: (id: number, json: string, error: string) => post({ kind: 'reply', id, json, error }),
+    emit: (method: string, json: string) => post({ kind: 'call', method, json }),
+    ask: (method: string, json: string) => asked.send(post, method, json),
+    shared: (handle: number) => {
+      const bytes = shared.get(handle);
+      return bytes ? sourceOf(bytes) : null;
+    },
+    open: (url: string, cookies: boolean, signal: AbortSignal, progress: Download['progress']) =>
+      open({ url, cookies, signal, progress }),
+  };
+  Object.assign(globalThis, { wasmscopeHost: host });
+
+  function crash(cause: unknown): void {
+    post({ kind: 'crash', reason: describeError(cause), shared }, transferable(shared.values()));
+  }
+
+  async function start(module: WebAssembly.Module): Promise<void> {
+    const go = new Go();
+    // Running returns here as soon as Go's main function blocks, with its methods registered.
+    const exited = go.run(new WebAssembly.Instance(module, go.importObject));
+    for (const call of early.splice(0)) deliver(call);
+    await exited;
+    throw new Error('it ran out of memory or met a fatal error');
+  }
+
+  function deliver(call: Call): void {
+    if (dispatch) dispatch(call.id ?? 0, call.method, call.json);
+    else early.push(call);
+  }
+
+  function receive(message: ToWorker): void {
+    if (message.kind === 'call') deliver(message);
+    else if (message.kind === 'reply') asked.settle(message);
+    else if (message.kind === 'share') shared.set(message.handle, message.bytes);
+    else if (message.kind === 'start') start(message.module).catch(crash);
+    // An early call may still name the handle.
+    else if (early.length === 0) shared.delete(message.handle);
+  }
+
+  return { receive, crash };
+}

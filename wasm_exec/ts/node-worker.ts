@@ -1,0 +1,30 @@
+// The entry point of the core's worker thread in Node.
+import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { parentPort } from 'node:worker_threads';
+import { download } from './download';
+import { hostCore } from './host';
+import type { Source } from './source';
+
+const openFiles = new FinalizationRegistry<number>(closeSync);
+
+function openFile(url: URL): Source | null {
+  if (!statSync(url, { throwIfNoEntry: false })?.isFile()) return null;
+  const descriptor = openSync(url, 'r');
+  const source: Source = {
+    size: fstatSync(descriptor).size,
+    read(offset, length) {
+      const bytes = new Uint8Array(length);
+      return bytes.subarray(0, readSync(descriptor, bytes, 0, length, offset));
+    },
+  };
+  openFiles.register(source, descriptor);
+  return source;
+}
+
+const { receive, crash } = hostCore(
+  (message, transfer) => parentPort?.postMessage(message, transfer),
+  async (request) => (request.url.startsWith('file:') ? openFile(new URL(request.url)) : download(request)),
+);
+
+parentPort?.on('message', receive);
+process.on('uncaughtException', crash);
