@@ -1,0 +1,111 @@
+package cdp
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"strconv"
+)
+
+// SessionID names an attached target. The empty ID is the target that the transport is connected to.
+type SessionID string
+
+// Event is a notification from a target.
+type Event struct {
+	Session SessionID
+	Method  string
+	Params  json.RawMessage
+}
+
+// Error is a target's refusal of a call.
+type Error struct {
+	Method  string `json:"-"`
+	Code    int    `json:"code"`
+	Message string `json:"message"`
+}
+
+func (e *Error) Error() string { return e.Method + ": " + e.Message }
+
+// message is a reply or an event, with its payload still encoded.
+type message struct {
+	Event
+	id              int64
+	result, failure []byte
+}
+
+var errMalformed = errors.New("the other end does not speak the DevTools protocol")
+
+// splitMessage finds a message's members without decoding their values. A false breakpoint condition
+// sends an event, tens of thousands a second, and one reply can hold a whole module: encoding/json
+// would validate all of that before the receiver could drop or decode it.
+func splitMessage(text []byte) (message, error) {
+	var m message
+	rest := bytes.TrimSpace(text)
+	if len(rest) < 2 || rest[0] != '{' {
+		return m, errMalformed
+	}
+	for len(rest) > 0 && rest[0] != '}' {
+		var key, value []byte
+		if key, rest = cutValue(rest[1:]); len(rest) == 0 || rest[0] != ':' {
+			return m, errMalformed
+		}
+		if value, rest = cutValue(rest[1:]); len(rest) == 0 {
+			return m, errMalformed
+		}
+		switch string(key) {
+		case `"id"`:
+			m.id, _ = strconv.ParseInt(string(value), 10, 64)
+		case `"method"`:
+			m.Method = string(bytes.Trim(value, `"`))
+		case `"sessionId"`:
+			m.Session = SessionID(bytes.Trim(value, `"`))
+		case `"params"`:
+			m.Params = value
+		case `"result"`:
+			m.result = value
+		case `"error"`:
+			m.failure = value
+		}
+	}
+	return m, nil
+}
+
+// cutValue splits text at the first colon, comma or closing bracket outside strings and brackets.
+func cutValue(text []byte) (value, rest []byte) {
+	depth := 0
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			i = closingQuote(text, i)
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth < 0 {
+				return bytes.TrimSpace(text[:i]), text[i:]
+			}
+		case ':', ',':
+			if depth == 0 {
+				return bytes.TrimSpace(text[:i]), text[i:]
+			}
+		}
+	}
+	return text, nil
+}
+
+// closingQuote returns the index of the quote that ends the string opened at start, or len(text).
+func closingQuote(text []byte, start int) int {
+	for at := start; ; {
+		next := bytes.IndexByte(text[at+1:], '"')
+		if next < 0 {
+			return len(text)
+		}
+		at += 1 + next
+		backslashes := 0
+		for text[at-1-backslashes] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
+			return at
+		}
+	}
+}
