@@ -1,0 +1,77 @@
+package flow
+
+import "github.com/wasmscope/wasmscope/objfile"
+
+// maxExpression bounds how far back an assigned expression is searched.
+const maxExpression = 512
+
+// Untouched reports whether the local still holds what it held on entry
+// whenever the instruction at offset is about to run.
+func (f *Function) Untouched(local uint32, offset objfile.CodeOffset) bool {
+	if len(f.writes[local]) == 0 {
+		return true
+	}
+	untouched := true
+	f.walkBack(f.nodeAt(offset), func(before node) bool {
+		untouched = untouched && !f.writesTo(before, local)
+		return untouched
+	})
+	return untouched
+}
+
+// Write is a local.set or local.tee.
+type Write struct {
+	// Offset and End delimit the instruction.
+	Offset, End objfile.CodeOffset
+	// FromItself says that the new value is computed from the local's old one.
+	FromItself bool
+}
+
+// FirstWrite returns the write to a local that comes first in the code.
+func (f *Function) FirstWrite(local uint32) (Write, bool) {
+	if len(f.writes[local]) == 0 {
+		return Write{}, false
+	}
+	return f.write(f.writes[local][0], local), true
+}
+
+// Overwrites lists the writes to a local that can have run since a variable
+// came to live there, when the instruction at offset is about to run. The
+// function bound says whether DWARF puts the variable there at an instruction.
+func (f *Function) Overwrites(local uint32, offset objfile.CodeOffset, bound func(objfile.CodeOffset) bool) []Write {
+	if len(f.writes[local]) == 0 {
+		return nil
+	}
+	var writes []Write
+	f.walkBack(f.nodeAt(offset), func(at node) bool {
+		// Ranges may have gaps at the markers between basic blocks.
+		if !isStructural(f.code[at].op) && !bound(f.offsetOf(at)) {
+			return false
+		}
+		if f.writesTo(at, local) {
+			writes = append(writes, f.write(at, local))
+		}
+		return true
+	})
+	return writes
+}
+
+func (f *Function) write(at node, local uint32) Write {
+	return Write{Offset: f.offsetOf(at), End: f.offsetOf(at + 1), FromItself: f.dependsOn(at, local, true)}
+}
+
+// dependsOn reports whether the expression that ends at an instruction reads a
+// local. With throughCopy it also looks behind a plain copy of another local,
+// which is how a loop's next value comes back to the loop's variable.
+func (f *Function) dependsOn(at node, local uint32, throughCopy bool) bool {
+	for i := max(f.code[at].first, at-maxExpression); i < at; i++ {
+		if f.reads(i, local) {
+			return true
+		}
+	}
+	if from := f.code[at].operands[0]; throughCopy && from != unknown && f.code[from].op == objfile.OpLocalGet {
+		write := f.lastWrite(uint32(f.code[from].immediate), from)
+		return write != unknown && f.dependsOn(write, local, false)
+	}
+	return false
+}
