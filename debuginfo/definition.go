@@ -1,0 +1,63 @@
+package debuginfo
+
+import (
+	"slices"
+	"strings"
+)
+
+// definitionOf finds the definition of a declared type, or returns the declaration.
+func (info *Info) definitionOf(declared *Type) *Type {
+	name := declared.Name()
+	if strings.Contains(name, "(anonymous") { // such a name means another type in each unit
+		return declared
+	}
+	info.mu.Lock()
+	defined, known := info.definitions[name]
+	info.mu.Unlock()
+	if !known {
+		defined = info.searchDefinition(declared)
+		info.mu.Lock()
+		info.definitions[name] = defined
+		info.mu.Unlock()
+	}
+	if defined == nil {
+		return declared
+	}
+	return defined
+}
+
+// searchDefinition takes the first definition from C++, which allows only one. C allows
+// units to give one tag different meanings, so there all definitions must agree.
+func (info *Info) searchDefinition(declared *Type) (found *Type) {
+	for e := range info.candidates(NameType, declared.Entry.Attr(AttrName).text(), true, declared.Entry.unit) {
+		t := e.AsType()
+		if t.Kind != declared.Kind || t.IsIncomplete() || t.Name() != declared.Name() || isLocal(e) {
+			continue
+		}
+		if t.Language() != LanguageC {
+			return t
+		}
+		if found != nil && !sameShape(found, t) {
+			return nil
+		}
+		found = t
+	}
+	return found
+}
+
+func isLocal(e Entry) bool {
+	for e = e.Parent(); e.Exists(); e = e.Parent() {
+		if e.Tag() == TagSubprogram {
+			return true
+		}
+	}
+	return false
+}
+
+func sameShape(a, b *Type) bool {
+	sizeA, _ := a.Entry.Uint(AttrByteSize)
+	sizeB, _ := b.Entry.Uint(AttrByteSize)
+	return sizeA == sizeB && slices.EqualFunc(a.Members(), b.Members(), func(x, y Member) bool {
+		return x.Name == y.Name && x.BitOffset == y.BitOffset && x.BitSize == y.BitSize && x.Type.Name() == y.Type.Name()
+	})
+}

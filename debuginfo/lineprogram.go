@@ -1,0 +1,152 @@
+package debuginfo
+
+import (
+	"errors"
+
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+// Standard opcodes of a line program.
+const (
+	lineExtended = iota
+	lineCopy
+	lineAdvancePC
+	lineAdvanceLine
+	lineSetFile
+	lineSetColumn
+	lineNegateStmt
+	lineSetBasicBlock
+	lineConstAddPC
+	lineFixedAdvancePC
+	lineSetPrologueEnd
+	lineSetEpilogueBegin
+	lineSetISA
+)
+
+// Extended opcodes.
+const (
+	lineEndSequence      = 1
+	lineSetAddress       = 2
+	lineSetDiscriminator = 4
+)
+
+// RowFlags are the marks on a row of the line table.
+type RowFlags uint8
+
+// The marks that DWARF defines.
+const (
+	RowIsStmt RowFlags = 1 << iota
+	RowPrologueEnd
+	RowEpilogueBegin
+	RowBasicBlock
+	RowEndSequence
+)
+
+// Row says that the code from Address up to the next row comes from one place in the source.
+type Row struct {
+	Address       Address
+	FileIndex     uint32 // see LineTable.File
+	Line          uint32 // 0 for code that belongs to no line
+	Column        uint32
+	Discriminator uint16
+	Flags         RowFlags
+}
+
+// lineMachine runs a line program one sequence at a time.
+type lineMachine struct {
+	unit    *Unit
+	header  *lineHeader
+	program []byte
+	special [256]struct{ address, line int32 } // what each special opcode adds
+}
+
+func newLineMachine(u *Unit, h *lineHeader, program []byte) *lineMachine {
+	m := &lineMachine{unit: u, header: h, program: program}
+	var address, line int32
+	for op := int(h.opcodeBase); op < len(m.special); op++ {
+		m.special[op].address, m.special[op].line = address, int32(h.lineBase)+line
+		if line++; line == int32(h.lineRange) {
+			address, line = address+int32(h.instructionSize), 0
+		}
+	}
+	return m
+}
+
+// sequence appends the live rows of the sequence at c, the last of which ends it.
+func (m *lineMachine) sequence(c *objfile.Cursor, rows []Row) []Row {
+	h := m.header
+	row := Row{FileIndex: 1, Line: 1}
+	if h.defaultIsStmt {
+		row.Flags = RowIsStmt
+	}
+	live := !m.unit.IsDead(0)
+	for c.Len() > 0 {
+		op := c.U8()
+		if op >= h.opcodeBase {
+			row.Address += Address(m.special[op].address)
+			row.Line += uint32(m.special[op].line)
+		} else if op == lineExtended {
+			if m.extended(c, &row, &live); row.Flags&RowEndSequence == 0 {
+				continue
+			}
+			if live {
+				rows = append(rows, row)
+			}
+			return rows
+		} else if op != lineCopy {
+			m.standard(c, op, &row)
+			continue
+		}
+		if live {
+			rows = append(rows, row)
+		}
+		row.Flags, row.Discriminator = row.Flags&RowIsStmt, 0
+	}
+	c.Fail(errors.New("the last sequence has no end"))
+	return rows
+}
+
+func (m *lineMachine) standard(c *objfile.Cursor, op byte, row *Row) {
+	switch op {
+	case lineAdvancePC:
+		row.Address += Address(c.ULEB()) * Address(m.header.instructionSize)
+		if m.header.addressSize == 4 {
+			row.Address = Address(uint32(row.Address)) // tools go backwards by wrapping round
+		}
+	case lineAdvanceLine:
+		row.Line += uint32(c.SLEB())
+	case lineSetFile:
+		row.FileIndex = uint32(c.ULEB())
+	case lineSetColumn:
+		row.Column = uint32(c.ULEB())
+	case lineNegateStmt:
+		row.Flags ^= RowIsStmt
+	case lineSetBasicBlock:
+		row.Flags |= RowBasicBlock
+	case lineConstAddPC:
+		row.Address += Address(m.special[255].address)
+	case lineFixedAdvancePC:
+		row.Address += Address(c.U16())
+	case lineSetPrologueEnd:
+		row.Flags |= RowPrologueEnd
+	case lineSetEpilogueBegin:
+		row.Flags |= RowEpilogueBegin
+	default:
+		for range m.header.operandCounts[op-1] {
+			c.ULEB()
+		}
+	}
+}
+
+func (m *lineMachine) extended(c *objfile.Cursor, row *Row, live *bool) {
+	operands := objfile.NewCursor(c.Bytes(c.ULEB()))
+	switch operands.U8() {
+	case lineEndSequence:
+		row.Flags |= RowEndSequence
+	case lineSetAddress:
+		row.Address = Address(operands.Uint(operands.Len()))
+		*live = !m.unit.IsDead(row.Address)
+	case lineSetDiscriminator:
+		row.Discriminator = uint16(operands.ULEB())
+	}
+}

@@ -1,0 +1,186 @@
+package debuginfo
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"sort"
+
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+// LineTable maps a unit's code to its source. It keeps only the bounds of each sequence
+// until the rows of one are asked for.
+type LineTable struct {
+	machine   *lineMachine
+	sequences []Sequence
+	spans     spanIndex[*Sequence]
+}
+
+// Sequence is a run of rows for contiguous code: one function, in WebAssembly.
+type Sequence struct {
+	Range
+	table *LineTable
+	start uint32 // in the program
+	count uint32 // of rows
+	files uint64 // a bit for each file index that occurs, modulo 64
+	rows  lazy[[]Row]
+}
+
+// Lines returns the unit's line table; an empty one if it has none or it cannot be read.
+func (u *Unit) Lines() *LineTable {
+	u = u.outer()
+	return u.lines.get(func() *LineTable {
+		h := u.lineHeader()
+		program, err := u.sections.line.data.Bytes(int64(h.programStart), int64(h.programEnd-h.programStart))
+		table := &LineTable{machine: newLineMachine(u, h, program)}
+		if err == nil {
+			err = table.scan()
+		}
+		if err != nil {
+			u.report(linesPart, err)
+		}
+		return table
+	})
+}
+
+func (t *LineTable) scan() error {
+	var rows []Row
+	c := objfile.NewCursor(t.machine.program)
+	for c.Len() > 0 {
+		start := c.Pos()
+		if rows = t.machine.sequence(&c, rows[:0]); len(rows) < 2 || c.Err() != nil {
+			continue
+		}
+		extent, files := Range{rows[0].Address, rows[0].Address}, uint64(0)
+		for i := range rows {
+			extent = Range{min(extent.Low, rows[i].Address), max(extent.High, rows[i].Address)}
+			files |= 1 << (rows[i].FileIndex % 64)
+		}
+		if extent.Low < extent.High {
+			t.sequences = append(t.sequences, Sequence{Range: extent, table: t, start: uint32(start), count: uint32(len(rows)), files: files})
+		}
+	}
+	t.spans.spans = make([]span[*Sequence], 0, len(t.sequences))
+	for i := range t.sequences {
+		t.spans.add(t.sequences[i].Range, &t.sequences[i])
+	}
+	t.spans.finish()
+	return c.Err()
+}
+
+// Sequences lists the live sequences in the order written.
+func (t *LineTable) Sequences() []*Sequence {
+	sequences := make([]*Sequence, len(t.sequences))
+	for i := range t.sequences {
+		sequences[i] = &t.sequences[i]
+	}
+	return sequences
+}
+
+// File returns the file of a row's FileIndex, or nil.
+func (t *LineTable) File(index uint32) *File { return t.machine.header.file(uint64(index)) }
+
+// Table is the line table that holds the sequence.
+func (s *Sequence) Table() *LineTable { return s.table }
+
+// Rows returns the rows by address. The last one only marks the end.
+func (s *Sequence) Rows() []Row {
+	return s.rows.get(func() []Row { return s.decode(make([]Row, 0, s.count)) })
+}
+
+func (s *Sequence) decode(into []Row) []Row {
+	c := objfile.NewCursor(s.table.machine.program[s.start:])
+	rows := s.table.machine.sequence(&c, into)
+	byAddress := func(a, b Row) int { return cmp.Compare(a.Address, b.Address) }
+	if !slices.IsSortedFunc(rows, byAddress) { // as Zig's own backend writes them
+		slices.SortStableFunc(rows, byAddress)
+	}
+	return rows
+}
+
+// Line is a stretch of code that comes from one place in the source.
+type Line struct {
+	Range
+	Position
+	Flags RowFlags
+}
+
+// line returns the stretch that rows[i] starts. Of several rows at one address the last
+// gives the position, and each adds its marks.
+func (s *Sequence) line(rows []Row, i int) (Line, bool) {
+	row := rows[i]
+	if i+1 == len(rows) || rows[i+1].Address == row.Address || row.Flags&RowEndSequence != 0 {
+		return Line{}, false
+	}
+	for j := i - 1; j >= 0 && rows[j].Address == row.Address; j-- {
+		row.Flags |= rows[j].Flags &^ RowEndSequence
+	}
+	position := Position{s.table.File(row.FileIndex), int(row.Line), int(row.Column)}
+	return Line{Range{row.Address, rows[i+1].Address}, position, row.Flags}, true
+}
+
+// LineAt returns the line that holds an address.
+func (info *Info) LineAt(address Address) (Line, bool) {
+	for line := range info.LinesIn(Range{address, address + 1}) {
+		return line, true
+	}
+	return Line{}, false
+}
+
+// LinesIn lists the lines that meet a range. Within one sequence they come by address.
+func (info *Info) LinesIn(r Range) iter.Seq[Line] {
+	return func(yield func(Line) bool) {
+		for u := range info.coverage().overlapping(r) {
+			for s := range u.Lines().spans.overlapping(r) {
+				rows := s.Rows()
+				i := sort.Search(len(rows), func(i int) bool { return rows[i].Address > r.Low })
+				for i = max(i-1, 0); i < len(rows) && rows[i].Address < r.High; i++ {
+					if line, ok := s.line(rows, i); ok && !yield(line) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// LinesOf returns all code that comes from a file, unit by unit. It decodes only the
+// sequences that mention the file, and keeps none of them.
+func (info *Info) LinesOf(file *File) []Line {
+	units := info.Units()
+	found := make([][]Line, len(units))
+	Parallel(len(units), func(i int) { found[i] = units[i].linesOf(file) })
+	return slices.Concat(found...)
+}
+
+func (u *Unit) linesOf(file *File) (lines []Line) {
+	h := u.lineHeader()
+	var wanted uint64
+	for i, f := range h.files {
+		if f == file {
+			wanted |= 1 << ((uint64(i) + h.firstFile) % 64)
+		}
+	}
+	if wanted == 0 {
+		return nil
+	}
+	var rows []Row
+	table := u.Lines()
+	for i := range table.sequences {
+		s := &table.sequences[i]
+		if s.files&wanted == 0 {
+			continue
+		}
+		rows = s.decode(rows[:0])
+		for i := range rows {
+			if table.File(rows[i].FileIndex) != file {
+				continue
+			}
+			if line, ok := s.line(rows, i); ok {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines
+}
