@@ -3,6 +3,12 @@
 // covers, through nested structs, arrays, unions and base classes.
 package layout
 
+import (
+	"strconv"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+)
+
 // A Span is a run of bits, counted from an object's start, low bit first.
 type Span struct {
 	BitOffset int64 `json:"bitOffset"`
@@ -44,6 +50,18 @@ type Layout struct {
 	// Elem and Count describe an array's outermost dimension.
 	Elem  *Layout `json:"-"`
 	Count int64   `json:"count,omitempty"`
+	// Caveat says why the layout may not be exact, such as a member whose type has no
+	// definition. Doubtful bits never count as padding.
+	Caveat string `json:"caveat,omitempty"`
+
+	source *debuginfo.Type
+	depth  int // of nesting
+	// hasVariants is set if the padding depends on a tag within the object.
+	hasVariants bool
+	// shape is equal for types that are laid out alike.
+	shape uint64
+	// class is what laying out a derived class needs to know.
+	class classFacts
 }
 
 // Role tells plain fields from the other things that occupy an object.
@@ -68,4 +86,33 @@ type Member struct {
 	Role Role `json:"role,omitempty"`
 	// Layout is that of the member's type.
 	Layout *Layout `json:"-"`
+
+	source    *debuginfo.Type
+	align     int64
+	nameFirst bool // as in Rust and Zig
+	// tag selects a variant. It is nil for the one that all other tags select.
+	tag *[16]byte
 }
+
+// Declaration spells the member as its language would: "char name[8];" or "name: u8,".
+func (m *Member) Declaration() string {
+	switch {
+	case m.IsBase():
+		return ": " + m.Type
+	case m.Role == Variant:
+		return m.Name + ","
+	case m.source == nil:
+		return "void *" + m.Name + ";"
+	case m.nameFirst:
+		return m.Name + ": " + m.Type + ","
+	case m.Role == BitField:
+		return m.source.Declare(m.Name) + " : " + strconv.FormatInt(m.BitSize, 10) + ";"
+	}
+	return m.source.Declare(m.Name) + ";"
+}
+
+// IsEmpty reports whether the type holds no data at all, as a C++ class without members.
+func (l *Layout) IsEmpty() bool { return l.PaddingBits == l.Bits() }
+
+// IsBase reports whether the member is a base class, virtual or not.
+func (m *Member) IsBase() bool { return m.Role == Base || m.Role == VirtualBase }

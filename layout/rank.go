@@ -1,0 +1,167 @@
+package layout
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+)
+
+// maxFound bounds the definitions that [Find] looks at, since each unit repeats them.
+const maxFound = 1 << 14
+
+// Rank returns the layout of each named struct, class, union and sum type, once, those with the
+// most padding first. It calls progress, which may be nil, from several goroutines as units
+// are done. The errors are those of the types that have no layout.
+func Rank(ctx context.Context, info *debuginfo.Info, progress func(done, total int)) (layouts []*Layout, broken []error, err error) {
+	units := info.AllUnits()
+	r := ranking{claimed: map[identity]bool{}}
+	debuginfo.Parallel(len(units), func(i int) {
+		if ctx.Err() != nil {
+			return
+		}
+		done := r.addUnit(units[i])
+		if progress != nil {
+			progress(done, len(units))
+		}
+	})
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
+	return distinct(r.layouts), r.broken, nil
+}
+
+type ranking struct {
+	mu      sync.Mutex
+	claimed map[identity]bool
+	layouts []*Layout
+	broken  []error
+	units   int
+}
+
+// An identity tells the copies of one C++ or Rust type from other types, without its members.
+type identity struct {
+	name string
+	size int64
+	at   debuginfo.Position
+}
+
+// addUnit adds the unit's types, and returns how many units are done.
+func (r *ranking) addUnit(u *debuginfo.Unit) int {
+	var cache Cache
+	var layouts []*Layout
+	var broken []error
+	for e := range u.Named(debuginfo.NameType) {
+		t := namedRecord(e)
+		if t == nil || !r.claim(t) {
+			continue
+		}
+		if l, err := cache.Of(t); err != nil {
+			broken = append(broken, err)
+		} else {
+			layouts = append(layouts, l)
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.layouts, r.broken = append(r.layouts, layouts...), append(r.broken, broken...)
+	r.units++
+	return r.units
+}
+
+// namedRecord returns the record that e defines and names, or nil.
+func namedRecord(e debuginfo.Entry) *debuginfo.Type {
+	isRecord := func(e debuginfo.Entry) bool {
+		tag := e.Tag()
+		return (tag == debuginfo.TagStructureType || tag == debuginfo.TagClassType || tag == debuginfo.TagUnionType) && !e.IsDeclaration()
+	}
+	hasName := func(e debuginfo.Entry) bool { return e.Attr(debuginfo.AttrName).Exists() }
+	if e.Tag() == debuginfo.TagTypedef {
+		if target := e.Ref(debuginfo.AttrType); isRecord(target) && !hasName(target) {
+			return e.AsType()
+		}
+		return nil
+	}
+	if !isRecord(e) || !hasName(e) {
+		return nil
+	}
+	// Each variant of a Rust enum is a struct of its own, in which the tag looks like padding.
+	if parent := e.Parent(); e.Unit().Language() == debuginfo.LanguageRust && isRecord(parent) && parent.AsType().Variants() != nil {
+		return nil
+	}
+	return e.AsType()
+}
+
+// claim reports whether t is the first of its copies. C has no rule that copies agree, so all
+// of its types are laid out and then compared.
+func (r *ranking) claim(t *debuginfo.Type) bool {
+	if t.Language() == debuginfo.LanguageC {
+		return true
+	}
+	size, _ := t.Size()
+	id := identity{t.Name(), size, t.Entry.Declared()}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	first := !r.claimed[id]
+	r.claimed[id] = true
+	return first
+}
+
+// distinct orders layouts by waste and drops the repeats. Types without data come last.
+func distinct(layouts []*Layout) []*Layout {
+	waste := func(l *Layout) int64 {
+		if l.IsEmpty() {
+			return 0
+		}
+		return l.PaddingBits
+	}
+	slices.SortFunc(layouts, func(a, b *Layout) int {
+		if order := cmp.Compare(waste(b), waste(a)); order != 0 {
+			return order
+		}
+		return cmp.Or(strings.Compare(a.Name, b.Name), cmp.Compare(a.shape, b.shape))
+	})
+	return slices.CompactFunc(layouts, func(a, b *Layout) bool { return a.Name == b.Name && a.shape == b.shape })
+}
+
+// Find returns the layouts of the types that a name stands for, as people type it: "Point",
+// "struct Point" or "geo::Point". A type of exactly that name hides the others.
+func Find(info *debuginfo.Info, name string) ([]*Layout, error) {
+	name = strings.TrimSpace(name)
+	for _, keyword := range []Kind{Struct, Class, Union, Enum} {
+		name = strings.TrimSpace(strings.TrimPrefix(name, string(keyword)+" "))
+	}
+	var cache Cache
+	var exact, others []*Layout
+	var failure error = &NotFoundError{name}
+	for e := range info.Find(debuginfo.NameType, name, nil) {
+		t := e.AsType()
+		switch l, err := cache.Of(t); {
+		case err != nil:
+			failure = err
+		case t.Name() == name:
+			exact = append(exact, l)
+		default:
+			others = append(others, l)
+		}
+		if len(exact)+len(others) == maxFound {
+			break
+		}
+	}
+	if exact == nil && others == nil {
+		return nil, failure
+	}
+	if exact == nil {
+		exact = others
+	}
+	return distinct(exact), nil
+}
+
+// A NotFoundError reports that no type has a name.
+type NotFoundError struct{ Name string }
+
+func (e *NotFoundError) Error() string { return fmt.Sprintf("no type is named %q", e.Name) }
