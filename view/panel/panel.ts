@@ -1,0 +1,105 @@
+// The browser side of the panel: it shows the HTML that Go renders, and sends back what the user does.
+import { Idiomorph } from 'idiomorph';
+import './panel.css';
+import { linkBitsOnHover } from './hover';
+import { actionForKey } from './keys';
+
+/** Something that the user did: panel.Action in Go. */
+export interface Action {
+  action: string;
+  id?: string;
+  fields?: Record<string, string>;
+}
+
+/** What a shell does for the panel. */
+export interface PanelHost {
+  send(action: Action): void;
+  chooseDebugFile(moduleId: string, file: File): void;
+}
+
+export interface Panel {
+  /** Puts each section's HTML into the element whose `data-section` names it. */
+  show(sections: Record<string, string>): void;
+}
+
+/** Binds every `[data-section]` element under root to the Go panel behind host. */
+export function bindPanel(root: HTMLElement, host: PanelHost): Panel {
+  /** Sends the action that the nearest element names in a data attribute. */
+  function fire(target: EventTarget | null, attribute: string, fields?: Record<string, string>): void {
+    const element = target instanceof Element ? target.closest(`[data-section] [${attribute}]`) : null;
+    const id = element?.closest<HTMLElement>('[data-id]')?.dataset.id;
+    if (element) host.send({ action: element.getAttribute(attribute) ?? '', id, fields });
+  }
+
+  root.addEventListener('click', ({ target }) => {
+    const inForm = target instanceof Element && target.closest('form');
+    if (!inForm || (target instanceof HTMLButtonElement && target.type === 'button')) fire(target, 'data-action');
+  });
+  root.addEventListener('dblclick', ({ target }) => {
+    if (target instanceof Element && !target.closest('form, button, input')) fire(target, 'data-edit');
+  });
+  root.addEventListener('input', ({ target }) => {
+    if (target instanceof HTMLInputElement) fire(target, 'data-input', { [target.name]: target.value });
+  });
+  root.addEventListener('change', ({ target }) => {
+    if (!(target instanceof HTMLInputElement) || target.dataset.debugFile === undefined) return;
+    const file = target.files?.[0];
+    if (file) host.chooseDebugFile(target.dataset.debugFile, file);
+    target.value = '';
+  });
+  root.addEventListener('submit', (event) => {
+    const form = event.target;
+    if (!(form instanceof HTMLFormElement) || !form.dataset.submit) return;
+    event.preventDefault();
+    fire(form, 'data-submit', Object.fromEntries([...new FormData(form)].map(([name, text]) => [name, `${text}`])));
+    if ('clear' in form.dataset) form.reset();
+  });
+  root.addEventListener('keydown', (event) => {
+    const next = actionForKey(event);
+    if (!next) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (next.attribute) fire(next.element, next.attribute);
+  });
+  linkBitsOnHover(root);
+
+  // Slow work, such as ranking every type, starts only once its result could be seen.
+  const whenSeen = new IntersectionObserver((entries) => {
+    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+      whenSeen.unobserve(target);
+      fire(target, 'data-seen');
+    }
+  });
+
+  return {
+    show(sections) {
+      for (const [name, html] of Object.entries(sections)) {
+        for (const section of root.querySelectorAll<HTMLElement>(`[data-section="${name}"]`)) {
+          morph(section, html);
+          for (const element of section.querySelectorAll('[data-seen]')) whenSeen.observe(element);
+        }
+      }
+    },
+  };
+}
+
+/** Updates a section in place, keeping the focus and whatever the user is typing. */
+function morph(section: HTMLElement, html: string): void {
+  const hadFocus = section.contains(document.activeElement);
+  const editor = section.querySelector('[data-autofocus]');
+  const lastEntry = section.querySelector('[role="log"] > :last-child')?.id;
+  Idiomorph.morph(section, html, {
+    morphStyle: 'innerHTML',
+    callbacks: { beforeAttributeUpdated: (name, node) => !(name === 'value' && node instanceof HTMLInputElement) },
+  });
+
+  const newEditor = section.querySelector<HTMLInputElement>('[data-autofocus]');
+  if (newEditor && newEditor !== editor) {
+    newEditor.focus();
+    newEditor.select();
+  } else if (hadFocus && !section.contains(document.activeElement)) {
+    (section.querySelector<HTMLElement>('[tabindex="0"]') ?? section.querySelector('input'))?.focus();
+  }
+  const newLastEntry = section.querySelector('[role="log"] > :last-child');
+  if (newLastEntry?.id !== lastEntry) newLastEntry?.scrollIntoView({ block: 'nearest' });
+}
