@@ -93,3 +93,17 @@ func JoinPath(dir, name string) string {
 
 // Files lists the files in the unit's line table. It reads only that table's header.
 func (u *Unit) Files() []*File { return u.lineHeader().files }
+
+// Files lists the files in the line tables of all units, each once, in the order of first mention.
+func (info *Info) Files() (files []*File) {
+	seen := map[*File]bool{}
+	for _, u := range info.Units() {
+		for _, file := range u.Files() {
+			if !seen[file] {
+				seen[file] = true
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}

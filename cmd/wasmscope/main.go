@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/wasmscope/wasmscope/view"
 )
 
 // commands holds a constructor for each subcommand; each file registers its own.
@@ -78,7 +79,7 @@ func noteStart(cmd *cobra.Command, started *bool) {
 
 // say writes a message to standard error.
 func say(cmd *cobra.Command, format string, args ...any) {
-	cmd.PrintErrln("wasmscope: " + fmt.Sprintf(format, args...))
+	cmd.PrintErrln("wasmscope: " + view.SafeLines(fmt.Sprintf(format, args...)))
 }
 
 // jsonLines writes one object a line, leaving C++'s angle brackets readable.

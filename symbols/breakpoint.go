@@ -1,0 +1,161 @@
+package symbols
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+// Site is an instruction to stop at for a breakpoint.
+type Site struct {
+	Offset objfile.CodeOffset
+	// Frame is the call that the breakpoint means. For a line that only calls an inlined
+	// function, that is not the innermost at Offset: it is Frames(Offset)[Depth].
+	Frame
+	Depth int
+}
+
+// ResolveLine returns where to stop for a line, in every inlined and instantiated copy. The
+// file may be any unambiguous suffix of a path, and the column 0. A line without code moves to
+// the next that has some, and a function's first line moves past its prologue; the sites say
+// where they are. A module without that file gives an UnknownError.
+func (m *Module) ResolveLine(file string, line, column int) ([]Site, error) {
+	path, err := m.MatchSource(file)
+	if err != nil {
+		return nil, err
+	}
+	lines := m.linesOf(path)
+	rest := linesFrom(lines, line)
+	// A call that was inlined whole leaves no rows of its own, so look in its neighbours' functions.
+	var neighbours []debuginfo.Line
+	if before := len(lines) - len(rest); before > 0 {
+		neighbours = slices.Clone(linesNumbered(lines, lines[before-1].Line))
+	}
+	for number := line; ; number = rest[0].Line {
+		own := linesNumbered(rest, number)
+		if len(rest) > 0 {
+			neighbours = append(neighbours, linesNumbered(rest, rest[0].Line)...)
+		}
+		copies := m.copiesOf(atColumn(own, column), column == 0)
+		m.addInlinedCalls(copies, neighbours, path, number)
+		if sites := m.place(copies); len(sites) > 0 {
+			return sites, nil
+		}
+		if rest = linesFrom(rest, number+1); len(rest) == 0 {
+			return nil, noCodeError(path, line, lines)
+		}
+		column, neighbours = 0, nil
+	}
+}
+
+func noCodeError(path string, line int, lines []debuginfo.Line) error {
+	if len(lines) == 0 {
+		return fmt.Errorf("%s has no code in this module: it holds only declarations, or the linker removed what was unused", path)
+	}
+	return fmt.Errorf("%s has no code at or after line %d; its last line with code is %d", path, line, lines[len(lines)-1].Line)
+}
+
+// atColumn keeps the code from the first column with any at or after the one asked for, or
+// else from the last column.
+func atColumn(lines []debuginfo.Line, column int) []debuginfo.Line {
+	if column == 0 || len(lines) == 0 {
+		return lines
+	}
+	byColumn := func(a, b debuginfo.Line) int { return cmp.Compare(a.Column, b.Column) }
+	best := slices.MaxFunc(lines, byColumn).Column
+	for _, line := range lines {
+		if line.Column >= column {
+			best = min(best, line.Column)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(lines), func(line debuginfo.Line) bool { return line.Column != best })
+}
+
+// codeCopy is one function or inlined call; call is nil where DWARF has only lines.
+type codeCopy struct {
+	body objfile.Body
+	call *debuginfo.Scope
+}
+
+func (m *Module) copiesOf(lines []debuginfo.Line, preferStatements bool) map[codeCopy][]Span {
+	copies := map[codeCopy][]Span{}
+	hasStatement := map[codeCopy]bool{}
+	for _, line := range lines {
+		span, ok := m.Span(line.Range)
+		body, inBody := m.Wasm.BodyAt(span.Start)
+		if !ok || !inBody {
+			continue
+		}
+		key := codeCopy{body: body}
+		if f := m.Info.FunctionAt(line.Low); f != nil {
+			key.call = f.CallAt(line.Low)
+		}
+		// Code that the optimiser hoisted above a statement runs without the line being reached.
+		if preferStatements && line.Flags&debuginfo.RowIsStmt != 0 && !hasStatement[key] {
+			hasStatement[key], copies[key] = true, nil
+		}
+		copies[key] = append(copies[key], span)
+	}
+	return copies
+}
+
+func (m *Module) addInlinedCalls(copies map[codeCopy][]Span, neighbours []debuginfo.Line, path string, line int) {
+	seen := map[*debuginfo.Function]bool{nil: true}
+	inlined := map[codeCopy][]Span{}
+	for _, neighbour := range neighbours {
+		f := m.Info.FunctionAt(neighbour.Low)
+		if seen[f] {
+			continue
+		}
+		seen[f] = true
+		for _, call := range f.Calls()[1:] {
+			if site := call.Entry.CallSite(); site.Line == line && m.Path(site.File) == path {
+				m.addCall(inlined, call, call.Parent.Call())
+			}
+		}
+	}
+	for key, spans := range inlined {
+		if copies[key] == nil {
+			copies[key] = spans
+		}
+	}
+}
+
+// addCall adds the code of a function or inlined call to the copy that owner stands for.
+func (m *Module) addCall(copies map[codeCopy][]Span, call, owner *debuginfo.Scope) {
+	if spans := m.ScopeSpans(call); len(spans) > 0 {
+		if body, ok := m.Wasm.BodyAt(spans[0].Start); ok {
+			key := codeCopy{body, owner}
+			copies[key] = append(copies[key], spans...)
+		}
+	}
+}
+
+// place picks the instructions at which control enters each copy.
+func (m *Module) place(copies map[codeCopy][]Span) (sites []Site) {
+	for key, spans := range copies {
+		spans = mergeSpans(spans)
+		prologueEnd, _ := m.PrologueEnd(key.body.Start)
+		isInlined := key.call != nil && key.call.Parent != nil
+		if spans[0].Start < prologueEnd && !isInlined {
+			spans = []Span{{prologueEnd, key.body.End}}
+		}
+		for _, offset := range m.entrances(key.body, spans) {
+			sites = append(sites, m.site(offset, key.call))
+		}
+	}
+	slices.SortFunc(sites, func(a, b Site) int { return cmp.Or(cmp.Compare(a.Offset, b.Offset), a.Depth-b.Depth) })
+	return slices.CompactFunc(sites, func(a, b Site) bool { return a.Offset == b.Offset })
+}
+
+func (m *Module) site(offset objfile.CodeOffset, call *debuginfo.Scope) Site {
+	frames := m.Frames(offset)
+	if len(frames) == 0 {
+		return Site{Offset: offset}
+	}
+	depth := max(0, slices.IndexFunc(frames, func(f Frame) bool { return f.Scope != nil && f.Scope.Call() == call }))
+	return Site{offset, frames[depth], depth}
+}

@@ -1,0 +1,153 @@
+package symbols
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+// findDebugInfo takes the first DWARF that fits: from a file that the user named, from one of
+// the user's folders by build_id, from the module, then from where the module says it is.
+func (m *Module) findDebugInfo(ctx context.Context) error {
+	if m.useNamedFile(ctx) || m.useFolderFile(ctx) {
+		return nil
+	}
+	err := m.use(m.Wasm, "")
+	if external := m.Wasm.ExternalDebugInfo(); err != nil && external != "" {
+		err = m.useExternalFile(ctx, external)
+	}
+	if err != nil && m.Refused != nil {
+		return m.Refused
+	}
+	return err
+}
+
+// use makes a file the module's debug file, if it describes the module.
+func (m *Module) use(debug *objfile.Wasm, debugURL string) error {
+	info, err := m.openInfo(debug, debugURL)
+	if err != nil {
+		return err
+	}
+	code, err := pairCode(m.Wasm, debug, info)
+	if err != nil {
+		return err
+	}
+	m.Info, m.code, m.DebugWasm, m.DebugURL = info, code, debug, debugURL
+	return nil
+}
+
+func (m *Module) useData(debugURL string, data objfile.Data) error {
+	debug, err := objfile.OpenWasm(data)
+	if err != nil {
+		return err
+	}
+	if err = m.use(debug, debugURL); errors.Is(err, ErrNoDebugInfo) {
+		return errors.New("it has no DWARF; name a file that was compiled and linked with -g")
+	}
+	return err
+}
+
+func (m *Module) useNamedFile(ctx context.Context) bool {
+	var refusals []error
+	if m.options.DebugData.Size() > 0 {
+		err := m.useData("", m.options.DebugData)
+		if err == nil {
+			return true
+		}
+		refusals = append(refusals, fmt.Errorf("the chosen debug file is refused: %w", err))
+	}
+	for _, location := range m.options.Debug {
+		if isFolder(location) || isPackage(location) {
+			continue
+		}
+		data, err := m.options.Fetcher.Fetch(ctx, location)
+		if err == nil {
+			if err = m.useData(location, data); err == nil {
+				return true
+			}
+		}
+		refusals = append(refusals, fmt.Errorf("the debug file %s is refused: %w", DisplayURL(location), err))
+	}
+	m.Refused = errors.Join(refusals...)
+	return false
+}
+
+func isFolder(location string) bool  { return strings.HasSuffix(location, "/") }
+func isPackage(location string) bool { return strings.HasSuffix(location, ".dwp") }
+
+func (m *Module) debugFolders() []string {
+	return slices.DeleteFunc(slices.Clone(m.options.Debug), func(location string) bool { return !isFolder(location) })
+}
+
+// useFolderFile looks through the user's folders for the file with the module's build_id. A
+// server cannot be listed, so there the file must be named after the ID.
+func (m *Module) useFolderFile(ctx context.Context) bool {
+	id := m.Wasm.BuildID()
+	if len(id) == 0 {
+		return false
+	}
+	name := hex.EncodeToString(id)
+	h := hunt{fetcher: m.options.Fetcher}
+	accept := func(location string, data objfile.Data) error {
+		debug, err := objfile.OpenWasm(data)
+		if err != nil || !bytes.Equal(debug.BuildID(), id) {
+			return errors.New("another build")
+		}
+		return m.use(debug, location)
+	}
+	for _, folder := range m.debugFolders() {
+		if h.try(ctx, []string{folder + name + ".debug.wasm", folder + name + ".wasm"}, accept) {
+			return true
+		}
+		listed := slices.DeleteFunc(m.options.Fetcher.List(ctx, folder), func(file string) bool {
+			return !slices.Contains([]string{".wasm", ".debug", ".dbg", ".dwarf", ".so", ""}, path.Ext(file))
+		})
+		if h.try(ctx, listed, accept) {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *Module) useExternalFile(ctx context.Context, reference string) error {
+	asPath := debuginfo.JoinPath("", reference)
+	if unescaped, err := url.PathUnescape(asPath); err == nil {
+		asPath = unescaped
+	}
+	places := []string{resolve(m.URL, reference), resolve(m.options.PageURL, reference), pathURL(asPath)}
+	places = append(places, m.inKnownFolders(path.Base(asPath), "")...)
+	h := hunt{fetcher: m.options.Fetcher}
+	if h.try(ctx, places, m.useData) {
+		return nil
+	}
+	h.missing.Kind, h.missing.Name = "debug file", reference
+	h.missing.Remedy = "put it there, or name it or its folder with --debug"
+	return &h.missing
+}
+
+// inKnownFolders lists where a file of debug information may be, given its relative path.
+func (m *Module) inKnownFolders(relative, debugURL string) (places []string) {
+	for _, base := range slices.Concat(m.debugFolders(), []string{debugURL, m.URL, m.options.PageURL}, m.options.Folders) {
+		places = append(places, beside(base, relative))
+	}
+	return places
+}
+
+// Name is the module's file name, for messages.
+func (m *Module) Name() string {
+	name := ""
+	if parsed, err := url.Parse(m.URL); err == nil && parsed.Path != "" {
+		name = path.Base(parsed.Path)
+	}
+	return cmp.Or(name, "the module")
+}

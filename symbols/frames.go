@@ -1,0 +1,192 @@
+package symbols
+
+import (
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+// Frame is one source-level call. Line and Column count from 1, and are 0 if unknown.
+type Frame struct {
+	Function string `json:"function"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	Column   int    `json:"column"`
+	Inlined  bool   `json:"inlined"` // into the next frame
+	// Scope is the call's innermost scope at this point, and Scope.Call() the call itself. It
+	// is nil where DWARF does not describe the function.
+	Scope *debuginfo.Scope `json:"-"`
+}
+
+// Addresses returns the DWARF address of an offset. It is one of those from low to high, which
+// differ only where the offsets of compacted code had to be recovered.
+func (m *Module) Addresses(offset objfile.CodeOffset) (low, high debuginfo.Address, err error) {
+	if m.Info == nil {
+		return 0, 0, m.NoInfo
+	}
+	return m.code.Expanded(offset)
+}
+
+// Offsets returns the first and last offset that a DWARF address may stand for.
+func (m *Module) Offsets(address debuginfo.Address) (low, high objfile.CodeOffset, ok bool) {
+	return m.code.Running(address)
+}
+
+// Frames returns the calls that are active at an offset, innermost first. Without DWARF that
+// is one frame with the function's name, and without that too, none.
+func (m *Module) Frames(offset objfile.CodeOffset) []Frame {
+	body, ok := m.Wasm.BodyAt(offset)
+	if !ok {
+		return nil
+	}
+	var frames []Frame
+	if low, high, err := m.Addresses(offset); err == nil {
+		frames = m.framesBetween(low, high)
+	}
+	if len(frames) == 0 {
+		frames = []Frame{{}}
+	}
+	if outermost := &frames[len(frames)-1]; outermost.Function == "" {
+		outermost.Function = m.BodyName(body)
+	}
+	if frames[0] == (Frame{}) {
+		return nil
+	}
+	return frames
+}
+
+// FramesAt is Frames for a DWARF address.
+func (m *Module) FramesAt(address debuginfo.Address) []Frame {
+	return m.framesBetween(address, address)
+}
+
+// framesBetween returns what holds for every address from low to high.
+func (m *Module) framesBetween(low, high debuginfo.Address) []Frame {
+	line, _ := m.Info.LineAt(low)
+	position, scope := line.Position, m.Info.ScopeAt(low)
+	if high > low {
+		position, scope = m.narrow(position, scope, low, high)
+	}
+	if scope == nil && position.File == nil {
+		return nil
+	}
+	var frames []Frame
+	for {
+		frame := Frame{File: m.Path(position.File), Line: position.Line, Column: position.Column, Scope: scope}
+		if scope == nil {
+			return append(frames, frame)
+		}
+		call := scope.Call()
+		frame.Function, frame.Inlined = call.Entry.QualifiedName(), call.Parent != nil
+		if frames = append(frames, frame); !frame.Inlined {
+			return frames
+		}
+		position, scope = call.Entry.CallSite(), call.Parent
+	}
+}
+
+// narrow keeps of a position and a scope what all addresses from low to high share.
+func (m *Module) narrow(position debuginfo.Position, scope *debuginfo.Scope, low, high debuginfo.Address) (debuginfo.Position, *debuginfo.Scope) {
+	shared := commonScope(scope, m.Info.ScopeAt(high))
+	sameCall := true
+	for line := range m.Info.LinesIn(debuginfo.Range{Low: low, High: high + 1}) {
+		other := m.Info.ScopeAt(max(line.Low, low))
+		shared = commonScope(shared, other)
+		sameCall = sameCall && (other == scope || other != nil && scope != nil && other.Call() == scope.Call())
+		if line.File != position.File || line.Line != position.Line {
+			position = debuginfo.Position{}
+		} else if line.Column != position.Column {
+			position.Column = 0
+		}
+	}
+	if !sameCall || shared != nil && shared.Call() != scope.Call() {
+		position = debuginfo.Position{}
+	}
+	return position, shared
+}
+
+func commonScope(a, b *debuginfo.Scope) *debuginfo.Scope {
+	for ; a != nil; a = a.Parent {
+		for s := b; s != nil; s = s.Parent {
+			if s == a {
+				return a
+			}
+		}
+	}
+	return nil
+}
+
+// BodyName returns a function's name from the name section or the exports, demangled and
+// without parameters; "" if it has none.
+func (m *Module) BodyName(body objfile.Body) string {
+	return m.FunctionName(m.Wasm.FunctionIndex(body))
+}
+
+// FunctionName is BodyName for a function index, which may be an import's.
+func (m *Module) FunctionName(index uint32) string {
+	name := m.Wasm.Names().Function(index)
+	if name == "" && m.DebugWasm != nil {
+		name = m.DebugWasm.Names().Function(index)
+	}
+	if name != "" {
+		return plainName(name)
+	}
+	iface, _ := m.Wasm.Interface()
+	for _, export := range iface.Exports {
+		if export.Kind == objfile.ExternFunction && export.Index == index {
+			return plainName(export.Name)
+		}
+	}
+	return ""
+}
+
+// plainName turns a symbol, which the linker may have demangled already, into a qualified name.
+func plainName(symbol string) string {
+	const maxLengthLog2 = 16
+	name := demangle.Filter(symbol, demangle.NoParams, demangle.MaxLength(maxLengthLog2))
+	if name == symbol {
+		name = withoutSignature(name)
+	}
+	const rustHash = len("::h0123456789abcdef")
+	if cut := len(name) - rustHash; cut > 0 && strings.HasPrefix(name[cut:], "::h") && strings.Trim(name[cut+3:], "0123456789abcdef") == "" {
+		return name[:cut]
+	}
+	return name
+}
+
+// withoutSignature cuts the parameters, and a template's result type, from a demangled C++ name.
+func withoutSignature(name string) string {
+	end := strings.LastIndexByte(name, ')')
+	if end < 0 || strings.ContainsAny(name[end:], ":>") {
+		return name
+	}
+	for depth := 0; end > 0; end-- {
+		if name[end] == ')' {
+			depth++
+		} else if name[end] == '(' {
+			if depth--; depth == 0 {
+				break
+			}
+		}
+	}
+	if end == 0 {
+		return name
+	}
+	name = name[:end]
+	start, depth := 0, 0
+	for i := 0; i < len(name) && !strings.HasPrefix(name[i:], "operator"); i++ {
+		switch name[i] {
+		case '<', '(':
+			depth++
+		case '>', ')':
+			depth--
+		case ' ':
+			if depth == 0 {
+				start = i + 1
+			}
+		}
+	}
+	return name[start:]
+}

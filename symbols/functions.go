@@ -1,0 +1,176 @@
+package symbols
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+// UnknownError reports that a module has no file or function of some name. Another module may.
+type UnknownError struct {
+	Kind string // "source file" or "function"
+	Name string
+	near func() []string
+}
+
+// Near lists the module's closest names.
+func (e *UnknownError) Near() []string { return e.near() }
+
+func (e *UnknownError) Error() string {
+	message := fmt.Sprintf("no %s is named %s", e.Kind, e.Name)
+	if near := e.Near(); len(near) > 0 {
+		message += "; did you mean " + strings.Join(near, ", ") + "?"
+	}
+	return message
+}
+
+// unknown defers the search for near names, which only matters if no module has the name.
+func unknown(kind, name string, known iter.Seq[string], lastPart func(string) string) error {
+	return &UnknownError{kind, name, sync.OnceValue(func() []string {
+		const most = 3
+		typed := strings.ToLower(lastPart(name))
+		limit := 1 + len(typed)/4
+		distances := map[string]int{}
+		var near []string
+		for candidate := range known {
+			part := strings.ToLower(lastPart(candidate))
+			if _, seen := distances[candidate]; seen || max(len(part)-len(typed), len(typed)-len(part)) > limit {
+				continue
+			}
+			if distances[candidate] = levenshtein.ComputeDistance(typed, part); distances[candidate] <= limit {
+				near = append(near, candidate)
+			}
+		}
+		slices.SortFunc(near, func(a, b string) int { return cmp.Or(distances[a]-distances[b], len(a)-len(b), cmp.Compare(a, b)) })
+		return near[:min(len(near), most)]
+	})}
+}
+
+// ResolveFunction returns where to stop for a function: after the prologue of each overload and
+// instantiation, and at the start of each inlined copy. The name may leave out leading scopes
+// and template arguments. A module without it gives an UnknownError.
+func (m *Module) ResolveFunction(name string) ([]Site, error) {
+	name = strings.TrimSuffix(strings.TrimSpace(name), "()")
+	if strings.HasSuffix(name, "operator") {
+		name += "()"
+	}
+	copies := map[codeCopy][]Span{}
+	if m.Info != nil {
+		for e := range m.Info.Find(debuginfo.NameFunction, name, nil) {
+			if call := m.scopeOf(e); call != nil {
+				m.addCall(copies, call, call)
+			}
+		}
+	}
+	if len(copies) == 0 {
+		m.addSymbols(copies, name)
+	}
+	if sites := m.place(copies); len(sites) > 0 {
+		return sites, nil
+	}
+	return nil, unknown("function", name, m.functionNames, lastScope)
+}
+
+func lastScope(name string) string {
+	name, _, _ = strings.Cut(name, "<")
+	return name[strings.LastIndexAny(name, ":.")+1:]
+}
+
+// scopeOf returns the scope of a function or inlined call, or nil if its code was removed.
+func (m *Module) scopeOf(e debuginfo.Entry) *debuginfo.Scope {
+	owner := e
+	for owner.Exists() && owner.Tag() != debuginfo.TagSubprogram {
+		owner = owner.Parent()
+	}
+	ranges := owner.Ranges()
+	if len(ranges) == 0 {
+		return nil
+	}
+	f := m.Info.FunctionAt(ranges[0].Low)
+	if f == nil {
+		return nil
+	}
+	if owner == e {
+		return f.Scope() // another's, if the linker folded identical functions
+	}
+	calls := f.Calls()
+	if i := slices.IndexFunc(calls, func(call *debuginfo.Scope) bool { return call.Entry == e }); i >= 0 {
+		return calls[i]
+	}
+	return nil
+}
+
+// addSymbols adds the bodies that the name section or an export gives a name.
+func (m *Module) addSymbols(copies map[codeCopy][]Span, name string) {
+	stem := lastScope(name)
+	for body, symbol := range m.symbols {
+		if !strings.Contains(symbol, stem) {
+			continue
+		}
+		plain := plainName(symbol)
+		if symbol == name || plain == name || strings.HasSuffix(plain, "::"+name) || strings.HasSuffix(plain, "."+name) {
+			copies[codeCopy{body: body}] = []Span{{body.Start, body.End}}
+		}
+	}
+}
+
+// symbols lists the bodies under each raw name that they have.
+func (m *Module) symbols(yield func(objfile.Body, string) bool) {
+	bodies, _ := m.Wasm.Bodies()
+	iface, _ := m.Wasm.Interface()
+	offer := func(index uint32, name string) bool {
+		ordinal := int(index) - iface.ImportedFunctions
+		return ordinal < 0 || ordinal >= len(bodies) || yield(bodies[ordinal], name)
+	}
+	for index, name := range m.Wasm.Names().Functions() {
+		if !offer(index, name) {
+			return
+		}
+	}
+	for _, export := range iface.Exports {
+		if export.Kind == objfile.ExternFunction && !offer(export.Index, export.Name) {
+			return
+		}
+	}
+}
+
+func (m *Module) functionNames(yield func(string) bool) {
+	for _, f := range m.Functions() {
+		if !yield(f.Name) {
+			return
+		}
+	}
+}
+
+// Function is a function and where its source starts.
+type Function struct {
+	Name string `json:"name"`
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// Functions lists the functions that have code of their own. It reads every unit.
+func (m *Module) Functions() (functions []Function) {
+	if m.Info == nil {
+		for _, symbol := range m.symbols {
+			functions = append(functions, Function{Name: plainName(symbol)})
+		}
+		return functions
+	}
+	units := m.Info.Units()
+	found := make([][]Function, len(units))
+	debuginfo.Parallel(len(units), func(i int) {
+		for _, f := range units[i].Functions() {
+			at := f.Entry.Declared()
+			found[i] = append(found[i], Function{f.Entry.QualifiedName(), m.Path(at.File), at.Line})
+		}
+	})
+	return slices.Concat(found...)
+}

@@ -1,0 +1,139 @@
+// Package symbols joins a running module to its debug information: it finds and checks that
+// information, maps code offsets to source and back, and finds the source files.
+//
+// Every offset that it takes or gives is one of the running module, whatever build the DWARF
+// was written for. Everything is safe for concurrent use.
+package symbols
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+// ErrNoDebugInfo reports a module that neither has DWARF nor says where it is.
+var ErrNoDebugInfo = errors.New("the module has no DWARF debug information; compile and link with -g, or name its debug file with --debug")
+
+// Options says where a module came from and where to look for what belongs to it.
+type Options struct {
+	URL     string // of the module: http, https or file. Any other is only a name.
+	PageURL string // of the page that runs it, if any
+	Search
+	// DebugData is a debug file that the user handed over. It comes before Search.Debug.
+	DebugData objfile.Data
+	Fetcher   Fetcher // nil to read nothing but the module and DebugData
+	// Report is told once of each damaged part or missing .dwo file, when it is met.
+	Report func(error)
+}
+
+// Module is a module and what is known of its source.
+type Module struct {
+	Wasm *objfile.Wasm // nil for a file opened with OpenSections
+	URL  string
+
+	// Info is nil if there is no usable DWARF; NoInfo then says why.
+	Info   *debuginfo.Info
+	NoInfo error
+	// DebugWasm holds the DWARF: it is Wasm, or the side file at DebugURL.
+	DebugWasm *objfile.Wasm
+	DebugURL  string
+	// Refused is why the debug file that the user named was not taken. The module's own DWARF
+	// is used then, since a page may run several modules.
+	Refused error
+
+	options Options
+	fetches context.Context // for files that are read long after Open
+	code    codeMap
+	sources func() *sourceList
+	listing func() map[string][]string // of the source folders
+
+	fileLines memo[string, []debuginfo.Line]
+	bodyLines memo[int, []Line]
+	texts     memo[string, *Source]
+}
+
+// Open reads a module's headers and finds its debug information. It fails only if data is not
+// a module: without DWARF, a Module still knows the names of functions.
+func Open(ctx context.Context, data objfile.Data, options Options) (*Module, error) {
+	wasm, err := objfile.OpenWasm(data)
+	if err != nil {
+		return nil, err
+	}
+	m := newModule(ctx, options)
+	m.Wasm = wasm
+	m.NoInfo = m.findDebugInfo(ctx)
+	return m, ctx.Err()
+}
+
+// DebugSections is a file that holds DWARF.
+type DebugSections interface {
+	DebugSection(name string) (objfile.Data, error)
+	IsObject() bool
+}
+
+// OpenSections reads the DWARF of a file that is not WebAssembly. Only Info, FramesAt and the
+// methods about source files work on the result.
+func OpenSections(ctx context.Context, file DebugSections, options Options) (*Module, error) {
+	m := newModule(ctx, options)
+	var err error
+	m.Info, err = m.openInfo(file, "")
+	return m, err
+}
+
+func newModule(ctx context.Context, options Options) *Module {
+	if options.Fetcher == nil {
+		options.Fetcher = noFetcher{}
+	}
+	m := &Module{URL: options.URL, options: options, fetches: context.WithoutCancel(ctx), code: sameCode{}}
+	m.sources = sync.OnceValue(m.listSources)
+	m.listing = sync.OnceValue(func() map[string][]string { return m.listByName(options.Folders) })
+	return m
+}
+
+// sectionsOf adapts a file for debuginfo. A section that cannot be read leaves its error in failure.
+func sectionsOf(file DebugSections, failure *error) debuginfo.Sections {
+	return func(name string) objfile.Data {
+		data, err := file.DebugSection(name)
+		if err != nil {
+			*failure = err
+		}
+		return data
+	}
+}
+
+func (m *Module) openInfo(file DebugSections, debugURL string) (*debuginfo.Info, error) {
+	var failure error
+	info, err := debuginfo.Open(sectionsOf(file, &failure), debuginfo.Options{
+		ZeroIsLive: file.IsObject(),
+		Split:      newSplitLoader(m, debugURL),
+		Report:     m.options.Report,
+	})
+	switch {
+	case failure != nil:
+		return nil, failure
+	case errors.Is(err, debuginfo.ErrNoDWARF):
+		return nil, ErrNoDebugInfo
+	}
+	return info, err
+}
+
+// memo caches answers by key. Two callers may compute the same one at once.
+type memo[K comparable, V any] struct{ values sync.Map }
+
+func (m *memo[K, V]) load(key K) (V, bool) {
+	found, ok := m.values.Load(key)
+	value, _ := found.(V)
+	return value, ok
+}
+
+func (m *memo[K, V]) get(key K, compute func() V) V {
+	value, ok := m.load(key)
+	if !ok {
+		value = compute()
+		m.values.Store(key, value)
+	}
+	return value
+}

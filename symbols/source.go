@@ -1,0 +1,170 @@
+package symbols
+
+import (
+	"bytes"
+	"context"
+	"crypto/md5"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+const (
+	maxSourceSize = 256 << 20
+	// maxSuffixParts bounds the requests that one missing file costs.
+	maxSuffixParts = 8
+)
+
+// Source is the text of a source file.
+type Source struct {
+	Text []byte
+	URL  string // where it was found; "" if the compiler embedded it
+	// Changed is set when the compiler's checksum shows that the file is not as it was built.
+	Changed bool
+}
+
+var errChanged = errors.New("it has changed since the build")
+
+// ReadSource finds one of Sources: in the DWARF, at its own path, in an installed toolchain,
+// or by the end of its path in the source folders and beside the module and the page. A file
+// with the right checksum is preferred. Failing all, the error is a MissingError.
+func (m *Module) ReadSource(ctx context.Context, path string) (*Source, error) {
+	if source, ok := m.texts.load(path); ok {
+		return source, nil
+	}
+	files := m.sources().files[path]
+	if files == nil {
+		return nil, fmt.Errorf("%s is not a source file of %s", path, m.Name())
+	}
+	source, err := m.findSource(ctx, path, files[0])
+	if err != nil {
+		return nil, err
+	}
+	source.Text = bytes.TrimPrefix(source.Text, []byte("\ufeff"))
+	return m.texts.get(path, func() *Source { return source }), nil
+}
+
+func (m *Module) findSource(ctx context.Context, path string, file *debuginfo.File) (*Source, error) {
+	if text := file.EmbeddedSource(); text != "" {
+		return &Source{Text: []byte(text)}, nil
+	}
+	var best *Source
+	accept := func(location string, data objfile.Data) error {
+		text, err := readSourceText(data)
+		if err != nil {
+			return err
+		}
+		found := &Source{text, location, !matchesChecksum(text, file.MD5)}
+		if best == nil || !found.Changed {
+			best = found
+		}
+		if found.Changed {
+			return errChanged
+		}
+		return nil
+	}
+	h := hunt{fetcher: m.options.Fetcher}
+	suffixes := m.distinctSuffixes(path)
+	if !h.try(ctx, m.sourcePlaces(path, suffixes), accept) && len(suffixes) > 0 {
+		h.try(ctx, m.listedSources(suffixes), accept)
+	}
+	if best == nil {
+		h.missing.Kind, h.missing.Name = "source file", path
+		h.missing.Remedy = "say where it is with a path map (--source-map FROM=TO)"
+		return nil, &h.missing
+	}
+	return best, nil
+}
+
+func readSourceText(data objfile.Data) ([]byte, error) {
+	if data.Size() > maxSourceSize {
+		return nil, fmt.Errorf("it is larger than %d MiB", maxSourceSize>>20)
+	}
+	text, err := data.All()
+	// Development servers answer any unknown path with the application's page.
+	start := bytes.ToLower(bytes.TrimSpace(text[:min(len(text), 64)]))
+	if bytes.HasPrefix(start, []byte("<!doctype")) || bytes.HasPrefix(start, []byte("<html")) {
+		return nil, errors.New("it is a web page")
+	}
+	return bytes.Clone(text), err
+}
+
+// matchesChecksum forgives the line endings that a checkout on another system changes.
+func matchesChecksum(text, checksum []byte) bool {
+	matches := func(text []byte) bool { sum := md5.Sum(text); return bytes.Equal(sum[:], checksum) }
+	if len(bytes.Trim(checksum, "\x00")) == 0 || matches(text) {
+		return true
+	}
+	unix := bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	return matches(unix) || matches(bytes.ReplaceAll(unix, []byte("\n"), []byte("\r\n")))
+}
+
+// distinctSuffixes lists the ends of a path, longest first, that could mean no other file of
+// the module. A toolchain's file has none, so that it is never taken for one of the user's.
+func (m *Module) distinctSuffixes(path string) (suffixes []string) {
+	if isLibrary(path) {
+		return nil
+	}
+	parts := strings.FieldsFunc(withoutDots(path), func(r rune) bool { return r == '/' })
+	parts = slices.DeleteFunc(parts, func(part string) bool { return strings.HasSuffix(part, ":") })
+	for i := max(0, len(parts)-maxSuffixParts); i < len(parts); i++ {
+		suffix := strings.Join(parts[i:], "/")
+		// Of /app/util.c and /app/lib/util.c, util.c means the shorter.
+		if i > 0 && slices.ContainsFunc(m.Sources(), func(other string) bool {
+			return other != path && hasPathSuffix(other, suffix) && !isLibrary(other) && !isBelow(other, path, suffix)
+		}) {
+			break
+		}
+		suffixes = append(suffixes, suffix)
+	}
+	return suffixes
+}
+
+// isBelow reports whether other lies under the folder that path's suffix starts in.
+func isBelow(other, path, suffix string) bool {
+	return strings.HasPrefix(other, strings.TrimSuffix(path, suffix))
+}
+
+func (m *Module) sourcePlaces(path string, suffixes []string) []string {
+	places := []string{pathURL(path)}
+	for _, library := range m.options.Libraries {
+		if rest, ok := cutFolder(path, library.Prefix); ok {
+			places = append(places, beside(library.Folder, rest))
+		}
+	}
+	bases := slices.Concat(m.options.Folders, []string{m.URL, m.options.PageURL})
+	if !debuginfo.IsAbsolutePath(path) && !isLibrary(path) {
+		suffixes = append([]string{path}, suffixes...)
+	}
+	for _, served := range []string{m.options.PageURL, m.URL} {
+		if strings.HasPrefix(served, "http") {
+			bases = append(bases, resolve(served, "/"))
+		}
+	}
+	for _, suffix := range suffixes {
+		for _, base := range bases {
+			places = append(places, beside(base, suffix))
+		}
+	}
+	return places
+}
+
+// listedSources finds files deeper in the source folders. Only the one that shares the longest
+// suffix with the source will do.
+func (m *Module) listedSources(suffixes []string) []string {
+	named := m.listing()[path.Base(suffixes[0])]
+	for _, suffix := range suffixes {
+		matches := slices.DeleteFunc(slices.Clone(named), func(file string) bool { return !hasPathSuffix(DisplayURL(file), suffix) })
+		if len(matches) == 1 {
+			return matches
+		} else if len(matches) > 1 {
+			break
+		}
+	}
+	return nil
+}

@@ -1,0 +1,108 @@
+package symbols
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+)
+
+type sourceList struct {
+	paths []string
+	files map[string][]*debuginfo.File // several if a path map joins them
+}
+
+// Path returns a file's path after the path maps; "" for nil.
+func (m *Module) Path(file *debuginfo.File) string {
+	if file == nil {
+		return ""
+	}
+	return m.options.mapPath(file.Path)
+}
+
+// Sources lists the paths of the module's source files, in the order of first mention.
+func (m *Module) Sources() []string { return m.sources().paths }
+
+func (m *Module) listSources() *sourceList {
+	list := &sourceList{files: map[string][]*debuginfo.File{}}
+	if m.Info == nil {
+		return list
+	}
+	for _, file := range m.Info.Files() {
+		path := m.Path(file)
+		if list.files[path] == nil {
+			list.paths = append(list.paths, path)
+		}
+		list.files[path] = append(list.files[path], file)
+	}
+	return list
+}
+
+// libraryMarks are parts of paths that show a file to be from a toolchain and not the user's.
+var libraryMarks = []string{
+	"/rustc/", "/rust/deps/", "/lib/rustlib/", "/.cargo/registry/", "/emsdk/", "/system/lib/", "/sysroot/",
+	"/usr/include/", "/usr/lib/", "/include/c++/", "/lib/clang/", "/lib/zig/", "/wasisdk:/",
+	"/libc-top-half/", "/libc-bottom-half/", "/libcxx/", "/libcxxabi/", "/compiler-rt/",
+}
+
+func isLibrary(path string) bool {
+	return slices.ContainsFunc(libraryMarks, func(mark string) bool { return strings.Contains("/"+path, mark) })
+}
+
+func hasPathSuffix(path, suffix string) bool {
+	rest, ok := strings.CutSuffix(path, suffix)
+	return ok && (rest == "" || strings.HasSuffix(rest, "/"))
+}
+
+// withoutDots drops the leading ../ of a cleaned path, which says nothing of where it ends.
+func withoutDots(path string) string {
+	for strings.HasPrefix(path, "../") {
+		path = path[len("../"):]
+	}
+	return path
+}
+
+// MatchSource returns the one of Sources that a path or a suffix of one means. The user's own
+// files come before a toolchain's, and files with code before those without.
+func (m *Module) MatchSource(typed string) (string, error) {
+	if m.Info == nil {
+		return "", m.NoInfo
+	}
+	list := m.sources()
+	wanted := debuginfo.JoinPath("", strings.TrimSpace(typed))
+	for _, exact := range []string{wanted, m.options.mapPath(wanted)} {
+		if list.files[exact] != nil {
+			return exact, nil
+		}
+	}
+	var matches []string
+	for _, path := range list.paths {
+		// A path that is relative in DWARF may also be typed in full.
+		if hasPathSuffix(path, withoutDots(wanted)) || debuginfo.IsAbsolutePath(wanted) && hasPathSuffix(wanted, withoutDots(path)) {
+			matches = append(matches, path)
+		}
+	}
+	matches = prefer(matches, func(path string) bool { return !isLibrary(path) })
+	matches = prefer(matches, func(path string) bool { return len(m.linesOf(path)) > 0 })
+	switch len(matches) {
+	case 0:
+		return "", unknown("source file", typed, slices.Values(list.paths), path.Base)
+	case 1:
+		return matches[0], nil
+	}
+	const most = 5
+	return "", fmt.Errorf("%s is ambiguous: %d files end so, such as %s; give more of the path", typed, len(matches), strings.Join(matches[:min(most, len(matches))], ", "))
+}
+
+// prefer narrows several candidates to the better ones, if there are any.
+func prefer(candidates []string, better func(string) bool) []string {
+	if len(candidates) < 2 {
+		return candidates
+	}
+	if kept := slices.DeleteFunc(slices.Clone(candidates), func(c string) bool { return !better(c) }); len(kept) > 0 {
+		return kept
+	}
+	return candidates
+}
