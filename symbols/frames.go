@@ -1,6 +1,8 @@
 package symbols
 
 import (
+	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -18,6 +20,23 @@ type Frame struct {
 	// Scope is the call's innermost scope at this point, and Scope.Call() the call itself. It
 	// is nil where DWARF does not describe the function.
 	Scope *debuginfo.Scope `json:"-"`
+}
+
+// String gives the frame as "function at file:line:column", as far as those are known.
+func (f Frame) String() string {
+	text := cmp.Or(f.Function, "(unknown function)")
+	if f.File != "" {
+		text += " at " + f.File
+		if f.Line == 0 {
+			text += " (no line)"
+		} else if text += ":" + strconv.Itoa(f.Line); f.Column != 0 {
+			text += ":" + strconv.Itoa(f.Column)
+		}
+	}
+	if f.Inlined {
+		text += " (inlined)"
+	}
+	return text
 }
 
 // Addresses returns the DWARF address of an offset. It is one of those from low to high, which

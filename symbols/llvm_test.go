@@ -1,0 +1,79 @@
+//go:build !js
+
+package symbols_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/internal/fixture"
+	"github.com/wasmscope/wasmscope/internal/oracle"
+	"github.com/wasmscope/wasmscope/symbols"
+)
+
+func TestCorpusAgreesWithLLVM(t *testing.T) {
+	for _, name := range []string{"sqlite-O0.wasm", "sqlite-O2.wasm", "tree-sitter.wasm"} {
+		t.Run(name, func(t *testing.T) { agreeWithLLVM(t, fixture.Corpus(t, name)) })
+	}
+}
+
+func TestToolchainsAgreeWithLLVM(t *testing.T) {
+	for name, recipe := range map[string]string{
+		"DWARF 2":     "$CXX -O2 -gdwarf-2 shapes.cpp util.cpp -o app.wasm",
+		"DWARF 5":     "$CXX -O2 -gdwarf-5 shapes.cpp util.cpp -o app.wasm",
+		"type units":  "$CXX -O2 -gdwarf-5 -fdebug-types-section shapes.cpp util.cpp -o app.wasm",
+		"memory64":    "clang++-22 --target=wasm64 -nostdlib -Wl,--no-entry,--export-all -O2 -gdwarf-5 shapes.cpp util.cpp -o app.wasm",
+		"Emscripten":  "em++ -O2 -g -c shapes.cpp util.cpp; em++ -g shapes.o util.o -o app.js",
+		"Binaryen":    "$CXX -O1 -gdwarf-4 shapes.cpp util.cpp -o in.wasm; wasm-opt -g -O2 in.wasm -o app.wasm",
+		"Rust":        "rustc -g -C opt-level=1 --crate-type cdylib --target wasm32-unknown-unknown lib.rs -o app.wasm",
+		"Zig by LLVM": "zig build-exe -target wasm32-wasi -fllvm main.zig -femit-bin=app.wasm",
+	} {
+		t.Run(name, func(t *testing.T) {
+			agreeWithLLVM(t, filepath.Join(fixture.Build(t, "testdata/programs", recipe), "app.wasm"))
+		})
+	}
+}
+
+// agreeWithLLVM compares file, line, column and inline chain at every instruction.
+func agreeWithLLVM(t *testing.T, path string) {
+	module := openSound(t, path)
+	offsets := oracle.Instructions(t, module.Wasm)
+	differing, withLines := 0, 0
+	for i, want := range oracle.Symbolize(t, path, offsets) {
+		got := module.Frames(offsets[i])
+		if !sameFrames(got, want) {
+			if differing++; differing <= 5 {
+				t.Errorf("at %#x:\n got %v\nwant %v", int64(offsets[i]), got, want)
+			}
+		}
+		if want[0].Line > 0 {
+			withLines++
+		}
+	}
+	t.Logf("%d instructions, %d with a line, %d differ", len(offsets), withLines, differing)
+	if withLines < 50 {
+		t.Errorf("only %d instructions have a line", withLines)
+	}
+}
+
+func sameFrames(got []symbols.Frame, want []oracle.Frame) bool {
+	if len(got) == 0 {
+		got = []symbols.Frame{{}}
+	}
+	if len(got) != len(want) {
+		return false
+	}
+	for i, w := range want {
+		g := got[i]
+		if g.File != debuginfo.JoinPath("", w.FileName) || g.Line != w.Line || g.Column != w.Column {
+			return false
+		}
+		// LLVM's short names have no scopes, and without DWARF it has no names.
+		if g.Scope != nil && !strings.HasSuffix(g.Function, w.FunctionName) {
+			return false
+		}
+	}
+	return true
+}
