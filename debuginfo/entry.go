@@ -139,14 +139,22 @@ type Position struct {
 	Line, Column int
 }
 
+// positionIn drops a line that belongs to no known file.
+func positionIn(file *File, line, column uint32) Position {
+	if file == nil {
+		return Position{}
+	}
+	return Position{file, int(line), int(column)}
+}
+
 // Declared returns where the entry stands in the source.
 func (e Entry) Declared() Position {
-	return Position{File: e.Attr(AttrDeclFile).file(), Line: int(uint32(e.Attr(AttrDeclLine).number))}
+	return positionIn(e.Attr(AttrDeclFile).file(), uint32(e.Attr(AttrDeclLine).number), 0)
 }
 
 // CallSite returns where an inlined call stands in its caller.
 func (e Entry) CallSite() Position {
-	return Position{e.OwnAttr(AttrCallFile).file(), int(uint32(e.OwnAttr(AttrCallLine).number)), int(uint32(e.OwnAttr(AttrCallColumn).number))}
+	return positionIn(e.OwnAttr(AttrCallFile).file(), uint32(e.OwnAttr(AttrCallLine).number), uint32(e.OwnAttr(AttrCallColumn).number))
 }
 
 func (v Value) file() *File {

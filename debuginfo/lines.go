@@ -116,7 +116,7 @@ func (s *Sequence) line(rows []Row, i int) (Line, bool) {
 	for j := i - 1; j >= 0 && rows[j].Address == row.Address; j-- {
 		row.Flags |= rows[j].Flags &^ RowEndSequence
 	}
-	position := Position{s.table.File(row.FileIndex), int(row.Line), int(row.Column)}
+	position := positionIn(s.table.File(row.FileIndex), row.Line, row.Column)
 	return Line{Range{row.Address, rows[i+1].Address}, position, row.Flags}, true
 }
 

@@ -58,6 +58,9 @@ func (u *Unit) appendRanges(to []Range, list, low, high Value) []Range {
 	}
 	if size, isSize := high.Uint(); isSize {
 		r.High = r.Low + Address(size)
+		if u.addressSize == 4 && r.High > 1<<32 {
+			return to // an end before the start, as Binaryen writes it
+		}
 	} else {
 		r.High, _ = high.Address()
 	}
