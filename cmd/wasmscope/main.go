@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/wasmscope/wasmscope"
 	"github.com/wasmscope/wasmscope/view"
 )
 
@@ -37,8 +38,12 @@ func execute() int {
 
 	started := false
 	root := &cobra.Command{
-		Use:           "wasmscope",
-		Short:         "A source-level debugger for WebAssembly",
+		Use:     "wasmscope",
+		Short:   "A source-level debugger for WebAssembly",
+		Version: wasmscope.Version(),
+		Example: `  wasmscope run app.wasm --break main.c:12    stop at a line and show the variables
+  wasmscope serve app.wasm                    debug in a browser tab
+  wasmscope doctor app.wasm                   see what can be debugged`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

@@ -1,0 +1,96 @@
+#!/usr/bin/env bash
+# Builds, tests and releases wasmscope. Needs Go and Node; fetches or names the rest.
+set -euo pipefail
+cd "$(dirname "$0")"
+source scripts/tools.sh
+
+usage() {
+  cat <<'TEXT'
+usage: ./build.sh [COMMAND]
+
+  (none)    build dist/wasmscope, dist/extension, dist/web and dist/plugin
+  demo      build, then debug the bundled example
+  test      run all linters and tests
+  corpus    build the large modules that tests and benchmarks read
+  bench     measure wasmscope beside other tools
+  release   write the archives and checksums to dist/release
+TEXT
+}
+
+build_browser_parts() {
+  need_node_modules
+  node bundle.mjs
+  rm -rf web/site
+  cp -R dist/web web/site
+}
+
+# build_binary OUT: the command line with the page in it, for $GOOS and $GOARCH.
+build_binary() {
+  CGO_ENABLED=0 go build -tags page -trimpath -ldflags='-s -w' -o "$1" ./cmd/wasmscope
+}
+
+build() {
+  build_browser_parts
+  build_binary dist/wasmscope
+}
+
+demo() {
+  need_chrome
+  build
+  dist/wasmscope run examples/potions.wasm --break sell --max-stops 1
+}
+
+corpus() {
+  need_packages "${CORPUS_PACKAGES[@]}"
+  bench/make-corpus.sh "$WASMSCOPE_CACHE/corpus" >/dev/null
+}
+
+# The packages that the wasm core links, which must also pass their tests as wasm.
+core_packages() {
+  GOOS=js GOARCH=wasm go list -deps ./wasm_exec | grep "^$(go list -m)/"
+}
+
+lint() {
+  local lint=$WASMSCOPE_TOOLCHAINS/lint/bin/golangci-lint core
+  core=$(core_packages | sed "s|^$(go list -m)|.|")
+  npm run --silent lint
+  go mod tidy -diff
+  go vet -tags page ./...
+  GOOS=js GOARCH=wasm go vet ./...
+  "$lint" run --build-tags page
+  # Code that only the native build calls would count as unused.
+  GOOS=js GOARCH=wasm "$lint" run --disable unused $core
+}
+
+run_tests() {
+  need_test_tools
+  corpus
+  build
+  lint
+  # One package at a time, since several start browsers.
+  go test -p 1 -timeout 30m ./...
+  go test -p 1 -race -short ./cdp ./debugger ./debuginfo ./launch ./symbols
+  GOOS=js GOARCH=wasm go test -exec "$PWD/scripts/run-wasm.sh" $(core_packages)
+}
+
+bench() {
+  need_test_tools
+  need_packages lldb-22 dwarves time
+  corpus
+  build
+  node bench/compare.mjs "$@"
+}
+
+need_program go 'Go 1.26 or later, from https://go.dev/dl'
+need_program npm 'Node 20 or later, from https://nodejs.org'
+case ${1:-build} in
+build | demo | corpus) "${1:-build}" ;;
+test) run_tests ;;
+bench) bench "${@:2}" ;;
+release) source scripts/release.sh ;;
+-h | --help | help) usage ;;
+*)
+  usage >&2
+  exit 2
+  ;;
+esac

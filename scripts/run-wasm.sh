@@ -1,0 +1,4 @@
+#!/usr/bin/env bash
+# Runs a GOOS=js test binary under Node. Go's loader refuses a large environment.
+exec env -i HOME="$HOME" PATH="$(dirname "$(command -v node)"):/usr/bin:/bin" WASMSCOPE_CACHE="${WASMSCOPE_CACHE:-}" \
+  "$(go env GOROOT)/lib/wasm/go_js_wasm_exec" "$@"
