@@ -2,10 +2,12 @@ package symbols
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/offsetmap"
 )
 
 // codeMap converts between offsets of the running code and addresses in its DWARF. Each way
@@ -26,10 +28,97 @@ func (sameCode) Running(address debuginfo.Address) (low, high objfile.CodeOffset
 	return objfile.CodeOffset(address), objfile.CodeOffset(address), true
 }
 
+// Mapping says how the addresses in a module's DWARF become offsets of its code.
+type Mapping uint8
+
+// The ways to map.
+const (
+	MappingDirect    Mapping = iota // the DWARF was written for the running code
+	MappingTwin                     // through the debug file's code, whose LEBs are padded otherwise
+	MappingRecovered                // the code is compacted, and the padding is inferred
+)
+
+// pairing is a codeMap, and what there is to say about it.
+type pairing struct {
+	codeMap
+	mapping Mapping
+	misfits int
+}
+
+// Mapping says how DWARF addresses are mapped, and how many functions have no lines because
+// their addresses fit no code.
+func (m *Module) Mapping() (mapping Mapping, misfits int) {
+	p, _ := m.code.(pairing)
+	return p.mapping, p.misfits
+}
+
 // pairCode decides whether info, from the file debug, describes the running module, and how.
-func pairCode(running, debug *objfile.Wasm, _ *debuginfo.Info) (codeMap, error) {
-	if a, b := running.BuildID(), debug.BuildID(); len(a) > 0 && len(b) > 0 && !bytes.Equal(a, b) {
-		return nil, fmt.Errorf("it is from another build: its build_id is %x and the module's %x", b, a)
+func (m *Module) pairCode(debug *objfile.Wasm, info *debuginfo.Info) (codeMap, error) {
+	running := m.Wasm
+	if running.IsObject() || running == debug && running.Code().Size() == 0 {
+		return sameCode{}, nil
 	}
-	return sameCode{}, nil
+	ours, theirs := running.BuildID(), debug.BuildID()
+	vouched := running == debug || len(ours) > 0 && bytes.Equal(ours, theirs)
+	conflict := !vouched && len(ours) > 0 && len(theirs) > 0
+	hasCode, sameSize := debug.Code().Size() > 0, debug.Code().Size() == running.Code().Size()
+
+	var twin *offsetmap.Map
+	var err error
+	if hasCode && (!vouched || !sameSize) {
+		twin, err = offsetmap.Twin(running, debug, conflict)
+	}
+	// Two links of the same objects hash to different IDs, so a twin may prove itself by content.
+	if conflict && (twin == nil || sameSize || !sameData(running, debug)) {
+		return nil, anotherBuild(fmt.Errorf("its build_id is %x and the module's %x", theirs, ours))
+	}
+	switch {
+	case err != nil:
+		return nil, anotherBuild(err)
+	case twin != nil && offsetmap.SampleFits(debug, info):
+		if sameSize {
+			return twin, nil
+		}
+		return pairing{codeMap: twin, mapping: MappingTwin}, nil
+	case (vouched || hasCode) && offsetmap.SampleFits(running, info):
+		return sameCode{}, nil
+	}
+	return m.pairByAddresses(info, vouched || hasCode)
+}
+
+// pairByAddresses is for DWARF that no code vouches for, or that does not plainly fit. Sure says
+// that it is known to belong to the module, so that what does not fit is damage.
+func (m *Module) pairByAddresses(info *debuginfo.Info, sure bool) (codeMap, error) {
+	functions := offsetmap.Functions(info)
+	direct, misfits, err := offsetmap.Direct(m.Wasm, functions)
+	if err == nil && misfits == 0 {
+		return direct, nil
+	}
+	if recovered, err := offsetmap.Recover(m.Wasm, functions, offsetmap.LineRows(info)); err == nil {
+		return pairing{codeMap: recovered, mapping: MappingRecovered}, nil
+	}
+	misfit := fmt.Sprintf("the addresses of %d of its %d functions do not fit the module's code", misfits, len(functions))
+	switch {
+	case !sure:
+		return nil, anotherBuild(errors.New(misfit))
+	case err != nil:
+		return nil, fmt.Errorf("the DWARF is out of date: %s; %s", misfit, keepDWARFRemedy)
+	case m.options.Report != nil:
+		m.options.Report(fmt.Errorf("the DWARF is damaged: %s, and those have no lines; %s", misfit, keepDWARFRemedy))
+	}
+	return pairing{codeMap: direct, misfits: misfits}, nil
+}
+
+const keepDWARFRemedy = "each tool that changes the module after linking must update it (wasm-opt -g, wasm-bindgen --keep-debug)"
+
+func anotherBuild(reason error) error {
+	return fmt.Errorf("it is from another build: %w; make both files from one link, as `wasmscope compact --debug-out` does", reason)
+}
+
+func sameData(a, b *objfile.Wasm) bool {
+	ours, _ := a.Section(objfile.SectionData)
+	theirs, _ := b.Section(objfile.SectionData)
+	ourBytes, err := ours.Data.All()
+	theirBytes, theirErr := theirs.Data.All()
+	return err == nil && theirErr == nil && bytes.Equal(ourBytes, theirBytes)
 }

@@ -38,7 +38,7 @@ func (m *Module) use(debug *objfile.Wasm, debugURL string) error {
 	if err != nil {
 		return err
 	}
-	code, err := pairCode(m.Wasm, debug, info)
+	code, err := m.pairCode(debug, info)
 	if err != nil {
 		return err
 	}
