@@ -31,6 +31,9 @@ type Function struct {
 	Signature objfile.Signature
 	// Locals counts the parameters and the declared locals.
 	Locals uint64
+	// Padded says that the code has an index as the compiler padded it for the
+	// linker, so no tool has rewritten it since.
+	Padded bool
 
 	module   *Module
 	body     objfile.Body
@@ -83,6 +86,7 @@ func (f *Function) add(in *objfile.Instruction) node {
 	immediate, isAccess := in.Immediate(objfile.ImmOffset)
 	if !isAccess && len(in.Immediates) > 0 {
 		immediate = in.Immediates[0].Value
+		f.Padded = f.Padded || in.Immediates[0].Width > in.Immediates[0].MinimalWidth()
 	}
 	f.code = append(f.code, instruction{
 		immediate: immediate, offset: uint32(in.Offset - f.body.Start), op: in.Op,

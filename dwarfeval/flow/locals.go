@@ -19,6 +19,17 @@ func (f *Function) Untouched(local uint32, offset objfile.CodeOffset) bool {
 	return untouched
 }
 
+// Follows reports whether an instruction for which earlier is true can have run
+// when the one at offset is about to.
+func (f *Function) Follows(offset objfile.CodeOffset, earlier func(objfile.CodeOffset) bool) bool {
+	found := false
+	f.walkBack(f.nodeAt(offset), func(before node) bool {
+		found = found || earlier(f.offsetOf(before))
+		return !found
+	})
+	return found
+}
+
 // Write is a local.set or local.tee.
 type Write struct {
 	// Offset and End delimit the instruction.

@@ -92,3 +92,20 @@ func escape(code uint32, valid bool, quote rune) string {
 		return quoted[1 : len(quoted)-1]
 	}
 }
+
+// TrimPartial removes the start of a character that the end of data cuts short.
+func TrimPartial(data []byte, unitSize int) []byte {
+	switch n := len(data); unitSize {
+	case 1:
+		for start := n - 1; start >= max(n-utf8.UTFMax, 0); start-- {
+			if utf8.RuneStart(data[start]) && !utf8.FullRune(data[start:]) {
+				return data[:start]
+			}
+		}
+	case 2:
+		if n >= 2 && data[n-1]&0xfc == 0xd8 {
+			return data[:n-2]
+		}
+	}
+	return data
+}

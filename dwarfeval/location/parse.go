@@ -5,8 +5,10 @@
 package location
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/wasmscope/wasmscope/objfile"
 )
@@ -196,6 +198,14 @@ func (p Piece) Slots() []SlotID {
 		}
 	}
 	return slots
+}
+
+// Equal reports whether two pieces do the same.
+func (p Piece) Equal(other Piece) bool {
+	return p.BitSize == other.BitSize && p.BitOffset == other.BitOffset &&
+		slices.EqualFunc(p.ops, other.ops, func(x, y operation) bool {
+			return x.code == y.code && x.a == y.a && x.b == y.b && bytes.Equal(x.block, y.block)
+		})
 }
 
 // UsesFrameBase reports whether the piece has a DW_OP_fbreg.

@@ -1,0 +1,131 @@
+package dwarfeval
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+)
+
+// sizeArray gives a variable-length array the lengths that it has now.
+func (v *Value) sizeArray() {
+	if _, constant := v.Type.Size(); constant || v.Err != nil {
+		return
+	}
+	if sized, err := v.frame.sizedArray(v.Type, 0); err != nil {
+		v.Err = fmt.Errorf("the length of the array is not known: %w", err)
+	} else if sized.Type != v.Type {
+		v.Type = sized.Type
+		v.Uncertain, v.doubted = v.Uncertain || sized.uncertain, v.doubted || sized.uncertain
+	}
+}
+
+type sizedType struct {
+	*debuginfo.Type
+	uncertain bool
+}
+
+func (f *Frame) sizedArray(t *debuginfo.Type, depth int) (sizedType, error) {
+	array := t.Unaliased()
+	if array.Kind != debuginfo.KindArray || depth == debuginfo.MaxTypeDepth {
+		return sizedType{Type: t}, nil
+	}
+	elem, err := f.sizedArray(array.Elem(), depth+1)
+	if err != nil {
+		return elem, err
+	}
+	length, constant := array.Length()
+	bound, isUpper := array.Bound()
+	if constant && elem.Type == array.Elem() || !constant && !bound.Exists() {
+		return sizedType{Type: t}, nil
+	}
+	if !constant {
+		value := f.readBound(bound)
+		if length, err = value.Int(); err != nil {
+			return elem, err
+		}
+		if isUpper {
+			length++
+		}
+		if size, _ := elem.Size(); length < 0 || !f.fits(0, uint64(length), uint64(size)) {
+			return elem, errInvalid
+		}
+		elem.uncertain = elem.uncertain || value.Uncertain
+	}
+	return sizedType{debuginfo.ArrayOf(elem.Type, length), elem.uncertain}, nil
+}
+
+func (f *Frame) readBound(bound debuginfo.Value) *Value {
+	if expression, ok := bound.Block(); ok {
+		result, err := f.evaluate(bound.Unit(), expression, nil)
+		return f.unsigned(result).fail(err)
+	}
+	if variable := f.concrete(bound.Entry()); isInteger(variable.Type()) && !isReference(variable.Type()) {
+		return f.Read(variable)
+	}
+	return f.unsigned(0).fail(errors.New("its bound is not an integer"))
+}
+
+func (v *Value) arrayContent() *content {
+	t := v.Type.Underlying()
+	length, known := t.Length()
+	size, sized := t.Elem().Size()
+	if !sized {
+		return errorContent(incomplete(t.Elem()))
+	}
+	c := listContent(length, func(index int64) *Value { return v.element(index, size) })
+	if !known {
+		c.count = unknownCount
+	}
+	if kind, _ := characterKind(t.Elem()); kind == character && !v.raw && !t.IsVector() {
+		if !known {
+			length = math.MaxInt32
+		}
+		c.shape, c.formatted = String, true
+		c.characters = characters{first: v.derive("", t.Elem(), v.storage), count: length, terminated: true}
+	}
+	return c
+}
+
+func (v *Value) element(index, size int64) *Value {
+	elem := v.Type.Underlying().Elem()
+	if v.pieces == nil {
+		return v.at(elem, v.address+uint64(index*size))
+	}
+	return v.derive("", elem, v.part(8*index*size, 8*size))
+}
+
+// neighbour returns the object that lies index places after v.
+func (v *Value) neighbour(index, size int64) *Value {
+	if v.pieces == nil {
+		return v.at(v.Type, v.address+uint64(index*size))
+	}
+	return v.derive("", v.Type, v.part(8*index*size, 8*size))
+}
+
+// plainIndex indexes a pointer or an array, and reports whether v is one.
+func (v *Value) plainIndex(index int64) (*Value, bool) {
+	t := v.Type.Unaliased()
+	if t.Kind != debuginfo.KindArray && t.Kind != debuginfo.KindPointer || v.fixed != nil {
+		return nil, false
+	}
+	if t.Kind == debuginfo.KindPointer {
+		first := v.pointee(t.Elem())
+		if index == 0 {
+			return first, true
+		}
+		size, err := first.size()
+		return first.fail(err).neighbour(index, size), true
+	}
+	size, sized := t.Elem().Size()
+	if !sized {
+		return v.nothing("", cmp.Or(v.Err, incomplete(t.Elem()))), true
+	}
+	// An array of one element or none that is in memory may be a struct's open end.
+	if length, known := t.Length(); known && (index < 0 || index >= length) && (length > 1 || v.pieces != nil) {
+		return v.nothing("", outOfRange(index, length)), true
+	}
+	return v.element(index, size), true
+}

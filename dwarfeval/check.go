@@ -1,0 +1,212 @@
+package dwarfeval
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"sort"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval/flow"
+	"github.com/wasmscope/wasmscope/dwarfeval/location"
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+var (
+	errPrologue = errors.New("not available yet: the function's prologue is still setting up its frame")
+	errReused   = optimisedOut("its wasm local has been reused for something else")
+)
+
+// checkPiece compares what DWARF says of a piece with what the code does.
+func (f *Frame) checkPiece(v Variable, list []debuginfo.Location, p sitePiece) (uncertain bool, err error) {
+	if p.UsesFrameBase() {
+		if err := f.checkStackSlot(v, p); err != nil {
+			return false, err
+		}
+	}
+	for _, slot := range p.Slots() {
+		if slot.Space == location.Global {
+			continue
+		}
+		code, err := f.code()
+		if err != nil {
+			return false, err
+		}
+		if f.isRenumbered(code) && !f.isIncoming(code, v, list, slot) {
+			return false, ErrRenumbered
+		}
+		if slot.Space == location.Local {
+			doubt, err := f.checkLocal(code, v, list, p, slot.Index)
+			if uncertain = uncertain || doubt; err != nil {
+				return false, err
+			}
+		}
+	}
+	return uncertain, nil
+}
+
+// placeFrameBase returns the frame base, if the code confirms that it is set.
+func (f *Frame) placeFrameBase() (Place, error) {
+	local, ok := frameBaseLocal(f.function.Entry)
+	if !ok {
+		// LLVM names the stack pointer where it keeps no frame base, but that global
+		// moves with each call, and a function that calls none does not lower it.
+		return Place{}, optimisedOut("the function keeps no frame base")
+	}
+	code, err := f.code()
+	if err != nil {
+		return Place{}, err
+	}
+	state := code.FrameBase(local, f.offset)
+	switch {
+	case f.isRenumbered(code) && !code.AllocatesFrame(local):
+		return Place{}, ErrRenumbered
+	case state == flow.FrameBaseUnconfirmed:
+		return Place{}, errors.New("the code does not set the frame base that the debug info names: was it rewritten after linking?")
+	case state == flow.FrameBaseReused:
+		return Place{}, optimisedOut("the frame base's wasm local has been reused for something else")
+	case state == flow.FrameBaseUnset:
+		return Place{}, errPrologue
+	}
+	if end, marked := f.program.module.PrologueEnd(f.offset); marked && f.offset < end {
+		return Place{}, errPrologue
+	}
+	return Place{Slot: location.SlotID{Space: location.Local, Index: local}}, nil
+}
+
+// frameBaseLocal returns the local that DWARF gives as a function's frame base.
+func frameBaseLocal(function debuginfo.Entry) (uint32, bool) {
+	expression, _ := function.Attr(debuginfo.AttrFrameBase).Block()
+	pieces, err := location.Parse(expression, formatOf(function.Unit()))
+	if err != nil || len(pieces) != 1 {
+		return 0, false
+	}
+	return plainLocal(pieces[0], function.Unit())
+}
+
+// plainLocal returns the local that a piece names, if it does nothing else.
+func plainLocal(p location.Piece, u *debuginfo.Unit) (uint32, bool) {
+	form, ok := p.Form(indexedAddress(u))
+	return form.Slot.Index, ok && form.Slot.Space == location.Local && slices.Equal(form.Offsets, []int64{0})
+}
+
+func (f *Frame) checkStackSlot(v Variable, p sitePiece) error {
+	base, err := f.base()
+	if err != nil {
+		return err
+	}
+	form, ok := p.Form(indexedAddress(v.entry.Unit()))
+	if v.Kind != Argument || !ok || form.IsValue {
+		return nil
+	}
+	size := int64(f.PointerSize())
+	if len(form.Offsets) == 1 {
+		size, _ = v.Type().Size()
+	}
+	code, _ := f.code() // the frame base would have failed
+	if code.AwaitsArgument(base.Slot.Index, flow.Span{Offset: uint64(form.Offsets[0]), Size: uint64(size)}, f.offset) {
+		return errPrologue
+	}
+	return nil
+}
+
+// checkLocal looks for writes that a piece's ranges run past. LLVM ends a range
+// where the variable moves, but not where its local is given to something else.
+func (f *Frame) checkLocal(code *flow.Function, v Variable, list []debuginfo.Location, p sitePiece, local uint32) (uncertain bool, err error) {
+	isParameter := int(local) < len(code.Signature.Params)
+	if code.Untouched(local, f.offset) {
+		if !isParameter {
+			return false, optimisedOut("its wasm local has not been set yet")
+		}
+		return false, nil
+	}
+	for _, write := range code.Overwrites(local, f.offset, f.boundAt(code, v, list, p, local)) {
+		if !write.FromItself || isConstant(v.Type()) || f.startsAnother(v, local, write) {
+			return false, errReused
+		}
+		uncertain = true
+	}
+	return uncertain, nil
+}
+
+func isConstant(t *debuginfo.Type) bool { return t.Kind == debuginfo.KindConst || isReference(t) }
+
+// boundAt returns a test for the instructions at which DWARF gives the variable this very piece.
+func (f *Frame) boundAt(code *flow.Function, v Variable, list []debuginfo.Location, p sitePiece, local uint32) func(objfile.CodeOffset) bool {
+	var ranges []debuginfo.Range
+	from := objfile.CodeOffset(0)
+	for _, l := range list {
+		pieces, _ := piecesOf(l) // a damaged entry binds nothing
+		if !slices.ContainsFunc(pieces, func(other sitePiece) bool { return other.offset == p.offset && other.Equal(p.Piece) }) {
+			continue
+		}
+		if l.Range != debuginfo.Everywhere {
+			ranges = append(ranges, l.Range)
+			continue
+		}
+		// A lone location holds from the variable's definition to the end of its scope.
+		ranges = append(ranges, v.scope.Ranges...)
+		if first, ok := code.FirstWrite(local); ok && int(local) >= len(code.Signature.Params) {
+			from = first.End
+		}
+	}
+	covered := f.program.coverage(ranges)
+	return func(offset objfile.CodeOffset) bool { return offset >= from && covered(offset) }
+}
+
+// coverage returns a test for the instructions that may lie in any of the ranges.
+func (p *Program) coverage(ranges []debuginfo.Range) func(objfile.CodeOffset) bool {
+	slices.SortFunc(ranges, func(a, b debuginfo.Range) int { return cmp.Compare(a.Low, b.Low) })
+	for i := 1; i < len(ranges); i++ {
+		ranges[i].High = max(ranges[i].High, ranges[i-1].High)
+	}
+	return func(offset objfile.CodeOffset) bool {
+		address, err := p.candidatesAt(offset)
+		i := sort.Search(len(ranges), func(i int) bool { return ranges[i].High > address.low })
+		return err != nil || i < len(ranges) && address.meets(ranges[i])
+	}
+}
+
+// binding is the start of a range in which a variable lives in a local.
+type binding struct {
+	address  debuginfo.Address
+	variable debuginfo.Entry
+}
+
+// startsAnother reports whether a write is where another variable comes to live in the local.
+func (f *Frame) startsAnother(v Variable, local uint32, write flow.Write) bool {
+	after, err := f.program.candidatesAt(write.End)
+	return err == nil && slices.ContainsFunc(f.program.bindingsIn(f.function)[local], func(b binding) bool {
+		return b.variable != v.entry && b.address >= after.low && b.address <= after.high
+	})
+}
+
+func (p *Program) bindingsIn(function *debuginfo.Scope) map[uint32][]binding {
+	if known, ok := p.bindings.Load(function); ok {
+		return known.(map[uint32][]binding)
+	}
+	bindings := map[uint32][]binding{}
+	eachPiece(function, func(variable debuginfo.Entry, l debuginfo.Location, piece sitePiece) {
+		if local, ok := plainLocal(piece.Piece, l.Unit); ok {
+			bindings[local] = append(bindings[local], binding{l.Low, variable})
+		}
+	})
+	p.bindings.Store(function, bindings)
+	return bindings
+}
+
+// eachPiece visits every piece of every location of the variables in and under a scope.
+func eachPiece(scope *debuginfo.Scope, visit func(debuginfo.Entry, debuginfo.Location, sitePiece)) {
+	for _, variable := range variablesUnder(nil, scope.Entry) {
+		list, _ := variable.Locations(debuginfo.AttrLocation) // damage is reported when the variable is read
+		for _, l := range list {
+			pieces, _ := piecesOf(l)
+			for _, piece := range pieces {
+				visit(variable, l, piece)
+			}
+		}
+	}
+	for _, child := range scope.Children {
+		eachPiece(child, visit)
+	}
+}

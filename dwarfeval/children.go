@@ -1,0 +1,219 @@
+package dwarfeval
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+)
+
+// MaxChildren is the most children that one call returns.
+const MaxChildren = 10_000
+
+// parts returns the content whose children stand for the value's.
+func (v *Value) parts() *content {
+	v = v.Unwrap()
+	c := v.content()
+	if c.shape != Pointer {
+		return c
+	}
+	if !v.canExpand() {
+		return &content{}
+	}
+	target := v.Deref()
+	if inner := target.Unwrap().content(); inner.err == nil && inner.shape >= List {
+		return inner
+	}
+	return recordContent("", []*Value{target})
+}
+
+// HasChildren reports whether the value is worth expanding. It does not read a pointer's target.
+func (v *Value) HasChildren() bool {
+	v = v.Unwrap()
+	if v.Shape() == Pointer {
+		return v.canExpand()
+	}
+	return v.NumChildren() > 0
+}
+
+// NumChildren counts the value's members, elements or entries. A pointer and a
+// wrapper have those of their target. A string has none, though it can be indexed.
+func (v *Value) NumChildren() int64 {
+	if c := v.parts(); c.err == nil && c.shape != String {
+		return max(c.count, 0)
+	}
+	return 0
+}
+
+// Children returns up to count children, from an index on.
+func (v *Value) Children(from, count int64) []*Value {
+	c := v.parts()
+	if c.err != nil || c.shape == String {
+		return nil
+	}
+	var children []*Value
+	for child := range c.children(v, from, min(count, MaxChildren)) {
+		if child.key != nil && child.Name == "" {
+			child.Name = "[" + child.key.keyText() + "]"
+		}
+		children = append(children, child)
+	}
+	return children
+}
+
+var errBroken = errors.New("not initialised, or damaged: it has fewer elements than it claims")
+
+func (c *content) children(owner *Value, from, count int64) iter.Seq[*Value] {
+	return func(yield func(*Value) bool) {
+		if from < 0 || from >= c.count || count <= 0 {
+			return
+		}
+		end := from + min(count, c.count-from)
+		if c.walk != nil {
+			c.walkRange(owner, from, end, yield)
+			return
+		}
+		for index := from; index < end && yield(c.at(index)); {
+			index++
+		}
+	}
+}
+
+func (c *content) walkRange(owner *Value, from, end int64, yield func(*Value) bool) {
+	index, problem := int64(0), errBroken
+	for child := range c.walk {
+		if index == MaxWalk || from > MaxWalk {
+			problem = fmt.Errorf("only the first %d elements of a linked container can be reached", MaxWalk)
+			break
+		}
+		if child.Err != nil && child.Type.Kind == debuginfo.KindVoid {
+			problem = child.Err
+			break
+		}
+		if index++; index > from && !yield(child) || index == end {
+			return
+		}
+	}
+	yield(owner.nothing(indexName(max(index, from)), problem))
+}
+
+// Key returns the key of a child of a map, and nil for any other value.
+func (v *Value) Key() *Value { return v.key }
+
+// Len returns the number of elements of an array or container, or of a string's code units.
+func (v *Value) Len() (int64, error) {
+	c := v.Unwrap().content()
+	switch {
+	case c.err != nil:
+		return 0, c.err
+	case c.shape == String && c.count == unknownCount:
+		data, unit, more, err := c.characters.read(MaxStringSize)
+		if err == nil && !more {
+			return int64(len(data) / unit), nil
+		}
+	case (c.shape == String || c.shape == List || c.shape == Map) && c.count != unknownCount:
+		return c.count, nil
+	}
+	return 0, fmt.Errorf("the length of this %s is not known", v.Type.Name())
+}
+
+// Index returns an element of an array, a container, a string or a tuple, or
+// the object that many places after a pointer's target.
+func (v *Value) Index(index int64) *Value {
+	name := indexName(index)
+	if element, ok := v.plainIndex(index); ok {
+		return element.Named(name)
+	}
+	inner := v.Unwrap()
+	if element, ok := inner.plainIndex(index); ok {
+		return element.Named(name)
+	}
+	switch c := inner.content(); {
+	case c.err != nil:
+		return v.nothing(name, c.err)
+	case c.shape != String && c.shape != List && c.shape != Tuple:
+		return v.nothing(name, fmt.Errorf("%s cannot be indexed by position", v.Type.Name()))
+	default:
+		for child := range c.children(v, index, 1) {
+			return child
+		}
+		return v.nothing(name, outOfRange(index, c.count))
+	}
+}
+
+func outOfRange(index, length int64) error {
+	return fmt.Errorf("index %d is out of range: the length is %d", index, length)
+}
+
+// Slice returns the elements from one index up to, but not including, another.
+func (v *Value) Slice(from, to int64) *Value {
+	name := fmt.Sprintf("[%d..%d]", from, to)
+	if to < from || to-from < 0 {
+		return v.nothing(name, fmt.Errorf("the range %d..%d ends before it starts", from, to))
+	}
+	if to == from {
+		return v.derive(name, debuginfo.ArrayOf(v.Index(0).Type, 0), immediate(nil)).showing(listContent(0, nil))
+	}
+	first, last := v.Index(from), v.Index(to-1)
+	for _, end := range []*Value{first, last} {
+		if end.Err != nil && (end.Type.Kind == debuginfo.KindVoid || end.pieces == nil) {
+			return v.nothing(name, end.Err)
+		}
+	}
+	t := debuginfo.ArrayOf(first.Type, to-from)
+	c := v.Unwrap().content()
+	if size, _ := first.Type.Size(); c.walk == nil && first.pieces == nil && last.pieces == nil &&
+		first.bitField == 0 && last.address-first.address == uint64((to-from-1)*size) {
+		slice := first.derive(name, t, first.storage)
+		if c.shape == String {
+			return slice.showing(stringContent(first, to-from))
+		}
+		return slice
+	}
+	return v.derive(name, t, storage{pieces: []piece{}}).showing(walkContent(to-from, c.children(v, from, to-from)))
+}
+
+// showing fixes the content of a value that its type alone does not describe.
+func (v *Value) showing(c *content) *Value {
+	v.fixed = c
+	return v
+}
+
+// Entry returns the value that a map holds for a key: a number, a string, or
+// anything whose text is the same as the key's.
+func (v *Value) Entry(key *Value) *Value {
+	name := "[" + key.keyText() + "]"
+	c := v.Unwrap().content()
+	switch {
+	case c.err != nil || key.content().err != nil:
+		return v.nothing(name, errors.Join(c.err, key.content().err))
+	case c.shape != Map:
+		return v.nothing(name, fmt.Errorf("%s is not a map", v.Type.Name()))
+	}
+	for child := range c.children(v, 0, c.count) {
+		if child.key == nil || sameKey(child.key, key) {
+			return child.Named(name)
+		}
+	}
+	return v.nothing(name, notFound("the map has no key "+key.keyText()))
+}
+
+func sameKey(a, b *Value) bool {
+	a, b = a.Unwrap(), b.Unwrap()
+	if a.Shape() == String && b.Shape() == String {
+		x, errX := a.StringBytes()
+		y, errY := b.StringBytes()
+		return errX == nil && errY == nil && bytes.Equal(x, y)
+	}
+	if isInteger(a.Type) && isInteger(b.Type) {
+		x, errX := a.BigInt()
+		y, errY := b.BigInt()
+		return errX == nil && errY == nil && x.Cmp(y) == 0
+	}
+	x, errX := a.Text()
+	y, errY := b.Text()
+	return errX == nil && errY == nil && x == y && !strings.Contains(x, ellipsis)
+}

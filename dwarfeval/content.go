@@ -1,0 +1,264 @@
+package dwarfeval
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"strconv"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+)
+
+const (
+	// MaxWalk is how many elements of a linked container are walked to reach one.
+	MaxWalk = 1 << 20
+	// maxWrappers is how many smart pointers and other wrappers are seen through in a row.
+	maxWrappers = 16
+)
+
+// Shape says how a value presents itself.
+type Shape uint8
+
+// The shapes of value.
+const (
+	Scalar  Shape = iota // only text: a number, an enum, None, a null smart pointer
+	Pointer              // an address, with its target's parts as children
+	String
+	List    // an array, or a sequence or set of elements
+	Map     // children have a Key
+	Record  // named members
+	Tuple   // members in order
+	Wrapper // stands for one other value: a smart pointer, an optional, an atomic
+)
+
+// content is what a value holds, as a person thinks of it. Making one reads
+// only a header: elements are read when they are asked for.
+type content struct {
+	shape Shape
+	err   error
+	label string // a scalar's text, or the variant of a record or tuple
+	// count is the number of children, or unknownCount.
+	count      int64
+	at         func(index int64) *Value
+	walk       iter.Seq[*Value]
+	characters characters
+	inner      *Value
+	// brief is how many members belong in the one-line text. The rest are static.
+	brief int64
+	// formatted says that the raw view differs.
+	formatted bool
+	// absent is the error of dereferencing an empty smart pointer or optional.
+	absent error
+}
+
+const unknownCount = -1
+
+// formatter gives the content of a value of some family of types. It returns nil
+// for any other type, and for a shape that it does not know: the value is then
+// shown raw. It must work by member names, and bound each loop of its own.
+type formatter func(v *Value) *content
+
+func formatterFor(t *debuginfo.Type) formatter {
+	switch t.Language() {
+	case debuginfo.LanguageCPP:
+		return formatLibcxx
+	case debuginfo.LanguageRust:
+		return formatRust
+	case debuginfo.LanguageZig:
+		return formatZig
+	}
+	return nil
+}
+
+func (v *Value) content() *content {
+	if v.shown == nil {
+		// A formatter that comes back to this very value finds the error.
+		v.shown = errorContent(errors.New("the value contains itself"))
+		v.shown = v.findContent()
+	}
+	return v.shown
+}
+
+func (v *Value) findContent() *content {
+	if v.Err != nil {
+		return errorContent(v.Err)
+	}
+	if v.fixed != nil {
+		return v.fixed
+	}
+	if actual := v.dynamic(); actual != v {
+		return actual.content()
+	}
+	if format := formatterFor(v.Type.Unaliased()); format != nil && !v.raw {
+		if c := format(v); c != nil {
+			c.formatted = true
+			return c
+		}
+	}
+	return v.plainContent()
+}
+
+// plainContent is the content that DWARF alone gives.
+func (v *Value) plainContent() *content {
+	switch t := v.Type.Underlying(); t.Kind {
+	case debuginfo.KindBase:
+		return textOrError(v.baseText())
+	case debuginfo.KindEnum:
+		return textOrError(v.enumText())
+	case debuginfo.KindPointer:
+		return v.addressContent()
+	case debuginfo.KindMemberPointer:
+		return textOrError(v.memberPointerText())
+	case debuginfo.KindUnspecified:
+		return textContent("nullptr")
+	case debuginfo.KindFunction:
+		return textContent(t.Entry.QualifiedName())
+	case debuginfo.KindArray:
+		return v.arrayContent()
+	case debuginfo.KindStruct, debuginfo.KindUnion:
+		return v.membersContent()
+	case debuginfo.KindVoid:
+		return errorContent(errors.New("void has no value"))
+	}
+	return errorContent(errors.New("its type is damaged or of a kind that is not understood"))
+}
+
+// errorContent is for a container whose header cannot be read, or makes no sense.
+func errorContent(err error) *content { return &content{err: err} }
+
+// textContent is a value without parts, such as None.
+func textContent(text string) *content { return &content{label: text} }
+
+func textOrError(text string, err error) *content { return &content{label: text, err: err} }
+
+// emptyContent is a smart pointer or optional that holds nothing.
+func emptyContent(text string) *content {
+	return &content{label: text, absent: fmt.Errorf("it holds nothing (%s)", text)}
+}
+
+// stringContent is count code units from first on, which is often a pointer's Deref.
+func stringContent(first *Value, count int64) *content {
+	c := sliceContent(first, count)
+	c.shape, c.characters = String, characters{first: first, count: count}
+	return c
+}
+
+// sliceContent is count adjacent elements from first on. It is an error if
+// they do not fit in memory, as is likely before the slice is initialised.
+func sliceContent(first *Value, count int64) *content {
+	if count == 0 {
+		return listContent(0, nil)
+	}
+	size, err := first.size()
+	switch {
+	case first.Err != nil && count > 0:
+		return errorContent(first.Err)
+	case err != nil:
+		return errorContent(err)
+	case count < 0 || size > 0 && first.pieces == nil && !first.frame.fits(first.address, uint64(count), uint64(size)):
+		return errorContent(errInvalid)
+	}
+	return listContent(count, func(index int64) *Value { return first.neighbour(index, size) })
+}
+
+var errInvalid = errors.New("not initialised, or damaged: its length does not fit in memory")
+
+// listContent is count elements that can be reached directly.
+func listContent(count int64, at func(index int64) *Value) *content {
+	if count < 0 {
+		return errorContent(errInvalid)
+	}
+	return &content{shape: List, count: count, at: func(index int64) *Value { return at(index).Named(indexName(index)) }}
+}
+
+func indexName(index int64) string { return "[" + strconv.FormatInt(index, 10) + "]" }
+
+// walkContent is count elements that are reached one after the other. The walk
+// is stopped after count, so it may be endless, but it must yield as it goes.
+// It ends at the first element that has an error and no type.
+func walkContent(count int64, elements iter.Seq[*Value]) *content {
+	return linkedContent(List, count, func(yield func(*Value) bool) {
+		index := int64(0)
+		for element := range elements {
+			if !yield(element.Named(indexName(index))) {
+				return
+			}
+			index++
+		}
+	})
+}
+
+// mapContent is count keys and values, walked as by walkContent.
+func mapContent(count int64, entries iter.Seq2[*Value, *Value]) *content {
+	return linkedContent(Map, count, func(yield func(*Value) bool) {
+		for key, value := range entries {
+			value = value.Named("")
+			if value.key = key; !yield(value) {
+				return
+			}
+		}
+	})
+}
+
+func linkedContent(shape Shape, count int64, walk iter.Seq[*Value]) *content {
+	if count < 0 {
+		return errorContent(errInvalid)
+	}
+	return &content{shape: shape, count: count, walk: walk}
+}
+
+// recordContent is "label {a: 1, b: 2}". The label may be empty.
+func recordContent(label string, fields []*Value) *content {
+	count := int64(len(fields))
+	return &content{shape: Record, label: label, count: count, brief: count, at: func(i int64) *Value { return fields[i] }}
+}
+
+// tupleContent is "label(1, 2)". The label may be empty.
+func tupleContent(label string, fields []*Value) *content {
+	c := recordContent(label, fields)
+	c.shape = Tuple
+	return c
+}
+
+// innerContent stands for another value. Deref, Member and Index see through it.
+func innerContent(inner *Value) *content { return &content{shape: Wrapper, inner: inner} }
+
+// pointerContent is a smart pointer, given the plain pointer that it holds.
+func pointerContent(pointer *Value) *content {
+	address, err := pointer.Uint()
+	switch {
+	case err != nil && pointer.implicitTarget() == nil:
+		return errorContent(err)
+	case err == nil && address == 0:
+		return emptyContent("nullptr")
+	case pointer.Type.Underlying().Elem().Unaliased().Kind == debuginfo.KindVoid:
+		return innerContent(pointer)
+	}
+	return innerContent(pointer.Deref())
+}
+
+// Shape tells how the value presents itself. It is Scalar for one that cannot be read.
+func (v *Value) Shape() Shape { return v.content().shape }
+
+// Variant returns the name of the active variant of a sum type that has a payload, or "".
+func (v *Value) Variant() string {
+	if c := v.content(); c.shape == Record || c.shape == Tuple {
+		return c.label
+	}
+	return ""
+}
+
+// IsFormatted reports whether Raw shows the value differently.
+func (v *Value) IsFormatted() bool { return v.content().formatted }
+
+// Unwrap sees through smart pointers and other wrappers.
+func (v *Value) Unwrap() *Value {
+	for range maxWrappers {
+		c := v.content()
+		if c.shape != Wrapper {
+			return v
+		}
+		v = c.inner
+	}
+	return v.fail(fmt.Errorf("it is wrapped more than %d deep", maxWrappers))
+}

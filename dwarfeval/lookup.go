@@ -1,0 +1,189 @@
+package dwarfeval
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+)
+
+// Lookup finds a name as the source would at this point: among the variables,
+// the members of this, and then outwards through classes and namespaces, for
+// variables, enumerators and functions. Failing that, it takes a variable or
+// enumerator from any scope. Without a machine the value still has its type.
+func (f *Frame) Lookup(name string) *Value {
+	found := f.resolve(name)
+	if found.value != nil {
+		return found.value.Named(name)
+	}
+	found.variable.Name = name
+	return f.Read(found.variable)
+}
+
+// Variable returns what Lookup would read, if that is a variable and not a
+// member of this, an enumerator or a function.
+func (f *Frame) Variable(name string) (Variable, bool) {
+	found := f.resolve(name)
+	return found.variable, found.value == nil
+}
+
+// meaning is a variable, unless it has a value.
+type meaning struct {
+	variable Variable
+	value    *Value
+}
+
+func (f *Frame) resolve(name string) meaning {
+	if v, ok := f.local(name); ok {
+		return meaning{variable: v}
+	}
+	if member := f.memberOfThis(name); member != nil {
+		return meaning{value: member}
+	}
+	info := f.program.module.Info
+	everywhere := func(kind debuginfo.NameKind, name string) iter.Seq[debuginfo.Entry] {
+		return info.Find(kind, name, f.unit)
+	}
+	// This unit is searched first, since that is quick and mostly enough.
+	for _, find := range []finder{f.unit.FindIn, everywhere} {
+		for _, qualified := range f.qualifications(name) {
+			if found, ok := f.resolveGlobal(find, qualified); ok {
+				return found
+			}
+		}
+	}
+	return meaning{value: (&Value{frame: f}).nothing(name, notFound("no variable named "+name+" is in scope here"))}
+}
+
+func (f *Frame) local(name string) (Variable, bool) {
+	variables := f.Variables()
+	i := slices.IndexFunc(variables, func(v Variable) bool { return v.Name == name })
+	if i < 0 {
+		return Variable{}, false
+	}
+	return variables[i], true
+}
+
+// memberOfThis finds a member of the object whose method this is, or a lambda's capture. It may return nil.
+func (f *Frame) memberOfThis(name string) *Value {
+	this, ok := f.local("this")
+	if !ok || f.Language() != debuginfo.LanguageCPP {
+		return nil
+	}
+	object := f.Read(this).Deref()
+	member := object.member(name)
+	for _, captured := range []string{"this", "__this"} {
+		if outer := object.member(captured); errors.Is(member.Err, ErrNotFound) && outer.exists() {
+			if outer.Type.Unaliased().Kind == debuginfo.KindPointer {
+				outer = outer.Deref()
+			}
+			member = outer.member(name)
+		}
+	}
+	if errors.Is(member.Err, ErrNotFound) || object.Type.Underlying().IsIncomplete() {
+		return nil
+	}
+	return member
+}
+
+// qualifications lists what a name can stand for, from the function's own scope
+// outwards. The last is the name as it is, which matches in any scope.
+func (f *Frame) qualifications(name string) []string {
+	if strings.HasPrefix(name, "::") {
+		return []string{name}
+	}
+	var names []string
+	for scope := f.scope.Call().Entry.Declaration().Parent(); scope.Parent().Exists(); scope = scope.Parent() {
+		if scope.Name() != "" {
+			names = append(names, "::"+scope.QualifiedName()+"::"+name)
+		}
+	}
+	return append(names, "::"+name, name)
+}
+
+type finder func(kind debuginfo.NameKind, name string) iter.Seq[debuginfo.Entry]
+
+func (f *Frame) resolveGlobal(find finder, name string) (meaning, bool) {
+	if found, ok := f.globalVariable(find, name); ok {
+		return found, true
+	}
+	for e := range find(debuginfo.NameEnumerator, name) {
+		t := e.Parent().AsType()
+		return meaning{value: f.Temporary(t, constantBytes(e.Attr(debuginfo.AttrConstValue), t))}, true
+	}
+	if class, last := splitQualified(name); class != "" {
+		for e := range find(debuginfo.NameType, class) {
+			if path, err := f.FindMember(e.AsType(), last); err == nil && memberPath(path).last().IsStatic {
+				return meaning{value: f.staticMember(memberPath(path).last())}, true
+			}
+		}
+	}
+	if !strings.HasPrefix(name, "::") {
+		return meaning{}, false
+	}
+	for e := range find(debuginfo.NameFunction, name) {
+		return meaning{value: f.Temporary(e.Declaration().AsType(), nil)}, true
+	}
+	return meaning{}, false
+}
+
+// globalVariable takes this unit's variable, or else one that other units can
+// see. Another unit's static, or one from an unrelated scope, must be the only one.
+func (f *Frame) globalVariable(find finder, name string) (meaning, bool) {
+	var others []debuginfo.Entry
+	for e := range find(debuginfo.NameVariable, name) {
+		if strings.HasPrefix(name, "::") && (e.Unit() == f.unit || e.Flag(debuginfo.AttrExternal)) {
+			return meaning{variable: Variable{Name: name, Kind: Global, entry: e}}, true
+		}
+		if len(others) == 0 || !e.Flag(debuginfo.AttrExternal) || e.QualifiedName() != others[0].QualifiedName() {
+			others = append(others, e)
+		}
+	}
+	switch len(others) {
+	case 0:
+		return meaning{}, false
+	case 1:
+		return meaning{variable: Variable{Name: name, Kind: Global, entry: others[0]}}, true
+	}
+	describe := func(e debuginfo.Entry) string { return e.QualifiedName() + " in " + e.Unit().Name() }
+	err := fmt.Errorf("%s is ambiguous: it could be %s or %s", strings.TrimPrefix(name, "::"), describe(others[0]), describe(others[1]))
+	return meaning{value: (&Value{frame: f}).nothing(name, err)}, true
+}
+
+// staticMember reads a static data member: a constant, or a global defined in some unit.
+func (f *Frame) staticMember(m debuginfo.Member) *Value {
+	v := Variable{Name: m.Name, Kind: Global, entry: m.Entry}
+	if !m.Entry.Attr(debuginfo.AttrConstValue).Exists() {
+		for e := range f.program.module.Info.Find(debuginfo.NameVariable, "::"+m.Entry.QualifiedName(), m.Entry.Unit()) {
+			v.entry = e
+			break
+		}
+	}
+	return f.Read(v)
+}
+
+// LookupType finds a type by name, as the source would at this point, or else in any scope.
+func (f *Frame) LookupType(name string) (*debuginfo.Type, bool) {
+	for _, scope := range slices.Backward(f.scopes()) {
+		for e := range scope.Entry.Children() {
+			if e.Name() == name && e.Tag() != debuginfo.TagInlinedSubroutine && e.AsType().Kind != debuginfo.KindUnknown {
+				return e.AsType(), true
+			}
+		}
+	}
+	names := f.qualifications(name)
+	for _, qualified := range names {
+		for e := range f.unit.FindIn(debuginfo.NameType, qualified) {
+			return e.AsType(), true
+		}
+	}
+	for _, qualified := range names {
+		for e := range f.program.module.Info.Find(debuginfo.NameType, qualified, f.unit) {
+			return e.AsType(), true
+		}
+	}
+	return nil, false
+}

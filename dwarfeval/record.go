@@ -1,0 +1,307 @@
+package dwarfeval
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+)
+
+// maxMembers bounds the members, bases included, that are searched or listed for one record.
+const maxMembers = 1 << 16
+
+// memberPath leads from a record to a member, through bases and anonymous members.
+type memberPath []debuginfo.Member
+
+func (p memberPath) last() debuginfo.Member { return p[len(p)-1] }
+
+// isTransparent reports whether a member's own members count as the record's.
+func isTransparent(m debuginfo.Member) bool {
+	return m.IsBase || m.Name == "" && !m.IsStatic && m.Type.Unaliased().IsRecord()
+}
+
+// flatten lists the named members of a record with those of its bases, bases
+// first. A virtual base is listed once, and one without a definition as itself.
+func flatten(t *debuginfo.Type) []memberPath {
+	var paths []memberPath
+	virtualBases := map[string]bool{}
+	budget := maxMembers
+	var visit func(t *debuginfo.Type, path memberPath)
+	visit = func(t *debuginfo.Type, path memberPath) {
+		for _, m := range t.Underlying().Members() {
+			if budget--; budget < 0 || len(path) == debuginfo.MaxTypeDepth {
+				return
+			}
+			if m.IsVirtual {
+				if virtualBases[m.Type.Name()] {
+					continue
+				}
+				virtualBases[m.Type.Name()] = true
+			}
+			if longer := append(slices.Clip(path), m); isTransparent(m) && !m.Type.Underlying().IsIncomplete() {
+				visit(m.Type, longer)
+			} else {
+				paths = append(paths, longer)
+			}
+		}
+	}
+	visit(t, nil)
+	return paths
+}
+
+// bases lists the base classes that a path goes through.
+func (p memberPath) bases() []string {
+	var names []string
+	for _, m := range p[:len(p)-1] {
+		if m.IsBase {
+			names = append(names, m.Type.Name())
+		}
+	}
+	return names
+}
+
+// hides reports whether the class that declares p's member derives from that of other's.
+func (p memberPath) hides(other memberPath) bool {
+	mine, theirs := p.bases(), other.bases()
+	if len(mine) < len(theirs) && slices.Equal(mine, theirs[:len(mine)]) {
+		return true
+	}
+	throughVirtual := slices.ContainsFunc(other, func(m debuginfo.Member) bool { return m.IsVirtual })
+	return throughVirtual && len(mine) > 0 && len(theirs) > 0 && mine[len(mine)-1] != theirs[len(theirs)-1] &&
+		derivesFrom(p.owner(), theirs[len(theirs)-1])
+}
+
+// owner is the last base class on the path, or nil.
+func (p memberPath) owner() *debuginfo.Type {
+	for _, m := range slices.Backward(p[:len(p)-1]) {
+		if m.IsBase {
+			return m.Type
+		}
+	}
+	return nil
+}
+
+func derivesFrom(t *debuginfo.Type, base string) bool {
+	return slices.ContainsFunc(flatten(t), func(p memberPath) bool { return slices.Contains(p.bases(), base) })
+}
+
+// members is what is worked out once for each record.
+type members struct {
+	all    []memberPath
+	byName map[string][]memberPath
+}
+
+func (p *Program) membersOf(t *debuginfo.Type) *members {
+	t = t.Underlying()
+	if known, ok := p.members.Load(t); ok {
+		return known.(*members)
+	}
+	m := &members{all: flatten(t), byName: map[string][]memberPath{}}
+	for _, path := range m.all {
+		m.byName[path.last().Name] = append(m.byName[path.last().Name], path)
+	}
+	p.members.Store(t, m)
+	return m
+}
+
+// FindMember returns the members that lead from a record to the one with a name,
+// through bases and anonymous members. "Base::name" picks one that is hidden.
+func (f *Frame) FindMember(t *debuginfo.Type, name string) ([]debuginfo.Member, error) {
+	qualifier, last := splitQualified(name)
+	candidates := f.program.membersOf(t).byName[last]
+	if qualifier != "" && !isNamed(t.Underlying().Name(), qualifier) {
+		candidates = slices.DeleteFunc(slices.Clone(candidates), func(p memberPath) bool {
+			return !slices.ContainsFunc(p.bases(), func(base string) bool { return isNamed(base, qualifier) })
+		})
+	}
+	if len(candidates) == 0 || last == "" {
+		if t.Underlying().IsIncomplete() {
+			return nil, incomplete(t)
+		}
+		return nil, notFound(fmt.Sprintf("%s has no member named %s", t.Name(), name))
+	}
+	best := candidates[0]
+	for _, path := range candidates[1:] {
+		if path.hides(best) {
+			best = path
+		}
+	}
+	for _, path := range candidates {
+		if &path[0] != &best[0] && !best.hides(path) && !path.last().IsStatic && path.owner() != nil {
+			return nil, fmt.Errorf("%s is ambiguous in %s: name its class, as in %s::%s", name, t.Name(), path.owner().Name(), last)
+		}
+	}
+	return best, nil
+}
+
+// isNamed reports whether a qualified name ends in the given one.
+func isNamed(qualified, name string) bool {
+	return qualified == name || strings.HasSuffix(qualified, "::"+name)
+}
+
+// splitQualified cuts a name at its last "::".
+func splitQualified(name string) (qualifier, last string) {
+	if i := strings.LastIndex(name, "::"); i >= 0 && !strings.Contains(name[i:], ">") {
+		return name[:i], name[i+2:]
+	}
+	return "", name
+}
+
+// Member returns a member of a struct, class or union. It also finds those of
+// the dynamic type, of a sum type's payload and of what a wrapper holds.
+func (v *Value) Member(name string) *Value {
+	if v.Err == nil && formatterFor(v.Type.Unaliased()) != nil {
+		inner := v.Unwrap()
+		if c := inner.content(); c.formatted && (c.shape == Record || c.shape == Tuple) {
+			for child := range c.children(inner, 0, c.count) {
+				if child.Name == name {
+					return child
+				}
+			}
+		}
+		if inner != v {
+			if member := inner.ownOrDerivedMember(name); !errors.Is(member.Err, ErrNotFound) || v.member(name).Err != nil {
+				return member
+			}
+		}
+	}
+	return v.ownOrDerivedMember(name)
+}
+
+func (v *Value) ownOrDerivedMember(name string) *Value {
+	member := v.member(name)
+	if errors.Is(member.Err, ErrNotFound) && v.dynamic() != v {
+		return v.dynamic().member(name)
+	}
+	return member
+}
+
+// member follows a chain of members as DWARF has them, using no formatter.
+func (v *Value) member(names ...string) *Value {
+	for _, name := range names {
+		path, err := v.frame.FindMember(v.Type, name)
+		if err != nil {
+			return v.nothing(name, err)
+		}
+		v = v.follow(path)
+	}
+	return v
+}
+
+// exists reports whether member found what it sought, readable or not.
+func (v *Value) exists() bool { return v.Type.Kind != debuginfo.KindVoid }
+
+func (v *Value) follow(path memberPath) *Value {
+	for _, m := range path {
+		v = v.field(m)
+	}
+	return v
+}
+
+// field returns a direct member or base.
+func (v *Value) field(m debuginfo.Member) *Value {
+	name := m.Name
+	if m.IsBase {
+		name = m.Type.Name()
+	}
+	switch {
+	case m.IsStatic:
+		member := v.frame.staticMember(m)
+		member.raw = v.raw
+		return member
+	case m.Location != nil:
+		address, err := v.address, errors.New("a virtual base cannot be found in an object that is not in memory")
+		if v.inMemory && v.Err == nil {
+			address, err = v.frame.evaluate(m.Entry.Unit(), m.Location, &address)
+		}
+		return v.fail(err).at(m.Type, address).Named(name)
+	}
+	size := m.BitSize
+	if size == 0 && v.pieces != nil {
+		size, _ = m.Type.Size()
+		size *= 8
+	}
+	member := v.derive(name, m.Type, v.part(m.BitOffset, size))
+	member.bitField = m.BitSize
+	return member
+}
+
+func (v *Value) membersContent() *content {
+	t := v.Type.Underlying()
+	if t.IsIncomplete() {
+		return errorContent(incomplete(t))
+	}
+	if v.raw || t.Variants() != nil {
+		return v.directMembers(t)
+	}
+	all := v.frame.program.membersOf(t)
+	var fields, statics []memberPath
+	for _, path := range all.all {
+		if m := path.last(); m.IsStatic {
+			statics = append(statics, path)
+		} else if !m.IsArtificial || !strings.HasPrefix(m.Name, "_vptr") {
+			fields = append(fields, path)
+		}
+	}
+	paths := slices.Concat(fields, statics)
+	return &content{
+		shape: Record, count: int64(len(paths)), brief: int64(len(fields)),
+		formatted: len(paths) != len(t.Members()) || slices.ContainsFunc(t.Members(), isTransparent),
+		at: func(index int64) *Value {
+			path := paths[index]
+			member := v.follow(path)
+			if name := path.last().Name; len(all.byName[name]) > 1 && path.owner() != nil && name != "" {
+				member.Name = path.owner().Name() + "::" + name
+			}
+			return member
+		},
+	}
+}
+
+// directMembers is the raw view: bases as members, with the tag and active variant of a sum type.
+func (v *Value) directMembers(t *debuginfo.Type) *content {
+	direct := slices.Clone(t.Members())
+	if part := t.Variants(); part != nil {
+		if part.Discriminant != nil {
+			direct = append(direct, *part.Discriminant)
+			direct[len(direct)-1].Name = cmp.Or(part.Discriminant.Name, "<tag>")
+		}
+		if variant, err := v.activeVariant(); err == nil {
+			direct = append(direct, variant.Members...)
+		}
+	}
+	direct = slices.DeleteFunc(direct, func(m debuginfo.Member) bool { return m.IsStatic })
+	count := int64(len(direct))
+	return &content{shape: Record, count: count, brief: count, at: func(index int64) *Value { return v.field(direct[index]) }}
+}
+
+// activeVariant returns the form that a record with a variant part has now.
+func (v *Value) activeVariant() (*debuginfo.Variant, error) {
+	part := v.Type.Underlying().Variants()
+	if part == nil || len(part.Variants) == 0 {
+		return nil, fmt.Errorf("%s has no variants", v.Type.Name())
+	}
+	if part.Discriminant == nil {
+		return &part.Variants[0], nil
+	}
+	tag, err := v.field(*part.Discriminant).Bytes()
+	if err != nil {
+		return nil, err
+	}
+	var fallback *debuginfo.Variant
+	for i := range part.Variants {
+		if variant := &part.Variants[i]; variant.Value == nil {
+			fallback = variant
+		} else if bytes.HasPrefix(variant.Value[:], tag) {
+			return variant, nil
+		}
+	}
+	if fallback == nil {
+		return nil, errors.New("not initialised, or damaged: its tag names no variant")
+	}
+	return fallback, nil
+}

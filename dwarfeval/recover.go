@@ -1,0 +1,146 @@
+package dwarfeval
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval/flow"
+	"github.com/wasmscope/wasmscope/dwarfeval/location"
+	"github.com/wasmscope/wasmscope/layout"
+)
+
+var (
+	errSignatureChanged = optimisedOut("the optimiser changed the function's signature")
+	errOverwritten      = optimisedOut("the wasm local that it arrived in may have been overwritten")
+	errIgnored          = optimisedOut("the function does not use it, so the caller may have passed anything")
+)
+
+// recoverArgument finds an argument where the calling convention delivered it.
+func (f *Frame) recoverArgument(v Variable, list []debuginfo.Location) (site, error) {
+	language := f.Language()
+	if v.Kind != Argument || v.scope != f.function || language != debuginfo.LanguageC && language != debuginfo.LanguageCPP {
+		return site{}, ErrOptimisedOut
+	}
+	code, err := f.code()
+	if err != nil {
+		return site{}, err
+	}
+	arrived, ok := f.arrivalOf(code, v.entry)
+	if !ok {
+		return site{}, errSignatureChanged
+	}
+	if arrived.mode == ignored {
+		size, _ := v.Type().Size()
+		return site{constant: make([]byte, min(size, maxScalarSize)), recovered: true}, nil
+	}
+	if f.hasMoved(code, list, arrived) {
+		return site{}, ErrOptimisedOut
+	}
+	s := site{unit: f.unit, recovered: true}
+	for i := range uint32(len(arrived.types)) {
+		p := sitePiece{Piece: location.InLocal(arrived.local+i, formatOf(f.unit)), err: f.checkArrived(code, arrived.local+i)}
+		if len(arrived.types) > 1 {
+			p.BitSize, p.offset = 64, 64*int64(i)
+		}
+		s.pieces = append(s.pieces, p)
+	}
+	if p := &s.pieces[0]; arrived.mode == byPointer && p.err == nil {
+		p.Piece, s.behindLoaded, s.loads = p.AsAddress(), true, code.Loads(arrived.local)
+	}
+	return s, s.lost()
+}
+
+// checkArrived says why a parameter's local cannot be taken for the value that the caller meant.
+func (f *Frame) checkArrived(code *flow.Function, local uint32) error {
+	switch {
+	case int(local) >= len(code.Signature.Params):
+		return ErrOptimisedOut
+	case !code.Untouched(local, f.offset):
+		return errOverwritten
+	case !code.Uses(local):
+		return errIgnored
+	}
+	return nil
+}
+
+func (f *Frame) arrivalOf(code *flow.Function, param debuginfo.Entry) (arrival, bool) {
+	function := f.function.Entry
+	if convention, ok := function.Uint(debuginfo.AttrCallingConvention); ok && convention != conventionNormal {
+		return arrival{}, false
+	}
+	params := slices.DeleteFunc(declaredIn(function), func(e debuginfo.Entry) bool { return e.Tag() != debuginfo.TagFormalParameter })
+	_, variadic := function.Declaration().Params()
+	all, ok := arrivals(function, params, variadic, code.Signature)
+	i := slices.Index(params, param)
+	if !ok || i < 0 {
+		return arrival{}, false
+	}
+	return all[i], true
+}
+
+// hasMoved reports whether DWARF can have put the argument somewhere else by
+// now, as it does after an assignment. The value on entry would then mislead.
+func (f *Frame) hasMoved(code *flow.Function, list []debuginfo.Location, arrived arrival) bool {
+	var elsewhere []debuginfo.Range
+	for _, l := range list {
+		pieces, _ := piecesOf(l)
+		if l.Range != debuginfo.Everywhere && slices.ContainsFunc(pieces, func(p sitePiece) bool {
+			local, ok := plainLocal(p.Piece, l.Unit)
+			return !p.Empty() && (!ok || local-arrived.local >= uint32(len(arrived.types)))
+		}) {
+			elsewhere = append(elsewhere, l.Range)
+		}
+	}
+	if _, err := f.base(); len(list) == 1 && list[0].Range == debuginfo.Everywhere && err != errPrologue { //nolint:errorlint // never wrapped
+		// It has a home in the frame, which may have been assigned to.
+		pieces, _ := piecesOf(list[0])
+		return slices.ContainsFunc(pieces, sitePiece.UsesFrameBase) && f.isPastPrologue()
+	}
+	return len(elsewhere) > 0 && code.Follows(f.offset, f.program.coverage(elsewhere))
+}
+
+func (f *Frame) isPastPrologue() bool {
+	end, _ := f.program.module.PrologueEnd(f.offset)
+	return f.offset > end
+}
+
+var errMemberIgnored = optimisedOut("the function does not read it, so the caller may have passed anything")
+
+// loadedOnly returns the object at an address, without the members that lie
+// outside loads. Padding stays readable.
+func (f *Frame) loadedOnly(t *debuginfo.Type, address uint64, loads []flow.Span) storage {
+	size, _ := t.Size()
+	var known []layout.Span
+	for _, load := range loads {
+		if load.Offset < uint64(size) {
+			known = append(known, layout.Span{BitOffset: 8 * int64(load.Offset), BitSize: 8 * int64(min(load.Size, uint64(size)-load.Offset))})
+		}
+	}
+	if l, err := f.program.layouts.Of(t); err == nil && len(known) > 0 {
+		known = append(known, l.Padding...)
+	}
+	slices.SortFunc(known, func(a, b layout.Span) int { return cmp.Compare(a.BitOffset, b.BitOffset) })
+	var pieces []piece
+	end := int64(0)
+	for _, span := range append(known, layout.Span{BitOffset: 8 * size}) {
+		if span.BitOffset > end {
+			pieces = append(pieces, piece{Span: layout.Span{BitOffset: end, BitSize: span.BitOffset - end}, err: errMemberIgnored})
+			end = span.BitOffset
+		}
+		if span.End() <= end {
+			continue
+		}
+		if n := len(pieces); n == 0 || pieces[n-1].err != nil {
+			pieces = append(pieces, piece{Span: layout.Span{BitOffset: end}, address: address, skip: end})
+		}
+		pieces[len(pieces)-1].BitSize += span.End() - end
+		end = span.End()
+	}
+	if len(pieces) == 0 {
+		return inMemory(address)
+	}
+	s := scattered(pieces)
+	s.inMemory, s.address = true, address
+	return s.part(0, 8*size)
+}

@@ -1,0 +1,3 @@
+package dwarfeval
+
+func formatRust(*Value) *content { return nil }

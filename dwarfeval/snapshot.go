@@ -1,0 +1,110 @@
+package dwarfeval
+
+import (
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/layout"
+)
+
+const (
+	// MaxSnapshotValues is how many values one snapshot holds.
+	MaxSnapshotValues = 10_000
+	// MaxSnapshotBytes is how many of an object's bytes a snapshot holds.
+	MaxSnapshotBytes = 64 << 10
+)
+
+// Snapshot is a value as plain data, which stays good after the program resumes.
+type Snapshot struct {
+	Name string `json:"name"`
+	Type string `json:"type,omitempty"`
+	// Value is the one-line text. It is empty if there is an Error.
+	Value    string     `json:"value,omitempty"`
+	Address  *uint64    `json:"address,omitempty"`
+	Children []Snapshot `json:"children,omitempty"`
+	// ChildCount is how many children the value has, of which Children are the first.
+	// It is 0 for a pointer that was not followed.
+	ChildCount int64         `json:"childCount,omitempty"`
+	Padding    []layout.Span `json:"padding,omitempty"`
+	ByValue    bool          `json:"byValue,omitempty"`
+	Recovered  bool          `json:"recovered,omitempty"`
+	Uncertain  bool          `json:"uncertain,omitempty"`
+	Error      string        `json:"error,omitempty"`
+
+	// Expandable says that the value has children, or is a pointer to something.
+	Expandable bool `json:"-"`
+	// Formatted says that the value has a raw view that differs.
+	Formatted bool `json:"-"`
+	// Layout is set for a struct, union or array.
+	Layout *layout.Layout `json:"-"`
+	// Bytes are the object's first bytes, if they were asked for and it has a Layout.
+	Bytes []byte `json:"-"`
+	// Missing lists the bits of Bytes that could not be had, and are zero.
+	Missing []layout.Span `json:"-"`
+}
+
+// SnapshotOptions says how much of a value to take. The zero value takes the collapsed view.
+type SnapshotOptions struct {
+	// Depth is how many levels of children to take. Only the outermost pointer is followed.
+	Depth int
+	// Children is how many to take of each value.
+	Children int64
+	// Bytes asks for the bytes of the outermost value.
+	Bytes bool
+}
+
+// Snapshot reads the value and as much under it as options ask for.
+func (v *Value) Snapshot(options SnapshotOptions) Snapshot {
+	root := v.describe(true)
+	if options.Bytes && root.Layout != nil {
+		actual := v.dynamic()
+		root.Bytes, root.Missing, _ = actual.read(v.frame.machine, 8*min(root.Layout.Size, MaxSnapshotBytes))
+	}
+	// Breadth first, so that the budget cuts the deepest levels and not the last members.
+	type pending struct {
+		value    *Value
+		snapshot *Snapshot
+		depth    int
+	}
+	budget := int64(MaxSnapshotValues)
+	for queue := []pending{{v, &root, 0}}; len(queue) > 0; queue = queue[1:] {
+		next := queue[0]
+		if !next.snapshot.Expandable || next.depth >= options.Depth || next.depth > 0 && next.value.Unwrap().Shape() == Pointer {
+			continue
+		}
+		children := next.value.Children(0, min(options.Children, budget))
+		budget -= int64(len(children))
+		next.snapshot.ChildCount, next.snapshot.Children = next.value.NumChildren(), make([]Snapshot, len(children))
+		for i, child := range children {
+			next.snapshot.Children[i] = child.describe(false)
+			queue = append(queue, pending{child, &next.snapshot.Children[i], next.depth + 1})
+		}
+	}
+	return root
+}
+
+// describe takes a snapshot without children.
+func (v *Value) describe(outermost bool) Snapshot {
+	s := Snapshot{Name: v.Name, Type: v.TypeName(), ByValue: v.ByValue}
+	text, err := v.Text()
+	if err != nil {
+		s.Error = err.Error()
+		s.Formatted = v.IsFormatted()
+		return s
+	}
+	s.Value, s.Recovered, s.Uncertain = text, v.Recovered, v.Uncertain || v.Unwrap().Uncertain
+	s.Expandable, s.Formatted = v.HasChildren(), v.IsFormatted()
+	if v.Unwrap().Shape() != Pointer {
+		s.ChildCount = v.NumChildren()
+	}
+	if address, ok := v.dynamic().Address(); ok {
+		s.Address = &address
+	}
+	if t := v.Type.Underlying(); v.fixed == nil && (t.IsRecord() || t.Kind == debuginfo.KindArray) {
+		if s.Layout, err = v.Layout(); err == nil && (outermost || len(s.Layout.Padding) <= maxNestedPadding) {
+			s.Padding = s.Layout.Padding
+		}
+	}
+	return s
+}
+
+// maxNestedPadding keeps a large array's spans from being repeated at each level around it.
+const maxNestedPadding = 256

@@ -1,0 +1,124 @@
+package dwarfeval
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+)
+
+// The limits of a value's one-line text.
+const (
+	maxTextElements     = 10
+	maxTextLevels       = 3
+	maxTextString       = 4096 // bytes, of a string by itself
+	maxNestedTextString = 100  // bytes, of a string within something else
+)
+
+const ellipsis = "…"
+
+// Text returns the value on one line, as a person would write it. A part that
+// cannot be had is marked in its place; the error is for the whole.
+func (v *Value) Text() (string, error) {
+	var w textWriter
+	err := w.value(v, 0)
+	return w.String(), err
+}
+
+// keyText is the text of a value that names a map's entry.
+func (v *Value) keyText() string {
+	var w textWriter
+	w.part(v, 1)
+	return w.String()
+}
+
+type textWriter struct {
+	strings.Builder
+	// read and failed count the parts written, so that a struct at a wild address is one error.
+	read, failed int
+	failure      error
+}
+
+// value writes nothing if it returns an error.
+func (w *textWriter) value(v *Value, level int) error {
+	c := v.Unwrap().content()
+	if c.err != nil {
+		return c.err
+	}
+	switch c.shape {
+	case Scalar, Pointer:
+		w.WriteString(c.label)
+	case String:
+		limit := int64(maxTextString)
+		if level > 0 {
+			limit = maxNestedTextString
+		}
+		text, err := c.characters.quote(limit)
+		if err != nil && c.label == "" {
+			return err
+		}
+		w.WriteString(cmp.Or(text, c.label))
+	default:
+		return w.aggregate(v, c, level)
+	}
+	w.read++
+	return nil
+}
+
+func (w *textWriter) aggregate(v *Value, c *content, level int) error {
+	var inner textWriter
+	inner.elements(v, c, level)
+	if inner.read == 0 && inner.failed > 0 {
+		return inner.failure
+	}
+	open, end := "{", "}"
+	switch {
+	case c.shape == List:
+		open, end = "[", "]"
+	case c.shape == Tuple:
+		open, end = c.label+"(", ")"
+	case c.label != "":
+		open = c.label + " {"
+	}
+	w.WriteString(open + inner.String() + end)
+	w.read++
+	return nil
+}
+
+func (w *textWriter) elements(v *Value, c *content, level int) {
+	count := c.count
+	if c.shape == Record {
+		count = c.brief
+	}
+	if count == unknownCount || count > 0 && level >= maxTextLevels {
+		w.WriteString(ellipsis)
+		return
+	}
+	separator := ""
+	for child := range c.children(v, 0, min(count, maxTextElements)) {
+		w.WriteString(separator)
+		switch separator = ", "; {
+		case child.key != nil:
+			w.part(child.key, level+1)
+			w.WriteString(": ")
+		case c.shape == Record && child.Name != "":
+			w.WriteString(child.Name + ": ")
+		}
+		w.part(child, level+1)
+	}
+	if count > maxTextElements {
+		w.WriteString(", " + ellipsis)
+	}
+}
+
+func (w *textWriter) part(v *Value, level int) {
+	err := w.value(v, level)
+	switch {
+	case err == nil:
+		return
+	case errors.Is(err, ErrOptimisedOut):
+		w.WriteString("<optimised out>")
+	default:
+		w.WriteString("<unreadable>")
+	}
+	w.failed, w.failure = w.failed+1, cmp.Or(w.failure, err)
+}

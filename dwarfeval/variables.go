@@ -1,0 +1,165 @@
+package dwarfeval
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+)
+
+// VariableKind says where a variable is declared.
+type VariableKind uint8
+
+// The kinds of variable. A function's static variables are Local.
+const (
+	Argument VariableKind = iota + 1
+	Local
+	Global
+)
+
+// Variable is a name in scope. Making one decodes neither its type nor its location.
+type Variable struct {
+	// Name is unique in the frame: a variable that another hides is x@2, x@3 and so on outwards.
+	Name string
+	Kind VariableKind
+
+	entry debuginfo.Entry
+	scope *debuginfo.Scope
+}
+
+// Type returns the variable's declared type.
+func (v Variable) Type() *debuginfo.Type { return v.entry.Type() }
+
+// TypeName returns the name of the variable's declared type.
+func (v Variable) TypeName() string { return v.Type().Name() }
+
+// Variables lists the arguments, and then the locals from the outermost block inwards.
+// The caller must not change the result.
+func (f *Frame) Variables() []Variable { return f.variables() }
+
+// Globals lists the variables that the frame's unit defines outside functions.
+func (f *Frame) Globals() []Variable {
+	var globals []Variable
+	for _, e := range f.unit.Globals() {
+		if !isInternal(e) {
+			globals = append(globals, Variable{Name: e.QualifiedName(), Kind: Global, entry: e})
+		}
+	}
+	return globals
+}
+
+// isInternal reports whether a variable is the compiler's own business.
+func isInternal(e debuginfo.Entry) bool {
+	name := e.Name()
+	return name == "" || strings.HasSuffix(name, "{vtable}") || e.Tag() == debuginfo.TagVariable && e.Flag(debuginfo.AttrArtificial)
+}
+
+// scopes lists the call's scopes that hold the instruction, outermost first.
+func (f *Frame) scopes() []*debuginfo.Scope {
+	scopes := []*debuginfo.Scope{f.scope}
+	for s := f.scope; !s.IsCall(); s = s.Parent {
+		scopes = append(scopes, s.Parent)
+	}
+	slices.Reverse(scopes)
+	return scopes
+}
+
+func (f *Frame) listVariables() []Variable {
+	var variables []Variable
+	for _, scope := range f.scopes() {
+		for _, e := range declaredIn(scope.Entry) {
+			if isInternal(e) || e.IsDeclaration() || e.IsDeadVariable() {
+				continue
+			}
+			v := Variable{Name: e.Name(), Kind: Local, entry: e, scope: scope}
+			if e.Tag() == debuginfo.TagFormalParameter {
+				v.Kind = Argument
+			}
+			variables = append(variables, v)
+		}
+	}
+	slices.SortStableFunc(variables, func(a, b Variable) int { return cmp.Compare(a.Kind, b.Kind) })
+	f.renameHidden(variables)
+	return variables
+}
+
+// declaredIn lists a scope's variables in the source's order. An inlined or
+// cloned copy may leave out those that it has no place for: its origin has them all.
+func declaredIn(scope debuginfo.Entry) []debuginfo.Entry {
+	own := variablesUnder(nil, scope)
+	origin := scope.OwnAttr(debuginfo.AttrAbstractOrigin).Entry()
+	if !origin.Exists() {
+		return own
+	}
+	all := variablesUnder(nil, origin)
+	position := make(map[debuginfo.Entry]int, len(all))
+	for i, e := range all {
+		position[e] = i
+	}
+	for _, e := range own {
+		if i, ok := position[e.OwnAttr(debuginfo.AttrAbstractOrigin).Entry()]; ok {
+			all[i] = e
+		} else {
+			all = append(all, e)
+		}
+	}
+	return all
+}
+
+func variablesUnder(variables []debuginfo.Entry, scope debuginfo.Entry) []debuginfo.Entry {
+	for e := range scope.Children() {
+		switch e.Tag() {
+		case debuginfo.TagFormalParameter, debuginfo.TagVariable:
+			variables = append(variables, e)
+		case debuginfo.TagFormalParameterPack:
+			packed, _ := e.Params()
+			variables = append(variables, packed...)
+		}
+	}
+	return variables
+}
+
+// renameHidden numbers the variables that share a name with one that is visible.
+func (f *Frame) renameHidden(variables []Variable) {
+	byName := make(map[string][]*Variable, len(variables))
+	for i := range variables {
+		byName[variables[i].Name] = append(byName[variables[i].Name], &variables[i])
+	}
+	for name, namesakes := range byName {
+		if len(namesakes) == 1 {
+			continue
+		}
+		// The innermost comes first, but a pack's arguments keep their order.
+		locals := slices.IndexFunc(namesakes, func(v *Variable) bool { return v.Kind == Local })
+		if locals >= 0 {
+			slices.Reverse(namesakes[:locals])
+			slices.Reverse(namesakes)
+		}
+		visible := slices.DeleteFunc(slices.Clone(namesakes), f.isDeclaredLater)
+		later := slices.DeleteFunc(namesakes, func(v *Variable) bool { return !f.isDeclaredLater(v) })
+		for i, v := range slices.Concat(visible, later)[1:] {
+			v.Name = name + "@" + strconv.Itoa(i+2)
+		}
+	}
+}
+
+// isDeclaredLater reports whether the paused line comes before a variable's
+// declaration. DWARF's scopes are whole blocks; in the source, a name begins where it is declared.
+func (f *Frame) isDeclaredLater(v *Variable) bool {
+	line, _ := v.entry.Uint(debuginfo.AttrDeclLine)
+	return v.Kind == Local && f.line > 0 && line > uint64(f.line)
+}
+
+// concrete returns this call's copy of a variable that a type refers to.
+func (f *Frame) concrete(variable debuginfo.Entry) Variable {
+	for _, scope := range f.scopes() {
+		for _, e := range declaredIn(scope.Entry) {
+			if e == variable || e.OwnAttr(debuginfo.AttrAbstractOrigin).Entry() == variable {
+				return Variable{Name: e.Name(), Kind: Local, entry: e, scope: scope}
+			}
+		}
+	}
+	return Variable{Name: variable.Name(), Kind: Global, entry: variable}
+}

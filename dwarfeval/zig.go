@@ -1,0 +1,3 @@
+package dwarfeval
+
+func formatZig(*Value) *content { return nil }
