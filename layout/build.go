@@ -178,6 +178,9 @@ func (c *Cache) addMember(l *Layout, from *debuginfo.Member, depth int) error {
 		Name: from.Name, Type: from.Type.Name(), Span: Span{from.BitOffset, inner.Bits()}, Layout: inner,
 		source: from.Type, align: from.Type.Align(), nameFirst: language == debuginfo.LanguageRust || language == debuginfo.LanguageZig,
 	}
+	if len(inner.class.virtualBases) > 0 {
+		m.align = max(m.align, inner.Align)
+	}
 	if asked, ok := from.Entry.Uint(debuginfo.AttrAlignment); ok && asked <= uint64(l.Size) {
 		m.align = max(m.align, int64(asked))
 	}

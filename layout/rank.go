@@ -3,7 +3,6 @@ package layout
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -129,7 +128,8 @@ func distinct(layouts []*Layout) []*Layout {
 }
 
 // Find returns the layouts of the types that a name stands for, as people type it: "Point",
-// "struct Point" or "geo::Point". A type of exactly that name hides the others.
+// "struct Point" or "geo::Point". A type of exactly that name hides the others. It
+// returns none, and no error, if no type has the name.
 func Find(info *debuginfo.Info, name string) ([]*Layout, error) {
 	name = strings.TrimSpace(name)
 	for _, keyword := range []Kind{Struct, Class, Union, Enum} {
@@ -137,7 +137,7 @@ func Find(info *debuginfo.Info, name string) ([]*Layout, error) {
 	}
 	var cache Cache
 	var exact, others []*Layout
-	var failure error = &NotFoundError{name}
+	var failure error
 	for e := range info.Find(debuginfo.NameType, name, nil) {
 		t := e.AsType()
 		switch l, err := cache.Of(t); {
@@ -161,7 +161,3 @@ func Find(info *debuginfo.Info, name string) ([]*Layout, error) {
 	return distinct(exact), nil
 }
 
-// A NotFoundError reports that no type has a name.
-type NotFoundError struct{ Name string }
-
-func (e *NotFoundError) Error() string { return fmt.Sprintf("no type is named %q", e.Name) }

@@ -3,7 +3,6 @@ package layout
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 )
@@ -56,12 +55,17 @@ func (c *Cache) addVirtualBases(l *Layout) error {
 		if m.IsBase() {
 			m.align = m.Layout.Align
 		}
-		part.Align = min(max(part.Align, m.align), l.Align)
+		if m.Role == BitField || m.Layout.IsEmpty() || m.BitOffset%(m.align*8) == 0 {
+			part.Align = max(part.Align, m.align)
+		}
 	}
 	if _, asked := l.source.Entry.Uint(debuginfo.AttrAlignment); asked {
 		part.Align = l.Align
 	}
-	part.Size = min(part.dataSize(alwaysPlain), l.Size)
+	for _, base := range append([]*Layout{&part}, l.class.virtualBases...) {
+		l.Align = max(l.Align, min(base.Align, l.Size&-l.Size))
+	}
+	part.Size = min(part.sizeAsBase(alwaysPlain), l.Size)
 	if err := c.finish(&part); err != nil {
 		return err
 	}
@@ -126,27 +130,70 @@ func (l *Layout) eachPrimary(offset int64, steps *int, visit func(*Layout, int64
 // placeVirtualBases returns the virtual bases in their places, and the size that this gives l.
 func (l *Layout) placeVirtualBases(isPlain func(*Layout) bool) (bases []Member, size int64) {
 	primaries, placed, steps := l.primaryBases(), map[string]bool{}, maxClassSteps
+	empties := emptyObjects{}
+	empties.add(l, 0)
 	var place func(base *Layout, offset int64)
 	place = func(base *Layout, offset int64) {
 		if !placed[base.Name] {
 			placed[base.Name], bases = true, append(bases, virtualBase(base, offset))
+			empties.add(base, offset)
+			size = max(size, offset+base.sizeAsBase(isPlain))
 			base.eachPrimary(offset, &steps, place)
 		}
 	}
+	size = l.sizeAsBase(isPlain)
 	l.eachPrimary(0, &steps, place)
 	end := l.dataSize(isPlain)
 	for _, base := range l.class.virtualBases {
-		switch {
-		case primaries[base.Name]:
-		case base.IsEmpty() && base.Caveat == "":
-			place(base, 0)
-		default:
-			offset := roundUp(end, base.Align)
-			place(base, offset)
+		if primaries[base.Name] {
+			continue
+		}
+		isEmpty, offset := base.IsEmpty() && base.Caveat == "", roundUp(end, base.Align)
+		if isEmpty && !empties.clash(base, 0) {
+			offset = 0
+		}
+		for empties.clash(base, offset) {
+			offset += base.Align
+		}
+		if place(base, offset); !isEmpty {
 			end = offset + base.sizeAsBase(isPlain)
 		}
 	}
-	return bases, roundUp(end, l.Align)
+	return bases, roundUp(size, l.Align)
+}
+
+// emptyObjects holds the empty classes within an object. Two of one type may not share an address.
+type emptyObjects map[emptyObject]bool
+
+type emptyObject struct {
+	name   string
+	offset int64
+}
+
+func (e emptyObjects) add(l *Layout, offset int64) {
+	for pending, steps := []Member{virtualBase(l, offset)}, 0; len(pending) > 0 && steps < maxClassSteps; pending = pending[1:] {
+		at, l := pending[0].BitOffset, pending[0].Layout
+		if l.Elem != nil {
+			pending = append(pending, virtualBase(l.Elem, at/8))
+		} else if l.IsEmpty() {
+			e[emptyObject{l.Name, at / 8}] = true
+		}
+		for _, m := range l.Members {
+			m.BitOffset += at
+			pending, steps = append(pending, m), steps+1
+		}
+	}
+}
+
+func (e emptyObjects) clash(l *Layout, offset int64) bool {
+	added := emptyObjects{}
+	added.add(l, offset)
+	for object := range added {
+		if e[object] {
+			return true
+		}
+	}
+	return false
 }
 
 func virtualBase(base *Layout, offset int64) Member {
@@ -155,10 +202,16 @@ func virtualBase(base *Layout, offset int64) Member {
 
 // sizeAsBase returns the bytes that l keeps to itself within a derived class.
 func (l *Layout) sizeAsBase(isPlain func(*Layout) bool) int64 {
-	if !l.class.dynamic && !slices.ContainsFunc(l.Members, func(m Member) bool { return m.IsBase() }) && isPlain(l) {
+	if !l.class.dynamic && isPlain(l) {
 		return l.Size
 	}
-	return l.dataSize(isPlain)
+	size := l.dataSize(isPlain)
+	for i := range l.Members {
+		if m := &l.Members[i]; !m.IsBase() || m.Layout.IsEmpty() {
+			size = max(size, (m.End()+7)/8)
+		}
+	}
+	return size
 }
 
 // dataSize returns where the last member of l ends.
@@ -166,7 +219,7 @@ func (l *Layout) dataSize(isPlain func(*Layout) bool) int64 {
 	var last *Member
 	for i := range l.Members {
 		m := &l.Members[i]
-		if (!m.IsBase() || !m.Layout.IsEmpty()) && (last == nil || m.BitOffset >= last.BitOffset) {
+		if (!m.Layout.IsEmpty() || !m.IsBase() && m.BitOffset > 0) && (last == nil || m.BitOffset >= last.BitOffset) {
 			last = m
 		}
 	}
@@ -177,48 +230,4 @@ func (l *Layout) dataSize(isPlain func(*Layout) bool) int64 {
 		return last.BitOffset/8 + last.Layout.sizeAsBase(isPlain)
 	}
 	return (last.End() + 7) / 8
-}
-
-func alwaysPlain(*Layout) bool { return true }
-func neverPlain(*Layout) bool  { return false }
-
-// looksPlain reports whether the debug info shows nothing that keeps l from being C++03's
-// "plain old data", whose tail padding is never reused.
-func looksPlain(l *Layout) bool {
-	pending := []*Layout{l}
-	for steps := 0; len(pending) > 0 && steps < maxClassSteps; steps++ {
-		l, pending = pending[len(pending)-1], pending[:len(pending)-1]
-		if l.Elem != nil {
-			pending = append(pending, l.Elem)
-		}
-		if l.class.dynamic || l.source != nil && !declaresPlainData(l.source) {
-			return false
-		}
-		for i := range l.Members {
-			pending = append(pending, l.Members[i].Layout)
-		}
-	}
-	return true
-}
-
-func declaresPlainData(t *debuginfo.Type) bool {
-	const attrAccessibility, accessPublic = 0x32, 1
-	if !t.IsRecord() {
-		return t.Kind != debuginfo.KindReference && t.Kind != debuginfo.KindRValueReference
-	}
-	for _, m := range t.Members() {
-		access, stated := m.Entry.Uint(attrAccessibility)
-		isPublic := access == accessPublic || !stated && t.Entry.Tag() != debuginfo.TagClassType
-		if m.IsBase || !m.IsStatic && !isPublic {
-			return false
-		}
-	}
-	constructor, _, _ := strings.Cut(t.Entry.Name(), "<")
-	for child := range t.Entry.Children() {
-		name, _, _ := strings.Cut(child.Name(), "<")
-		if child.Tag() == debuginfo.TagSubprogram && (name == constructor || name == "~"+constructor || name == "operator=") {
-			return false
-		}
-	}
-	return true
 }

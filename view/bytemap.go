@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wasmscope/wasmscope/layout"
@@ -17,10 +18,15 @@ type Object struct {
 	// Data holds the object's bytes from offset From on. It may be short, or nil for a bare type.
 	Data []byte
 	From int64
+	// Missing lists the bits of Data that could not be had, as in a partly optimised-out struct.
+	Missing []layout.Span
 }
 
 // byteAt returns the object's byte at an offset, if it is known.
 func (o Object) byteAt(offset int64) (byte, bool) {
+	if slices.ContainsFunc(o.Missing, func(s layout.Span) bool { return s.BitOffset < offset*8+8 && offset*8 < s.End() }) {
+		return 0, false
+	}
 	if offset -= o.From; offset >= 0 && offset < int64(len(o.Data)) {
 		return o.Data[offset], true
 	}

@@ -85,6 +85,9 @@ func (d *declaration) note(m *layout.Member, at layout.Span) string {
 	if m.IsBase() || m.Role == layout.VTable {
 		notes = append(notes, string(m.Role))
 	}
+	if m.Role == layout.VirtualBase {
+		notes = append(notes, "place inferred")
+	}
 	var inside int64
 	if d.root.Truncated && m.Role != layout.BitField {
 		inside = m.Layout.PaddingBits

@@ -23,8 +23,8 @@ var (
 // maxOpenTypes is how many types of a report start out expanded.
 const maxOpenTypes = 5
 
-// WriteReport writes a page that shows the layouts in order, and needs no other file.
-func WriteReport(w io.Writer, file string, layouts []*layout.Layout) error {
+// WriteReport writes a page that shows layouts, chosen from total types, and needs no other file.
+func WriteReport(w io.Writer, file string, layouts []*layout.Layout, total int) error {
 	// A report can hold many thousands of types, so each is rendered as it is written.
 	body := g.NodeFunc(func(w io.Writer) error {
 		for i, l := range layouts {
@@ -35,7 +35,7 @@ func WriteReport(w io.Writer, file string, layouts []*layout.Layout) error {
 		}
 		return nil
 	})
-	return writePage(w, "Layouts in "+file, rankingSummary(len(Wasteful(layouts)), len(layouts)), body)
+	return writePage(w, "Layouts in "+file, rankingSummary(len(Wasteful(layouts)), total), body)
 }
 
 // WriteDiffReport writes a page that shows the types that differ, and needs no other file.

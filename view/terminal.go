@@ -83,3 +83,10 @@ func (p *page) end() {
 
 // width returns the columns that text takes, counting each character as one.
 func width(text string) int { return utf8.RuneCountInString(Safe(text)) }
+
+// blankLine ends a paragraph, unless it has been ended.
+func (p *page) blankLine() {
+	if !bytes.HasSuffix(p.Bytes(), []byte("\n\n")) {
+		p.end()
+	}
+}
