@@ -1,0 +1,60 @@
+package view
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/dwarfeval"
+)
+
+// A Frame is a place on a call stack. Lines and columns count from 1, and are 0 where unknown.
+type Frame struct {
+	Function     string
+	File         string
+	Line, Column int
+	Inlined      bool
+}
+
+// Place gives the frame's file name and line, such as "main.c:12", or "" if there is no file.
+func (f Frame) Place() string {
+	if f.File == "" || f.Line == 0 {
+		return FileName(f.File)
+	}
+	return FileName(f.File) + ":" + strconv.Itoa(f.Line)
+}
+
+// A Stop is a paused program, as `run` prints it.
+type Stop struct {
+	Title  string // why it stopped, such as "Breakpoint 1"
+	Thread string // empty for the main thread
+	Frames []Frame
+	// Focus is the index of the frame that Source and Values belong to.
+	Focus int
+	// Source is that frame's whole file. SourceNote says why it is missing or doubtful.
+	Source     []byte
+	SourceNote string
+	// Values have their byte maps printed if they were taken with their bytes.
+	Values []dwarfeval.Snapshot
+}
+
+// maxSourceLine cuts the one endless line of generated or minified code.
+const maxSourceLine = 240
+
+// SourceLine returns a line of a file, counted from 1, and whether the file has it.
+func SourceLine(source []byte, number int) (string, bool) {
+	for line := range bytes.Lines(bytes.TrimPrefix(source, []byte("\ufeff"))) {
+		if number--; number == 0 {
+			if line = bytes.TrimRight(line, " \t\r\n"); len(line) > maxSourceLine {
+				return strings.ToValidUTF8(string(line[:maxSourceLine]), "") + "…", true
+			}
+			return string(line), true
+		}
+	}
+	return "", false
+}
+
+// ObjectOf returns the bytes of a snapshot with its layout.
+func ObjectOf(s dwarfeval.Snapshot) Object {
+	return Object{Layout: s.Layout, Data: s.Bytes, Missing: s.Missing}
+}

@@ -1,0 +1,146 @@
+//go:build !js
+
+package view
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/layout"
+)
+
+const (
+	// sourceContext is how many lines are shown on each side of the current one.
+	sourceContext = 2
+	// maxTextFrames cuts the middle out of a runaway recursion.
+	maxTextFrames = 40
+)
+
+// Stop prints where a program stopped: the source line, the stack, and the values, each struct
+// with its byte map.
+func (t *Terminal) Stop(s Stop) error {
+	return t.print(func(p *page) {
+		var top Frame
+		if s.Focus < len(s.Frames) {
+			top = s.Frames[s.Focus]
+		}
+		p.heading(s, top)
+		p.source(s, top.Line)
+		p.end()
+		for _, v := range s.Values {
+			p.value(v)
+		}
+		if len(s.Values) > 0 {
+			p.blankLine()
+		}
+		p.stack(s.Frames, s.Focus)
+		p.end()
+	})
+}
+
+func (p *page) heading(s Stop, top Frame) {
+	p.put(strong, s.Title)
+	if top.Function != "" {
+		p.put(plain, " in ").put(strong, top.Function)
+	}
+	if top.File != "" {
+		p.put(plain, " at "+top.Place())
+	}
+	if s.Thread != "" {
+		p.put(plain, " ["+s.Thread+"]")
+	}
+	p.end()
+}
+
+func (p *page) source(s Stop, current int) {
+	for number := current - sourceContext; number <= current+sourceContext && current > 0; number++ {
+		line, ok := SourceLine(s.Source, number)
+		if !ok {
+			continue
+		}
+		mark, style := " ", faint
+		if number == current {
+			mark, style = ">", strong
+		}
+		p.putf(style, "%s %*d | %s", mark, len(strconv.Itoa(current+sourceContext)), number, line).end()
+	}
+	for line := range strings.Lines(s.SourceNote) {
+		p.spaces(2).put(faint, strings.TrimSuffix(line, "\n")).end()
+	}
+}
+
+func (p *page) value(v dwarfeval.Snapshot) {
+	p.spaces(2).put(nameStyle, v.Name)
+	if v.Error != "" {
+		p.put(plain, " = ").put(faint, "<"+v.Error+">").end()
+		return
+	}
+	p.put(plain, " = "+v.Value)
+	if v.Recovered {
+		p.put(padStyle, "  (recovered: its value on entry)")
+	}
+	if v.Uncertain {
+		p.put(padStyle, "  (uncertain: may be stale)")
+	}
+	// The bytes of a formatted value, such as a string or a vector, say little about it.
+	hasMap := v.Layout != nil && len(v.Bytes) > 0 && (v.Layout.PaddingBits > 0 || v.Layout.Kind != layout.Array && !v.Formatted)
+	if !hasMap {
+		p.put(faint, "  // "+v.Type).end()
+		return
+	}
+	p.end()
+	p.spaces(4).put(faint, objectFacts(v)+", ")
+	if v.Layout.PaddingBits > 0 {
+		p.put(padStyle, PaddingTotal(v.Layout)).end()
+	} else {
+		p.put(faint, PaddingTotal(v.Layout)).end()
+	}
+	p.byteMap(ObjectOf(v), 4)
+	p.end()
+}
+
+func objectFacts(v dwarfeval.Snapshot) string {
+	facts := v.Type
+	if v.ByValue {
+		facts += " passed by value"
+	}
+	facts += ", " + Amount(v.Layout.Bits())
+	if v.Address != nil {
+		facts += " at 0x" + strconv.FormatUint(*v.Address, 16)
+	}
+	return facts
+}
+
+func (p *page) stack(frames []Frame, focus int) {
+	const outermost = 8
+	for i, f := range frames {
+		if skipped := len(frames) - maxTextFrames; skipped > 1 && i >= maxTextFrames-outermost && i < len(frames)-outermost && i != focus {
+			if i == maxTextFrames-outermost {
+				p.putf(faint, "  … %d more frames", skipped).end()
+			}
+			continue
+		}
+		style := plain
+		if i == focus {
+			style = strong
+		}
+		p.putf(faint, "  #%-2d ", i).put(style, cmp.Or(f.Function, "(unknown)"))
+		if f.Inlined {
+			p.put(faint, " (inlined)")
+		}
+		p.put(faint, "  "+fullPlace(f)).end()
+	}
+}
+
+func fullPlace(f Frame) string {
+	place := f.File
+	for _, number := range []int{f.Line, f.Column} {
+		if number == 0 || f.File == "" {
+			break
+		}
+		place += ":" + strconv.Itoa(number)
+	}
+	return place
+}
