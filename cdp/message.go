@@ -35,39 +35,61 @@ type message struct {
 
 var errMalformed = errors.New("the other end does not speak the DevTools protocol")
 
+// Param returns one parameter, still encoded, or nil. It is far cheaper than decoding them all.
+func (e Event) Param(name string) (value json.RawMessage) {
+	eachMember(e.Params, func(key, v []byte) bool {
+		if string(key) == name {
+			value = v
+		}
+		return value == nil
+	})
+	return value
+}
+
 // splitMessage finds a message's members without decoding their values. A false breakpoint condition
 // sends an event, tens of thousands a second, and one reply can hold a whole module: encoding/json
 // would validate all of that before the receiver could drop or decode it.
 func splitMessage(text []byte) (message, error) {
 	var m message
-	rest := bytes.TrimSpace(text)
-	if len(rest) < 2 || rest[0] != '{' {
-		return m, errMalformed
-	}
-	for len(rest) > 0 && rest[0] != '}' {
-		var key, value []byte
-		if key, rest = cutValue(rest[1:]); len(rest) == 0 || rest[0] != ':' {
-			return m, errMalformed
-		}
-		if value, rest = cutValue(rest[1:]); len(rest) == 0 {
-			return m, errMalformed
-		}
+	sound := eachMember(text, func(key, value []byte) bool {
 		switch string(key) {
-		case `"id"`:
+		case "id":
 			m.id, _ = strconv.ParseInt(string(value), 10, 64)
-		case `"method"`:
+		case "method":
 			m.Method = string(bytes.Trim(value, `"`))
-		case `"sessionId"`:
+		case "sessionId":
 			m.Session = SessionID(bytes.Trim(value, `"`))
-		case `"params"`:
+		case "params":
 			m.Params = value
-		case `"result"`:
+		case "result":
 			m.result = value
-		case `"error"`:
+		case "error":
 			m.failure = value
 		}
+		return true
+	})
+	if !sound {
+		return m, errMalformed
 	}
 	return m, nil
+}
+
+// eachMember visits an object's members while visit returns true, and reports whether it saw them all.
+func eachMember(object []byte, visit func(key, value []byte) bool) bool {
+	rest := bytes.TrimSpace(object)
+	if len(rest) == 0 || rest[0] != '{' {
+		return false
+	}
+	for rest[0] != '}' {
+		var key, value []byte
+		if key, rest = cutValue(rest[1:]); len(rest) == 0 || rest[0] != ':' {
+			return false
+		}
+		if value, rest = cutValue(rest[1:]); len(rest) == 0 || !visit(bytes.Trim(key, `"`), value) {
+			return false
+		}
+	}
+	return true
 }
 
 // cutValue splits text at the first colon, comma or closing bracket outside strings and brackets.

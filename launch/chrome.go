@@ -4,6 +4,7 @@ package launch
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -45,6 +46,8 @@ type ChromeOptions struct {
 type Chrome struct {
 	// WebSocketURL is the browser's debugging address, if it listens on a port.
 	WebSocketURL string
+	// TabID is the protocol's target ID of the blank tab.
+	TabID string
 
 	process *process
 	pipe    cdp.Transport
@@ -76,14 +79,16 @@ func StartChrome(ctx context.Context, options ChromeOptions) (*Chrome, error) {
 		if c.pipe, err = openPipe(cmd); err != nil {
 			return nil, errors.Join(err, os.RemoveAll(profile))
 		}
-		go awaitPipe(c.pipe, ready)
 	}
 	c.process, err = startProcess(cmd, profile)
 	for _, theirs := range cmd.ExtraFiles {
 		_ = theirs.Close()
 	}
-	if err == nil {
+	if err == nil && options.Port {
 		c.WebSocketURL, err = c.process.awaitReady(ctx, ready)
+	}
+	if err == nil {
+		c.TabID, err = c.awaitTab(ctx)
 	}
 	if err != nil {
 		c.Close()
@@ -151,14 +156,46 @@ func openPipe(cmd *exec.Cmd) (cdp.Transport, error) {
 	return cdp.NewPipe(fromBrowser, toBrowser), nil
 }
 
-// awaitPipe signals ready when the browser has answered a first call.
-func awaitPipe(pipe cdp.Transport, ready chan<- string) {
-	if pipe.Send([]byte(`{"id":1,"method":"Browser.getVersion"}`)) != nil {
-		return
+// awaitTab returns the ID of the browser's first tab, once there is one.
+func (c *Chrome) awaitTab(ctx context.Context) (string, error) {
+	transport := c.pipe
+	if transport == nil {
+		var err error
+		if transport, err = c.Dial(ctx); err != nil {
+			return "", err
+		}
+		defer func() { _ = transport.Close() }()
 	}
-	if _, err := pipe.Receive(); err == nil {
-		offer(ready, "")
+	found := make(chan string, 1)
+	go func() {
+		if id, err := firstTab(transport); err == nil {
+			found <- id
+		}
+	}()
+	return c.process.awaitReady(ctx, found)
+}
+
+// firstTab talks to the browser without a [cdp.Conn], which would keep the pipe for good.
+func firstTab(transport cdp.Transport) (id string, err error) {
+	err = transport.Send([]byte(`{"id":1,"method":"Target.setDiscoverTargets","params":{"discover":true,"filter":[{"type":"page"}]}}`))
+	for err == nil {
+		var text []byte
+		var message struct {
+			ID     int
+			Params struct{ TargetInfo struct{ TargetID string } }
+		}
+		if text, err = transport.Receive(); err == nil {
+			err = json.Unmarshal(text, &message)
+		}
+		if message.ID == 2 {
+			break
+		}
+		if err == nil && id == "" && message.Params.TargetInfo.TargetID != "" {
+			id = message.Params.TargetInfo.TargetID
+			err = transport.Send([]byte(`{"id":2,"method":"Target.setDiscoverTargets","params":{"discover":false}}`))
+		}
 	}
+	return id, err
 }
 
 func (c *Chrome) readLog(line string, ready chan<- string) {

@@ -43,11 +43,11 @@ func (p *process) kill() {
 	<-p.exited
 }
 
-// awaitReady returns the debugging address that arrives on ready, unless the process ends first.
+// awaitReady returns what arrives on ready, unless the process ends first.
 func (p *process) awaitReady(ctx context.Context, ready <-chan string) (string, error) {
 	select {
-	case url := <-ready:
-		return url, nil
+	case answer := <-ready:
+		return answer, nil
 	case <-p.exited:
 		return "", fmt.Errorf("it ended at once (%v)", p.cmd.ProcessState)
 	case <-time.After(startTimeout):

@@ -1,0 +1,47 @@
+//go:build !js
+
+package main
+
+import (
+	"github.com/spf13/cobra"
+	"github.com/wasmscope/wasmscope/launch"
+)
+
+const targetHelp = `TARGET is one of:
+  x.wasm             a WASI module, hosted in headless Chrome; it runs _start, or --invoke EXPORT
+  page.html          a page, whose folder is served on loopback
+  http(s)://...      a page on any server
+  app.js, app.mjs    a script, run under Node
+or use --attach for a browser or Node that already runs, and that is left running.
+Arguments for a module or a script go after --.`
+
+// targetFlags are the flags of every command that launches or attaches to a program.
+type targetFlags struct{ launch launch.Options }
+
+func (f *targetFlags) register(cmd *cobra.Command) {
+	flags, o := cmd.Flags(), &f.launch
+	flags.StringVar(&o.Invoke, "invoke", "", "call the module's `EXPORT` in place of _start")
+	flags.StringArrayVar(&o.InvokeArgs, "arg", nil, "pass the number `N` to the --invoke export (repeatable)")
+	flags.StringArrayVar(&o.Env, "env", nil, "set `NAME=VALUE` in the program's environment (repeatable)")
+	flags.StringVar(&o.Attach, "attach", "", "attach to the debugging port at `HOST:PORT`")
+	flags.StringVar(&o.Tab, "tab", "", "with --attach, pick the tab whose ID, URL or title has `TEXT`")
+	flags.BoolVar(&o.Chrome.Headed, "headed", false, "show Chrome's window")
+	flags.StringVar(&o.Chrome.Path, "chrome", "", "use the browser at `PATH` (default $WASMSCOPE_CHROME, or the one installed)")
+}
+
+// options reads the positional arguments, which are [TARGET] [-- ARG...].
+func (f *targetFlags) options(cmd *cobra.Command, args []string) (launch.Options, error) {
+	options := f.launch
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		args, options.Args = args[:dash], args[dash:]
+	}
+	if len(args) > 1 {
+		return options, usagef("there is one target, so %q is too much: arguments for the program go after --", args[1])
+	} else if len(args) == 1 {
+		options.Target = args[0]
+	}
+	if err := options.Check(); err != nil {
+		return options, usageError{err}
+	}
+	return options, nil
+}

@@ -1,0 +1,192 @@
+package debugger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
+)
+
+// code is a module read with one choice of debug information.
+type code struct {
+	symbols *symbols.Module
+	program *dwarfeval.Program
+	err     error // if set, there is nothing else
+
+	breakables   sync.Map // []objfile.CodeOffset by function start
+	prologueEnds sync.Map // objfile.CodeOffset by function start
+}
+
+func (m *Module) open(ctx context.Context, debugFile objfile.Data) *code {
+	options := m.cache.optionsFor(m.URL, m.pageURL)
+	if debugFile.Size() > 0 {
+		options.DebugData = debugFile
+	}
+	module, err := symbols.Open(ctx, m.data, options)
+	if err != nil {
+		return &code{err: err}
+	}
+	return &code{symbols: module, program: dwarfeval.NewProgram(module)}
+}
+
+// problem says why there are no lines.
+func (c *code) problem() error {
+	switch {
+	case c.err != nil:
+		return c.err
+	case c.symbols.Info != nil:
+		return nil
+	case c.symbols.Refused != nil:
+		return c.symbols.Refused
+	}
+	return c.symbols.NoInfo
+}
+
+// refusal says why a debug file that was handed over is not in use.
+func (c *code) refusal() error {
+	if c.err == nil && c.symbols.Refused != nil {
+		return c.symbols.Refused
+	}
+	return c.problem()
+}
+
+// call is a function or an inlined call at some instruction.
+type call struct {
+	Position
+	instance *debuginfo.Scope // tells apart the inlined copies of a function; nil without DWARF
+}
+
+func positionOf(f symbols.Frame) Position {
+	return Position{Function: f.Function, File: f.File, Line: f.Line, Column: f.Column, Inlined: f.Inlined}
+}
+
+// calls returns the calls at an instruction, innermost first.
+func (c *code) calls(offset objfile.CodeOffset) (calls []call) {
+	if c.err != nil {
+		return nil
+	}
+	for _, frame := range c.symbols.Frames(offset) {
+		next := call{Position: positionOf(frame)}
+		if frame.Scope != nil {
+			next.instance = frame.Scope.Call()
+		}
+		calls = append(calls, next)
+	}
+	return calls
+}
+
+// linesFrom returns the function's lines, from the one that holds an offset or else follows it.
+func (c *code) linesFrom(offset objfile.CodeOffset) []symbols.Line {
+	if c.err != nil {
+		return nil
+	}
+	lines := c.symbols.BodyLines(offset)
+	return lines[sort.Search(len(lines), func(i int) bool { return lines[i].End > offset }):]
+}
+
+// lineAt reports whether an instruction past the prologue has a line, and whether that is a statement.
+func (c *code) lineAt(offset objfile.CodeOffset) (statement, ok bool) {
+	lines := c.linesFrom(offset)
+	if len(lines) == 0 || !lines[0].Contains(offset) || lines[0].Line == 0 {
+		return false, false
+	}
+	body, _ := c.symbols.Wasm.BodyAt(offset)
+	cached, known := c.prologueEnds.Load(body.Start)
+	if !known {
+		cached, _ = c.symbols.PrologueEnd(offset)
+		c.prologueEnds.Store(body.Start, cached)
+	}
+	prologueEnd, _ := cached.(objfile.CodeOffset)
+	return lines[0].Flags&debuginfo.RowIsStmt != 0, offset >= prologueEnd
+}
+
+func (c *code) source(ctx context.Context, file string) (Source, error) {
+	if err := c.problem(); err != nil {
+		return Source{}, err
+	}
+	if file == "" {
+		return Source{}, errors.New("the debug information has no line for this code")
+	}
+	found, err := c.symbols.ReadSource(ctx, file)
+	if err != nil {
+		return Source{}, err
+	}
+	source := Source{Text: found.Text}
+	if found.Changed {
+		source.Note = fmt.Sprintf("%s has changed since the module was built, so its lines may not match", symbols.DisplayURL(found.URL))
+	}
+	return source, nil
+}
+
+// resolve finds a breakpoint's location. If it had to move, the note says so.
+func (c *code) resolve(location string) (sites []symbols.Site, note string, err error) {
+	if c.err != nil {
+		return nil, "", c.err
+	}
+	location = strings.TrimSpace(location)
+	if digits, isOffset := strings.CutPrefix(strings.ToLower(location), "0x"); isOffset {
+		sites, err = c.resolveOffset(digits)
+		return sites, "", err
+	}
+	file, line, isLine := cutNumber(location)
+	if !isLine {
+		sites, err = c.symbols.ResolveFunction(location)
+		return sites, "", err
+	}
+	column := 0
+	if before, number, hasColumn := cutNumber(file); hasColumn {
+		file, line, column = before, number, line
+	}
+	switch {
+	case line == 0:
+		return nil, "", errors.New("lines count from 1")
+	case c.problem() != nil:
+		return nil, "", fmt.Errorf("%s: %w", c.symbols.Name(), c.problem())
+	}
+	if sites, err = c.symbols.ResolveLine(file, line, column); err != nil {
+		return nil, "", err
+	}
+	if !slices.ContainsFunc(sites, func(site symbols.Site) bool { return site.Line == line }) {
+		note = fmt.Sprintf("moved to line %d, the next with code to stop at", sites[0].Line)
+	}
+	return sites, note, nil
+}
+
+// cutNumber splits ":12" from the end of a location.
+func cutNumber(location string) (before string, number int, ok bool) {
+	colon := strings.LastIndexByte(location, ':')
+	n, err := strconv.ParseUint(strings.TrimSpace(location[colon+1:]), 10, 31)
+	if colon < 1 || err != nil {
+		return location, 0, false
+	}
+	return location[:colon], int(n), true
+}
+
+// resolveOffset takes an offset from the start of the module, as stack traces give it.
+func (c *code) resolveOffset(digits string) ([]symbols.Site, error) {
+	n, err := strconv.ParseUint(digits, 16, 63)
+	if err != nil {
+		return nil, fmt.Errorf("0x%s is not a hexadecimal offset", digits)
+	}
+	wasm := c.symbols.Wasm
+	offset, inCode := wasm.CodeOffset(objfile.FileOffset(n))
+	offset, inFunction := c.breakable(offset)
+	if !inCode || !inFunction {
+		return nil, fmt.Errorf("no function of %s is at %#x: its code is from %#x to %#x",
+			c.symbols.Name(), n, int64(wasm.FileOffset(0)), int64(wasm.FileOffset(0))+wasm.Code().Size())
+	}
+	site := symbols.Site{Offset: offset}
+	if frames := c.symbols.Frames(offset); len(frames) > 0 {
+		site.Frame = frames[0]
+	}
+	return []symbols.Site{site}, nil
+}

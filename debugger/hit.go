@@ -1,0 +1,87 @@
+package debugger
+
+import (
+	"fmt"
+	"strings"
+)
+
+// hit is a breakpoint at the paused instruction.
+type hit struct {
+	*breakpoint
+	spec BreakpointSpec
+	site site
+}
+
+// judgeBreakpoints runs the breakpoints at the paused instruction, and returns a stop if one asks for it.
+// It goes by the place, because V8 names no breakpoint when a step lands on one. Conditions are tested again
+// here: V8's filter lets through whatever it cannot decide.
+func (p *pause) judgeBreakpoints() *Stop {
+	s := p.thread.session
+	top := p.CallFrames[0]
+	sc, offset, ok := top.wasmPlace()
+	if !ok {
+		return nil
+	}
+	var hits []hit
+	s.mu.Lock()
+	for _, b := range s.breakpoints {
+		if bound := b.bindings[sc.module]; bound != nil && b.appliesTo(p.thread) {
+			if site, ok := bound.sites[offset]; ok {
+				hits = append(hits, hit{b, b.spec, site})
+			}
+		}
+	}
+	s.mu.Unlock()
+	if len(hits) == 0 {
+		return nil
+	}
+
+	frames := top.frames()
+	var stop *Stop
+	var problems []string
+	for _, h := range hits {
+		index := min(h.site.inlineIndex, len(frames)-1)
+		stops, err := h.run(frames[index])
+		if err != nil {
+			problems = append(problems, fmt.Sprintf("cannot evaluate the condition %s: %v", h.spec.Condition, err))
+		} else if !stops {
+			continue
+		}
+		if stop == nil {
+			stop = &Stop{Reason: ReasonStep, hidden: index}
+		}
+		if stop.hidden = min(stop.hidden, index); h.runTo == nil {
+			stop.Reason, stop.Breakpoints = ReasonBreakpoint, append(stop.Breakpoints, h.id)
+		}
+	}
+	if stop != nil {
+		stop.Description = strings.Join(problems, "; ")
+	}
+	return stop
+}
+
+// run counts the hit and writes its message, and reports whether to stop. The error is the condition's.
+func (h hit) run(frame *Frame) (stops bool, err error) {
+	t := frame.call.pause.thread
+	if strings.TrimSpace(h.spec.Condition) != "" {
+		scope, err := frame.Scope()
+		if err != nil {
+			return true, err
+		}
+		if holds, err := expr.Test(scope, h.spec.Condition); err != nil || !holds {
+			return false, err
+		}
+	}
+	t.session.mu.Lock()
+	h.hits++
+	count := h.hits
+	t.session.mu.Unlock()
+	if acts, err := parseHits(h.spec.Hits); err != nil || !acts(count) {
+		return false, nil
+	}
+	if h.spec.Log == "" {
+		return true, nil
+	}
+	t.session.events.push(Logged{h.id, t, frame.Position, frame.interpolate(h.spec.Log)})
+	return false, nil
+}

@@ -1,0 +1,194 @@
+package debugger
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/wasmscope/wasmscope/dwarfeval"
+)
+
+const (
+	// slotsPerRead is how many locals, globals or operands one round trip fetches. Unoptimised code can have
+	// tens of thousands of locals, of which debug information names the first few.
+	slotsPerRead = 128
+	// A frame lies just above the stack pointer, or just below in a function that calls no other.
+	stackBelow, stackAbove = 1 << 10, 3 << 10
+)
+
+// The JavaScript that runs in a paused frame. Its collections have no length, and JSON would spoil 64-bit
+// integers, -0 and NaN, so slots travel as text and floats as their bits.
+const (
+	jsSlots = `const slots=(all,from,count)=>{const out=[];
+for(let i=from,v;i<from+count&&(v=all[i]);i++)out.push(
+v.type=="f32"?"i32:"+new Int32Array(Float32Array.of(v.value).buffer)[0]:
+v.type=="f64"?"i64:"+new BigInt64Array(Float64Array.of(v.value).buffer)[0]:
+v.type+":"+(typeof v.value=="object"||typeof v.value=="function"?"":String(v.value)));return out};`
+	jsRead = `const read=(at,size)=>{const all=memories[0]?.buffer;if(!all||at>=all.byteLength)return"";
+const bytes=new Uint8Array(all,at,Math.min(size,all.byteLength-at)).slice();
+return bytes.toBase64?bytes.toBase64():globalThis.Buffer?Buffer.from(bytes).toString("base64"):
+btoa(Array.from(bytes,b=>String.fromCharCode(b)).join(""))};`
+)
+
+type slotKind string
+
+const (
+	localSlots   slotKind = "locals"
+	globalSlots  slotKind = "globals"
+	operandSlots slotKind = "stack"
+)
+
+type slotRun struct {
+	kind  slotKind
+	first uint32
+}
+
+// machine reads one paused WebAssembly frame. Frames do not share one, because two instances of a module
+// can be on one stack with different memories.
+type machine struct {
+	call         *callFrame
+	stackPointer uint32 // the index of that global
+	memory       PageCache
+
+	mu     sync.Mutex
+	writes int64 // the session's count when the caches were filled
+	slots  map[slotRun][]string
+}
+
+func newMachine(call *callFrame, stackPointer uint32) *machine {
+	m := &machine{call: call, stackPointer: stackPointer}
+	m.memory.Fetch = func(address uint64, size int) (data []byte, err error) {
+		err = m.run(fmt.Sprintf("%sreturn read(%d,%d)", jsRead, address, size), &data)
+		return data, err
+	}
+	return m
+}
+
+func (m *machine) run(body string, into any) error {
+	return m.call.evaluate(m.call.pause.ctx, "(()=>{"+body+"})()", into)
+}
+
+// refresh makes the first round trip, which fetches all that most frames need. It is made again after a write.
+func (m *machine) refresh() error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	p := m.call.pause
+	if p.ctx.Err() != nil {
+		return context.Cause(p.ctx)
+	}
+	writes := p.thread.session.writes.Load()
+	if m.slots != nil && writes == m.writes {
+		return nil
+	}
+	var reply struct {
+		Locals, Globals, Stack []string
+		At                     uint64
+		Memory                 []byte
+	}
+	body := jsSlots + jsRead + fmt.Sprintf(`const pointer=globals[%[1]d]?.value;
+const top=typeof pointer=="bigint"?Number(pointer):typeof pointer=="number"?pointer>>>0:0;
+const at=Math.floor(Math.max(0,top-%[2]d)/%[4]d)*%[4]d,end=Math.ceil((top+%[3]d)/%[4]d)*%[4]d;
+return{locals:slots(locals,0,%[5]d),globals:slots(globals,0,%[5]d),stack:slots(stack,0,%[5]d),
+at:top>0&&top<=%[6]d?at:0,memory:top>0&&top<=%[6]d?read(at,end-at):""}`,
+		m.stackPointer, stackBelow, stackAbove, pageSize, slotsPerRead, uint64(maxAddress))
+	if err := m.run(body, &reply); err != nil {
+		return err
+	}
+	m.writes = writes
+	m.slots = map[slotRun][]string{{localSlots, 0}: reply.Locals, {globalSlots, 0}: reply.Globals, {operandSlots, 0}: reply.Stack}
+	m.memory.Clear()
+	m.memory.prefill(reply.At, reply.Memory)
+	return nil
+}
+
+func (m *machine) slot(kind slotKind, index uint32) (dwarfeval.Slot, error) {
+	if kind != globalSlots && !m.call.inspectable() {
+		return dwarfeval.Slot{}, errors.New("V8 optimised this call before the debugger attached, so it has no locals")
+	}
+	if err := m.refresh(); err != nil {
+		return dwarfeval.Slot{}, err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	key := slotRun{kind, index - index%slotsPerRead}
+	run, known := m.slots[key]
+	if !known {
+		if err := m.run(fmt.Sprintf("%sreturn slots(%s,%d,%d)", jsSlots, kind, key.first, slotsPerRead), &run); err != nil {
+			return dwarfeval.Slot{}, err
+		}
+		m.slots[key] = run
+	}
+	if int(index-key.first) >= len(run) {
+		return dwarfeval.Slot{}, fmt.Errorf("the frame has no %s[%d]", kind, index)
+	}
+	valueType, value, _ := strings.Cut(run[index-key.first], ":")
+	return ParseSlot(valueType, value)
+}
+
+func (m *machine) Local(i uint32) (dwarfeval.Slot, error)   { return m.slot(localSlots, i) }
+func (m *machine) Global(i uint32) (dwarfeval.Slot, error)  { return m.slot(globalSlots, i) }
+func (m *machine) Operand(i uint32) (dwarfeval.Slot, error) { return m.slot(operandSlots, i) }
+
+func (m *machine) ReadMemory(address uint64, buffer []byte) error {
+	if err := m.refresh(); err != nil {
+		return err
+	}
+	return m.memory.ReadMemory(address, buffer)
+}
+
+// maxWriteChunk keeps a command well under the size that Chrome's socket accepts.
+const maxWriteChunk = 256 << 10
+
+func (m *machine) WriteMemory(address uint64, data []byte) error {
+	if len(data) == 0 {
+		return nil
+	}
+	// Nothing is written unless all of it fits.
+	if address > maxAddress {
+		return outOfBounds(address, len(data))
+	}
+	defer m.call.pause.thread.session.writes.Add(1)
+	for done := 0; done < len(data); done += maxWriteChunk {
+		chunk := base64.StdEncoding.EncodeToString(data[done:min(len(data), done+maxWriteChunk)])
+		var fits bool
+		body := fmt.Sprintf(`const all=memories[0]?.buffer;if(!all||%d>all.byteLength)return false;
+new Uint8Array(all,%d).set(Uint8Array.from(atob("%s"),c=>c.charCodeAt(0)));return true`,
+			address+uint64(len(data)), address+uint64(done), chunk)
+		if err := m.run(body, &fits); err != nil {
+			return err
+		}
+		if !fits {
+			return outOfBounds(address, len(data))
+		}
+	}
+	return nil
+}
+
+// ParseSlot reads a WebAssembly value as V8 prints it: a number for "i32", "i64", "f32" and "f64", and
+// "i32x4 0x1 0x2 0x3 0x4" for "v128". Any other type is a reference, which has no bits.
+func ParseSlot(valueType, value string) (dwarfeval.Slot, error) {
+	switch valueType {
+	case "i32":
+		n, err := strconv.ParseInt(value, 10, 64)
+		return dwarfeval.Slot{Size: 4, Lo: uint64(uint32(n))}, err
+	case "i64":
+		n, err := strconv.ParseInt(strings.TrimSuffix(value, "n"), 10, 64)
+		return dwarfeval.Slot{Size: 8, Lo: uint64(n)}, err
+	case "f32":
+		x, err := strconv.ParseFloat(value, 32)
+		return dwarfeval.Slot{Size: 4, Lo: uint64(math.Float32bits(float32(x)))}, err
+	case "f64":
+		x, err := strconv.ParseFloat(value, 64)
+		return dwarfeval.Slot{Size: 8, Lo: math.Float64bits(x)}, err
+	case "v128":
+		var lanes [4]uint32
+		_, err := fmt.Sscanf(value, "i32x4 0x%x 0x%x 0x%x 0x%x", &lanes[0], &lanes[1], &lanes[2], &lanes[3])
+		return dwarfeval.Slot{Size: 16, Lo: uint64(lanes[1])<<32 | uint64(lanes[0]), Hi: uint64(lanes[3])<<32 | uint64(lanes[2])}, err
+	}
+	return dwarfeval.Slot{}, nil
+}

@@ -1,0 +1,91 @@
+package debugger
+
+import (
+	"fmt"
+	"sync"
+)
+
+const (
+	// pageSize divides WebAssembly's 64 KiB, so a page is wholly in or out of bounds.
+	pageSize = 4 << 10
+	// maxReadPages is how much one round trip fetches.
+	maxReadPages = 1 << 10
+	// maxCachedPages is where a cache starts afresh.
+	maxCachedPages = 8 << 10
+	// maxAddress is the greatest address that a JavaScript number holds exactly.
+	maxAddress = 1 << 53
+)
+
+// PageCache serves small reads of a paused program's memory from few large ones.
+type PageCache struct {
+	// Fetch reads whole pages. It returns fewer bytes, and no error, where memory ends.
+	Fetch func(address uint64, size int) ([]byte, error)
+
+	mu    sync.Mutex
+	pages map[uint64][]byte // by number; nil for one out of bounds
+}
+
+// ReadMemory fills buffer from address, or fails if any of it is out of bounds.
+func (c *PageCache) ReadMemory(address uint64, buffer []byte) error {
+	if address > maxAddress {
+		return outOfBounds(address, len(buffer))
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	last := (address + uint64(len(buffer)) - 1) / pageSize
+	for done := 0; done < len(buffer); {
+		at := address + uint64(done)
+		number := at / pageSize
+		if _, known := c.pages[number]; !known {
+			count := int(min(last-number+1, maxReadPages))
+			data, err := c.Fetch(number*pageSize, count*pageSize)
+			if err != nil {
+				return err
+			}
+			c.store(number, count, data)
+		}
+		page := c.pages[number]
+		if page == nil {
+			return outOfBounds(address, len(buffer))
+		}
+		done += copy(buffer[done:], page[at%pageSize:])
+	}
+	return nil
+}
+
+// Clear forgets what was read, as is due after a write.
+func (c *PageCache) Clear() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.pages = nil
+}
+
+// prefill keeps pages that came with another answer.
+func (c *PageCache) prefill(address uint64, data []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.store(address/pageSize, len(data)/pageSize, data)
+}
+
+func (c *PageCache) store(first uint64, count int, data []byte) {
+	if c.pages == nil || len(c.pages)+count > maxCachedPages {
+		c.pages = map[uint64][]byte{}
+	}
+	for i := range count {
+		if len(data) < pageSize {
+			// A short answer may be empty although its first pages exist, so only one page is known bad.
+			if i > 0 || count == 1 {
+				c.pages[first+uint64(i)] = nil
+			}
+			return
+		}
+		c.pages[first+uint64(i)], data = data[:pageSize], data[pageSize:]
+	}
+}
+
+func outOfBounds(address uint64, size int) error {
+	if size == 1 {
+		return fmt.Errorf("address %#x is outside memory", address)
+	}
+	return fmt.Errorf("the %d bytes at %#x are outside memory", size, address)
+}

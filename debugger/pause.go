@@ -1,0 +1,257 @@
+package debugger
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/wasmscope/wasmscope/cdp"
+)
+
+// ErrResumed is the error of using a stop, or a frame of it, after its thread has moved on.
+var ErrResumed = errors.New("the program has moved on from this stop")
+
+// pauseRequest is why a thread was asked to pause.
+type pauseRequest int
+
+const (
+	notPausing      pauseRequest = iota
+	pauseAsked                   // by the user
+	pauseAny                     // by the user, until some thread stops
+	pauseWithOthers              // because another thread has stopped
+	pauseUnwanted                // V8 will pause, but nobody is to see it
+)
+
+func (r pauseRequest) wanted() bool { return r != notPausing && r != pauseUnwanted }
+
+// pauseCause is V8's reason for a pause. With several, Reason is "ambiguous" and Data lists them.
+type pauseCause struct {
+	Reason string
+	Data   struct {
+		remoteObject // what was thrown
+		Uncaught     bool
+		ScriptID     string
+		Reasons      []struct{ Reason string }
+	}
+}
+
+func (c *pauseCause) has(reason string) bool {
+	return c.Reason == reason || slices.ContainsFunc(c.Data.Reasons, func(r struct{ Reason string }) bool { return r.Reason == reason })
+}
+
+type pausedEvent struct {
+	pauseCause
+	CallFrames     []*callFrame
+	HitBreakpoints []string // ours only
+}
+
+// pause is V8 standing still. Many are the session's own business, and never become a [Stop].
+type pause struct {
+	pausedEvent
+	thread *Thread
+	ctx    context.Context // ends with the pause
+	end    context.CancelCauseFunc
+	stop   *Stop // guarded by the session's mutex
+}
+
+// callFrame is a frame of V8's stack, which holds any number of inlined calls.
+type callFrame struct {
+	CallFrameID, FunctionName string
+	Location                  location
+	ScopeChain                []scope
+
+	pause   *pause
+	once    sync.Once
+	machine *machine
+}
+
+type scope struct {
+	Type                       string
+	StartLocation, EndLocation *location
+}
+
+func (c *callFrame) localScope() *scope {
+	if i := slices.IndexFunc(c.ScopeChain, func(s scope) bool { return s.Type == "local" }); i >= 0 {
+		return &c.ScopeChain[i]
+	}
+	return nil
+}
+
+// inspectable is false for a call that V8 had optimised before the debugger came.
+func (c *callFrame) inspectable() bool { return c.localScope() != nil }
+
+func (t *Thread) paused(event pausedEvent) {
+	p := &pause{pausedEvent: event, thread: t}
+	p.ctx, p.end = context.WithCancelCause(t.ctx)
+	for _, call := range p.CallFrames {
+		call.pause = p
+	}
+	t.session.mu.Lock()
+	defer t.session.mu.Unlock()
+	t.endPause()
+	t.pause = p
+	go p.handle()
+}
+
+func (t *Thread) resumed() {
+	t.session.mu.Lock()
+	defer t.session.mu.Unlock()
+	t.endPause()
+	// V8 ignores a request that comes during a pause, even one that was only the session's business.
+	if t.pausing.wanted() && (t.step == nil || t.pausing != pauseWithOthers) {
+		go t.start("Debugger.pause", nil)
+	}
+}
+
+// endPause needs the session's mutex.
+func (t *Thread) endPause() {
+	p := t.pause
+	if p == nil {
+		return
+	}
+	t.pause = nil
+	p.end(ErrResumed)
+	switch {
+	case p.stop == nil:
+	case p.stop.withOthers:
+		t.session.events.push(ThreadsChanged{})
+	default:
+		t.session.events.push(Resumed{p.stop})
+	}
+}
+
+// leave ends the pause with a command, unless it is over already. The step, if any, goes on.
+func (p *pause) leave(st *step, method string, params any) (*cdp.Pending, error) {
+	t := p.thread
+	t.session.mu.Lock()
+	if p.ctx.Err() != nil {
+		t.session.mu.Unlock()
+		return nil, context.Cause(p.ctx)
+	}
+	t.step = st
+	t.endPause()
+	t.session.mu.Unlock()
+	return t.start(method, params), nil
+}
+
+// handle decides whether the pause is a stop, and otherwise ends it.
+func (p *pause) handle() {
+	t, s := p.thread, p.thread.session
+	s.mu.Lock()
+	st, request, exited := t.step, t.pausing, s.exited
+	if request == pauseUnwanted && !p.has("instrumentation") {
+		t.pausing = notPausing
+	}
+	s.mu.Unlock()
+
+	if p.has("instrumentation") {
+		p.holdStart()
+		_, _ = p.leave(st, "Debugger.resume", nil) // V8 keeps a step going through this kind of pause.
+		return
+	}
+	threw := p.has("exception") || p.has("promiseRejection")
+	ours := len(p.HitBreakpoints) > 0
+	var stop *Stop
+	switch {
+	case exited || len(p.CallFrames) == 0:
+	case threw:
+		stop = p.judgeThrow()
+	case ours || st != nil || p.has("step"):
+		stop = p.judgeBreakpoints()
+	}
+	switch {
+	case stop != nil:
+	case request.wanted() && (st == nil || request != pauseWithOthers): // Another thread's stop lets a step finish.
+		stop = &Stop{Reason: ReasonPause, requested: true}
+	case st != nil && !exited && len(p.CallFrames) > 0:
+		if stop = st.advance(p, threw); stop == nil {
+			return
+		}
+	case s.options.Guest && !ours && p.has("step"):
+		stop = &Stop{Reason: ReasonStep}
+	case s.options.Guest && !ours, !ours && !threw && !exited && request == notPausing && !p.has("Break on start"):
+		stop = &Stop{Reason: ReasonPause} // Another client's doing, or a debugger statement.
+	default:
+		_, _ = p.leave(nil, "Debugger.resume", nil)
+		return
+	}
+	p.publish(stop)
+}
+
+// holdStart waits until a script that is about to run has its breakpoints.
+func (p *pause) holdStart() {
+	s := p.thread.session
+	sc := p.thread.script(p.Data.ScriptID)
+	if sc == nil {
+		return
+	}
+	if m := sc.await(p.ctx); m != nil && s.options.BeforeStart != nil {
+		s.options.BeforeStart(p.ctx, m)
+	}
+}
+
+func (t *Thread) script(id string) *script {
+	t.session.mu.Lock()
+	defer t.session.mu.Unlock()
+	return t.scripts[id]
+}
+
+// publish makes the pause a stop that the user sees.
+func (p *pause) publish(stop *Stop) {
+	t, s := p.thread, p.thread.session
+	stop.Thread, stop.pause = t, p
+	stop.readFrames()
+
+	s.mu.Lock()
+	disarm := t.step != nil && len(t.step.exits) > 0
+	if t.step = nil; !stop.requested || t.pausing != pauseWithOthers {
+		disarm = s.dropBreakpoints(func(b *breakpoint) bool { return b.runTo == t }) || disarm
+	}
+	s.mu.Unlock()
+	if disarm {
+		t.armScripts(p.ctx)
+	}
+
+	if !p.record(stop) {
+		_, _ = p.leave(nil, "Debugger.resume", nil)
+	} else if !stop.withOthers {
+		s.pauseOthers()
+	}
+}
+
+// record reports the stop, unless the pause is over or the request for it was withdrawn meanwhile.
+func (p *pause) record(stop *Stop) bool {
+	t, s := p.thread, p.thread.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if t.pause != p {
+		return false
+	}
+	request := t.pausing
+	t.pausing = notPausing
+	if stop.requested && !request.wanted() {
+		return false
+	}
+	p.stop, stop.withOthers = stop, stop.requested && request == pauseWithOthers
+	if stop.withOthers {
+		s.events.push(ThreadsChanged{})
+		return true
+	}
+	for _, other := range s.threads {
+		if other.pausing == pauseAny {
+			other.pausing = pauseUnwanted
+		}
+	}
+	s.events.push(Stopped{stop})
+	return true
+}
+
+// armScripts is for changes that concern one paused thread. A failure means that the thread has gone.
+func (t *Thread) armScripts(ctx context.Context) {
+	for _, sc := range t.wasmScripts() {
+		if sc.await(ctx) != nil {
+			_ = sc.arm(ctx)
+		}
+	}
+}

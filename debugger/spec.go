@@ -1,0 +1,139 @@
+package debugger
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// BreakpointSpec is a breakpoint as its user asks for it. It names source, not code, so it outlasts reloads
+// and rebuilds.
+type BreakpointSpec struct {
+	// Location is "file.c:12", "file.c:12:5", a function's name, or an offset in the module such as "0x1a4".
+	Location string `json:"location"`
+	// Condition is an expression in the source language. A hit counts only when it is true.
+	Condition string `json:"condition,omitempty"`
+	// Hits picks which hits act: "5" the fifth, ">=5" or ">4" from the fifth on, "<=5" or "<6" the first
+	// five, "%5" every fifth. The default is all.
+	Hits string `json:"hits,omitempty"`
+	// Log makes a logpoint, which reports this message, with each {expression} filled in, and does not stop.
+	Log      string `json:"log,omitempty"`
+	Disabled bool   `json:"disabled,omitempty"`
+}
+
+// ParseBreakpoint reads "LOCATION [hits COUNT] [if CONDITION] [log MESSAGE]".
+func ParseBreakpoint(text string) (BreakpointSpec, error) {
+	var spec BreakpointSpec
+	rest := strings.TrimSpace(text)
+	for _, clause := range []struct {
+		keyword string
+		value   *string
+	}{{"log", &spec.Log}, {"if", &spec.Condition}, {"hits", &spec.Hits}} {
+		var found bool
+		if rest, *clause.value, found = cutKeyword(rest, clause.keyword); found && *clause.value == "" {
+			return spec, fmt.Errorf("breakpoint %q: nothing follows %q", text, clause.keyword)
+		}
+	}
+	spec.Location = rest
+	return spec, spec.check()
+}
+
+// cutKeyword splits text at the first use of a word that follows an operand and is outside quotes. So in
+// "f if log > 1" the word log is a variable.
+func cutKeyword(text, keyword string) (before, after string, found bool) {
+	var quote byte
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quote != 0 && c == '\\':
+			i++
+		case quote != 0:
+			if c == quote {
+				quote = 0
+			}
+		case (c == '"' || c == '\'') && strings.IndexByte(text[i+1:], c) >= 0:
+			quote = c
+		case c == ' ' || c == '\t':
+			before = strings.TrimSpace(text[:i])
+			after, found = strings.CutPrefix(text[i+1:], keyword)
+			if found && (after == "" || strings.ContainsAny(after[:1], " \t(")) && (keyword != "log" || endsOperand(before)) {
+				return before, strings.TrimSpace(after), true
+			}
+		}
+	}
+	return text, "", false
+}
+
+func endsOperand(text string) bool {
+	if _, condition, found := cutKeyword(text, "if"); found {
+		return condition != "" && !strings.ContainsAny(condition[len(condition)-1:], "+-*/%&|^!~<>=?:,([.")
+	}
+	return true
+}
+
+func (spec BreakpointSpec) check() error {
+	if strings.TrimSpace(spec.Location) == "" {
+		return errors.New("a breakpoint needs a location: file.c:12, a function's name or a 0x offset")
+	}
+	_, err := parseHits(spec.Hits)
+	return err
+}
+
+// parseHits returns the test that a hit's number, from 1, must pass.
+func parseHits(text string) (func(hit int) bool, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return func(int) bool { return true }, nil
+	}
+	digits := strings.TrimLeft(text, "<>=%")
+	n, err := strconv.Atoi(strings.TrimSpace(digits))
+	if operator := text[:len(text)-len(digits)]; err == nil && (n > 0 || n == 0 && operator == ">") {
+		switch operator {
+		case "", "=", "==":
+			return func(hit int) bool { return hit == n }, nil
+		case ">":
+			return func(hit int) bool { return hit > n }, nil
+		case ">=":
+			return func(hit int) bool { return hit >= n }, nil
+		case "<":
+			return func(hit int) bool { return hit < n }, nil
+		case "<=":
+			return func(hit int) bool { return hit <= n }, nil
+		case "%":
+			return func(hit int) bool { return hit%n == 0 }, nil
+		}
+	}
+	return nil, fmt.Errorf("%q is not a hit count: write 5, >=5, <=5 or %%5", text)
+}
+
+const savedVersion = 1
+
+type savedBreakpoints struct {
+	Version     int              `json:"version"`
+	Breakpoints []BreakpointSpec `json:"breakpoints"`
+}
+
+// SaveBreakpoints returns JSON, with a format version, that [LoadBreakpoints] reads.
+func SaveBreakpoints(specs []BreakpointSpec) []byte {
+	saved, _ := json.Marshal(savedBreakpoints{savedVersion, specs}) // Strings and booleans always encode.
+	return saved
+}
+
+// LoadBreakpoints reads what [SaveBreakpoints] wrote. Empty input holds none. On an error the caller should
+// leave what is stored alone, since a newer release may have written it.
+func LoadBreakpoints(data []byte) ([]BreakpointSpec, error) {
+	if len(data) == 0 {
+		return nil, nil
+	}
+	var saved savedBreakpoints
+	err := json.Unmarshal(data, &saved)
+	switch {
+	case saved.Version > savedVersion:
+		return nil, fmt.Errorf("the saved breakpoints have format %d, from a newer wasmscope: update to use them", saved.Version)
+	case err != nil:
+		return nil, fmt.Errorf("the saved breakpoints are damaged: %w", err)
+	case saved.Version < 1:
+		return nil, errors.New("the saved breakpoints have no format version")
+	}
+	return saved.Breakpoints, nil
+}

@@ -1,0 +1,148 @@
+//go:build !js
+
+package launch
+
+import (
+	"cmp"
+	_ "embed" // for the host's script
+	"encoding/json"
+	"fmt"
+	"html"
+	"math"
+	"math/big"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+//go:generate node host/build.mjs
+//go:embed host/host.min.js
+var hostScript []byte
+
+const (
+	hostPage = "wasmscope-host.html"
+	// maxListedExports is how many exports an error suggests.
+	maxListedExports = 12
+)
+
+// hostedProgram tells host/host.ts what to run.
+type hostedProgram struct {
+	Module  string        `json:"module"`
+	Args    []string      `json:"args"`
+	Env     []string      `json:"env"`
+	Prepare []string      `json:"prepare"`
+	Entry   string        `json:"entry"`
+	Values  []hostedValue `json:"values"`
+}
+
+type hostedValue struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+}
+
+// hostFiles returns the page and the script that run a bare module, by name.
+func hostFiles(options Options) (map[string][]byte, error) {
+	program, err := describeProgram(options)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", options.Target, err)
+	}
+	description, err := json.Marshal(program) // It escapes "<", so the text cannot end its element.
+	if err != nil {
+		return nil, err
+	}
+	page := fmt.Sprintf(`<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><title>%s</title>
+<script id="program" type="application/json">%s</script><script type="module" src="%s"></script>`,
+		html.EscapeString(filepath.Base(options.Target)), description, debugger.HostScript)
+	return map[string][]byte{hostPage: []byte(page), debugger.HostScript: hostScript}, nil
+}
+
+func describeProgram(options Options) (*hostedProgram, error) {
+	data, err := objfile.OpenFile(options.Target)
+	if err != nil {
+		return nil, err
+	}
+	wasm, err := objfile.OpenWasm(data)
+	if err != nil {
+		return nil, err
+	}
+	declared, err := wasm.Interface()
+	if err != nil {
+		return nil, err
+	}
+	functions := map[string]uint32{}
+	var names []string
+	for _, export := range declared.Exports {
+		if export.Kind == objfile.ExternFunction {
+			functions[export.Name], names = export.Index, append(names, export.Name)
+		}
+	}
+	name := filepath.Base(options.Target)
+	program := &hostedProgram{
+		Module: "./" + url.PathEscape(name), Args: append([]string{name}, options.Args...), Env: append([]string{}, options.Env...),
+		Prepare: []string{}, Entry: cmp.Or(options.Invoke, "_start"),
+	}
+	index, found := functions[program.Entry]
+	if !found {
+		return nil, missingExport(program.Entry, names)
+	}
+	// Both run the constructors, which _start does for itself.
+	for _, setUp := range []string{"_initialize", "__wasm_call_ctors"} {
+		if program.Entry != "_start" && program.Entry != setUp && len(program.Prepare) == 0 && slices.Contains(names, setUp) {
+			program.Prepare = []string{setUp}
+		}
+	}
+	signature, _ := wasm.Signature(index)
+	program.Values, err = parseValues(program.Entry, signature.Params, options.InvokeArgs)
+	return program, err
+}
+
+func missingExport(name string, exports []string) error {
+	if len(exports) == 0 {
+		return fmt.Errorf("it exports no function, so not %s: link it as a program, or with --export=FUNCTION", name)
+	}
+	if len(exports) > maxListedExports {
+		exports = append(exports[:maxListedExports:maxListedExports], "...")
+	}
+	return fmt.Errorf("it does not export %s: choose a function with --invoke (%s)", name, strings.Join(exports, ", "))
+}
+
+func parseValues(function string, types []objfile.ValueType, texts []string) ([]hostedValue, error) {
+	if len(texts) != len(types) {
+		return nil, fmt.Errorf("%s takes %d arguments %v, not %d: give each with --arg", function, len(types), types, len(texts))
+	}
+	values := make([]hostedValue, len(types))
+	for i, valueType := range types {
+		text, ok := parseValue(valueType, strings.TrimSpace(texts[i]))
+		if !ok {
+			return nil, fmt.Errorf("argument %d of %s is an %v, which %q is not", i+1, function, valueType, texts[i])
+		}
+		values[i] = hostedValue{valueType.String(), text}
+	}
+	return values, nil
+}
+
+// parseValue checks a number, which may be signed or unsigned, and writes it as JavaScript reads it.
+func parseValue(valueType objfile.ValueType, text string) (string, bool) {
+	switch valueType {
+	case objfile.I32, objfile.I64:
+		bits := map[objfile.ValueType]int{objfile.I32: 32, objfile.I64: 64}[valueType]
+		n, ok := new(big.Int).SetString(text, 0)
+		if !ok {
+			return "", false
+		}
+		return n.String(), n.Sign() >= 0 && n.BitLen() <= bits || n.Sign() < 0 && new(big.Int).Not(n).BitLen() < bits
+	case objfile.F32, objfile.F64:
+		x, err := strconv.ParseFloat(text, 64)
+		if text = strconv.FormatFloat(x, 'g', -1, 64); math.IsInf(x, 0) {
+			text += "inity"
+		}
+		return text, err == nil
+	default:
+		return "", false
+	}
+}
