@@ -53,6 +53,17 @@ func (u *Unit) Functions() []*Function {
 	return functions
 }
 
+// RemovedFunctions lists the functions that were compiled but whose code the linker dropped.
+func (u *Unit) RemovedFunctions() (removed []Entry) {
+	u = u.full()
+	for _, offset := range u.getOutline().functions {
+		if e := u.EntryAt(uint64(offset)); len(e.Ranges()) == 0 {
+			removed = append(removed, e)
+		}
+	}
+	return removed
+}
+
 func (u *Unit) functionIndex() *functionIndex {
 	u = u.full()
 	return u.functions.get(func() *functionIndex {

@@ -227,7 +227,10 @@ func (t *Type) size(depth int) (int64, bool) {
 		return t.made.size, true
 	}
 	if size, ok := t.Entry.Uint(AttrByteSize); ok && t.dimension == 0 && (size > 0 || !t.IsIncomplete()) {
-		return int64(size), size <= maxTypeSize
+		if size > maxTypeSize {
+			return 0, false
+		}
+		return int64(size), true
 	}
 	if depth == MaxTypeDepth {
 		return 0, false

@@ -29,26 +29,52 @@ func (m *Module) ResolveLine(file string, line, column int) ([]Site, error) {
 	}
 	lines := m.linesOf(path)
 	rest := linesFrom(lines, line)
-	// A call that was inlined whole leaves no rows of its own, so look in its neighbours' functions.
-	var neighbours []debuginfo.Line
+	var previous []debuginfo.Line // the code of the last line before that has any
 	if before := len(lines) - len(rest); before > 0 {
-		neighbours = slices.Clone(linesNumbered(lines, lines[before-1].Line))
+		previous = linesNumbered(lines, lines[before-1].Line)
 	}
-	for number := line; ; number = rest[0].Line {
-		own := linesNumbered(rest, number)
-		if len(rest) > 0 {
-			neighbours = append(neighbours, linesNumbered(rest, rest[0].Line)...)
-		}
-		copies := m.copiesOf(atColumn(own, column), column == 0)
-		m.addInlinedCalls(copies, neighbours, path, number)
-		if sites := m.place(copies); len(sites) > 0 {
+	if sites := m.placeLine(path, line, column, previous, rest); len(sites) > 0 {
+		return sites, nil
+	}
+	if removed := m.removedAround(path, line, previous, rest); removed.Exists() {
+		return nil, fmt.Errorf("%s:%d is in or just after %s, which has no code: nothing uses it, so the linker removed it", path, line, removed.QualifiedName())
+	}
+	for rest = linesFrom(rest, line+1); len(rest) > 0; rest = linesFrom(rest, rest[0].Line+1) {
+		if sites := m.placeLine(path, rest[0].Line, 0, nil, rest); len(sites) > 0 {
 			return sites, nil
 		}
-		if rest = linesFrom(rest, number+1); len(rest) == 0 {
-			return nil, noCodeError(path, line, lines)
-		}
-		column, neighbours = 0, nil
 	}
+	return nil, noCodeError(path, line, lines)
+}
+
+// placeLine places a breakpoint on exactly one line, given the code from that line on.
+func (m *Module) placeLine(path string, line, column int, previous, rest []debuginfo.Line) []Site {
+	copies := m.copiesOf(atColumn(linesNumbered(rest, line), column), column == 0)
+	// A call that was inlined whole leaves no rows of its own, so look in its neighbours' functions.
+	neighbours := previous
+	if len(rest) > 0 {
+		neighbours = slices.Concat(previous, linesNumbered(rest, rest[0].Line))
+	}
+	m.addInlinedCalls(copies, neighbours, path, line)
+	return m.place(copies)
+}
+
+// removedAround returns the removed function that starts last before a line, if no code lies
+// between the two. Moving on from there would stop in an unrelated function.
+func (m *Module) removedAround(path string, line int, previous, rest []debuginfo.Line) (found debuginfo.Entry) {
+	near, after := rest, 0
+	if len(previous) > 0 {
+		near, after = previous, previous[0].Line
+	}
+	if len(near) == 0 || m.Info.UnitAt(near[0].Low) == nil {
+		return found
+	}
+	for _, e := range m.Info.UnitAt(near[0].Low).RemovedFunctions() {
+		if at := e.Declared(); at.Line > after && at.Line <= line && m.Path(at.File) == path {
+			found, after = e, at.Line
+		}
+	}
+	return found
 }
 
 func noCodeError(path string, line int, lines []debuginfo.Line) error {

@@ -71,7 +71,7 @@ func (m *Module) findSource(ctx context.Context, path string, file *debuginfo.Fi
 	h := hunt{fetcher: m.options.Fetcher}
 	suffixes := m.distinctSuffixes(path)
 	if !h.try(ctx, m.sourcePlaces(path, suffixes), accept) && len(suffixes) > 0 {
-		h.try(ctx, m.listedSources(suffixes), accept)
+		h.try(ctx, m.listedSources(path, suffixes), accept)
 	}
 	if best == nil {
 		h.missing.Kind, h.missing.Name = "source file", path
@@ -154,12 +154,17 @@ func (m *Module) sourcePlaces(path string, suffixes []string) []string {
 	return places
 }
 
-// listedSources finds files deeper in the source folders. Only the one that shares the longest
-// suffix with the source will do.
-func (m *Module) listedSources(suffixes []string) []string {
-	named := m.listing()[path.Base(suffixes[0])]
+// listedSources finds a file deeper in the source folders. It must be the only one that shares
+// so long a suffix with the source, and fit no other source better.
+func (m *Module) listedSources(source string, suffixes []string) []string {
+	named := m.listing()[path.Base(source)]
 	for _, suffix := range suffixes {
-		matches := slices.DeleteFunc(slices.Clone(named), func(file string) bool { return !hasPathSuffix(DisplayURL(file), suffix) })
+		matches := slices.DeleteFunc(slices.Clone(named), func(file string) bool {
+			found := DisplayURL(file)
+			return !hasPathSuffix(found, suffix) || slices.ContainsFunc(m.Sources(), func(other string) bool {
+				return sharedParts(other, found) > sharedParts(source, found)
+			})
+		})
 		if len(matches) == 1 {
 			return matches
 		} else if len(matches) > 1 {
@@ -167,4 +172,15 @@ func (m *Module) listedSources(suffixes []string) []string {
 		}
 	}
 	return nil
+}
+
+// sharedParts counts the names that two paths end in.
+func sharedParts(a, b string) (n int) {
+	for a != "" && path.Base(a) == path.Base(b) {
+		a, _ = path.Split(a)
+		b, _ = path.Split(b)
+		a, b = strings.TrimSuffix(a, "/"), strings.TrimSuffix(b, "/")
+		n++
+	}
+	return n
 }

@@ -1,0 +1,112 @@
+package objfile_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wasmscope/wasmscope/internal/fixture"
+	"github.com/wasmscope/wasmscope/objfile"
+	"pgregory.net/rapid"
+)
+
+func containerSample(t testing.TB) []byte {
+	t.Helper()
+	dir := fixture.BuildFiles(t, map[string]string{"sample.c": `
+__attribute__((import_module("host"))) void report(double);
+static long long widen(int a, float b) { return a + b; }
+__attribute__((export_name("pick"))) void *pick(void) { report(1); return widen; }`},
+		"$CC -nostdlib -Wl,--no-entry,--build-id=0xc0ffee sample.c -o sample.wasm")
+	return fixture.Read(t, dir, "sample.wasm")
+}
+
+func TestContainer(t *testing.T) {
+	sample := containerSample(t)
+	for _, data := range []objfile.Data{objfile.FromBytes(sample), objfile.FromReader(bytes.NewReader(sample), int64(len(sample)))} {
+		w, err := objfile.OpenWasm(data)
+		if err != nil {
+			t.Fatal(err)
+		}
+		bodies, err := w.Bodies()
+		var got []string
+		for _, body := range bodies {
+			signature, _ := w.Signature(w.FunctionIndex(body))
+			got = append(got, fmt.Sprint(w.Names().Function(w.FunctionIndex(body)), signature))
+			if found, _ := w.BodyAt(body.End - 1); found != body || sample[w.FileOffset(body.End-1)] != 0x0b {
+				t.Errorf("%+v does not end at its last instruction", body)
+			}
+			if _, ok := w.BodyAt(body.Header); ok {
+				t.Errorf("the size field of %+v is in a body", body)
+			}
+		}
+		if want := []string{"pick{[] [i32]}", "widen{[i32 f32] [i64]}"}; err != nil || !slices.Equal(got, want) {
+			t.Errorf("functions %q (%v), want %q", got, err, want)
+		}
+		if index, _ := w.TableFunction(1, nil); w.Names().Function(index) != "widen" {
+			t.Errorf("table slot 1 holds function %d", index)
+		}
+		if _, ok := w.GlobalIndex("__stack_pointer"); !ok || !bytes.Equal(w.BuildID(), []byte{0xc0, 0xff, 0xee}) {
+			t.Errorf("stack pointer found: %v, build ID %x", ok, w.BuildID())
+		}
+	}
+}
+
+func TestWhatIsNotAModuleIsNamed(t *testing.T) {
+	sample := string(containerSample(t))
+	for content, want := range map[string]string{
+		"":                           "empty",
+		"\ufeff\n<!DOCTYPE html>":    "HTML",
+		"\x1f\x8b\x08\x00":           "gunzip",
+		"\x00asm\x0d\x00\x01\x00":    "component",
+		"\x00asm\x01":                "truncated",
+		sample[:len(sample)-3]:       "truncated",
+		"(module)":                   "WebAssembly text",
+		"int main(void) { return; }": "not a WebAssembly module",
+		// A section that claims 4 GiB.
+		sample[:8] + "\x00\xff\xff\xff\xff\x0f\x01a": "truncated",
+	} {
+		if _, err := objfile.OpenWasm(objfile.FromBytes([]byte(content))); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%.20q: got %v, want %q", content, err, want)
+		}
+	}
+}
+
+func TestLEBsReadBackAtAnyWidth(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want := rapid.Uint64().Draw(t, "value")
+		encoded := binary.AppendUvarint(nil, want)
+		for range rapid.IntRange(0, 10-len(encoded)).Draw(t, "padding") {
+			encoded[len(encoded)-1] |= 0x80
+			encoded = append(encoded, 0)
+		}
+		whole, cut := objfile.NewCursor(encoded), objfile.NewCursor(encoded[:len(encoded)-1])
+		if got := whole.ULEB(); got != want || whole.Len() != 0 || cut.ULEB() != 0 || cut.Err() == nil {
+			t.Fatalf("% x read as %d", encoded, got)
+		}
+	})
+}
+
+func FuzzContainer(f *testing.F) {
+	f.Add(containerSample(f))
+	f.Fuzz(func(t *testing.T, content []byte) {
+		w, err := objfile.OpenWasm(objfile.FromReader(bytes.NewReader(content), int64(len(content))))
+		if err != nil {
+			return
+		}
+		bodies, _ := w.Bodies()
+		for _, body := range bodies {
+			if _, err := w.BodyBytes(body); err != nil {
+				t.Errorf("%+v: %v", body, err)
+			}
+			w.Signature(w.FunctionIndex(body))
+			w.Names().Function(w.FunctionIndex(body))
+		}
+		w.TableFunction(1, nil)
+		w.GlobalIndex("__tls_base")
+		w.Producers()
+		w.BuildID()
+	})
+}
