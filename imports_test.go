@@ -14,8 +14,8 @@ const modulePath = "github.com/wasmscope/wasmscope"
 
 // layers lists the top-level packages from the top down. Each may import only those after it.
 var layers = []string{
-	"cmd", "wasm_exec", "extension", "web", "script", "view", "launch", "debugger", "dwarfeval",
-	"diagnose", "compact", "symbols", "layout", "offsetmap", "debuginfo", "objfile", "cdp", "examples", "",
+	"cmd", "wasm_exec", "extension", "web", "script", "view", "launch", "debugger", "diagnose",
+	"dwarfeval", "compact", "symbols", "layout", "offsetmap", "debuginfo", "objfile", "cdp", "examples", "",
 }
 
 // onlyImports narrows that for packages that must know less.

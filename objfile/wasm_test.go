@@ -16,7 +16,7 @@ import (
 func containerSample(t testing.TB) []byte {
 	t.Helper()
 	dir := fixture.BuildFiles(t, map[string]string{"sample.c": `
-__attribute__((import_module("host"))) void report(double);
+__attribute__((import_name("report"))) void report(double);
 static long long widen(int a, float b) { return a + b; }
 __attribute__((export_name("pick"))) void *pick(void) { report(1); return widen; }`},
 		"$CC -nostdlib -Wl,--no-entry,--build-id=0xc0ffee sample.c -o sample.wasm")
