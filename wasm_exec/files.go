@@ -6,10 +6,10 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"io/fs"
 	"syscall/js"
 
 	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 // sharedBytes is the handle that Core.share returned for an ArrayBuffer or a Blob. Zero is none.
@@ -44,26 +44,31 @@ func (s source) ReadAt(p []byte, offset int64) (n int, err error) {
 	return n, nil
 }
 
-// download fetches a whole file into JavaScript's memory. Cookies go along only if asked for, and
-// never across a redirect. A file that is not there is fs.ErrNotExist. progress may be nil; its
-// total is 0 where the server gives none.
-func download(ctx context.Context, url string, cookies bool, progress func(loaded, total int64)) (objfile.Data, error) {
-	abort := js.Global().Get("AbortController").New()
-	report := js.FuncOf(func(_ js.Value, args []js.Value) any {
-		if progress != nil {
-			progress(int64(args[0].Float()), int64(args[1].Float()))
+// getter returns a symbols.Getter on the browser's fetch, which keeps bodies in JavaScript's memory.
+// Cookies go along only if asked for, and never across a redirect. progress may be nil, and must
+// not block; its total is 0 where the server gives none.
+func getter(cookies bool, progress func(loaded, total int64)) symbols.Getter {
+	return func(ctx context.Context, url, byteRange string) (symbols.Response, error) {
+		report := js.FuncOf(func(_ js.Value, args []js.Value) any {
+			if progress != nil {
+				progress(int64(args[0].Float()), int64(args[1].Float()))
+			}
+			return nil
+		})
+		defer report.Release()
+		abort := js.Global().Get("AbortController").New()
+		answer, err := await(ctx, host.Call("get", map[string]any{
+			"url": url, "range": byteRange, "cookies": cookies, "signal": abort.Get("signal"), "progress": report,
+		}))
+		if err != nil {
+			abort.Call("abort")
+			return symbols.Response{}, err
 		}
-		return nil
-	})
-	defer report.Release()
-	defer abort.Call("abort")
-
-	file, err := await(ctx, host.Call("open", url, cookies, abort.Get("signal"), report))
-	if err != nil {
-		return objfile.Data{}, err
+		return symbols.Response{
+			Status:       answer.Get("status").Int(),
+			ContentRange: answer.Get("contentRange").String(),
+			Version:      answer.Get("version").String(),
+			Body:         source{answer.Get("body")}.data(),
+		}, nil
 	}
-	if file.IsNull() {
-		return objfile.Data{}, fs.ErrNotExist
-	}
-	return source{file}.data(), nil
 }

@@ -1,6 +1,6 @@
 // The worker's side of the bridge: it runs the Go core and gives it the `wasmscopeHost` object.
 import 'go-wasm-exec';
-import type { Download } from './download';
+import type { Answer, Get } from './download';
 import {
   type Bytes,
   type Call,
@@ -11,12 +11,12 @@ import {
   type ToWorker,
   transferable,
 } from './protocol';
-import { type Source, sourceOf } from './source';
+import { sourceOf } from './source';
 
 type Dispatch = (id: number, method: string, json: string) => void;
 
 /** Returns the worker's handlers for messages and for uncaught errors. */
-export function hostCore(post: Post<FromWorker>, open: (request: Download) => Promise<Source | null>) {
+export function hostCore(post: Post<FromWorker>, get: (request: Get) => Promise<Answer>) {
   const shared = new Map<number, Bytes>();
   const asked = new PendingCalls();
   const early: Call[] = [];
@@ -33,8 +33,7 @@ export function hostCore(post: Post<FromWorker>, open: (request: Download) => Pr
       const bytes = shared.get(handle);
       return bytes ? sourceOf(bytes) : null;
     },
-    open: (url: string, cookies: boolean, signal: AbortSignal, progress: Download['progress']) =>
-      open({ url, cookies, signal, progress }),
+    get,
   };
   Object.assign(globalThis, { wasmscopeHost: host });
 

@@ -1,14 +1,14 @@
 // The entry point of the core's worker thread in Node.
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { parentPort } from 'node:worker_threads';
-import { download } from './download';
+import { download, fileAnswer } from './download';
 import { hostCore } from './host';
 import type { Source } from './source';
 
 const openFiles = new FinalizationRegistry<number>(closeSync);
 
-function openFile(url: URL): Source | null {
-  if (!statSync(url, { throwIfNoEntry: false })?.isFile()) return null;
+function openFile(url: URL): Source | undefined {
+  if (!statSync(url, { throwIfNoEntry: false })?.isFile()) return undefined;
   const descriptor = openSync(url, 'r');
   const source: Source = {
     size: fstatSync(descriptor).size,
@@ -23,7 +23,7 @@ function openFile(url: URL): Source | null {
 
 const { receive, crash } = hostCore(
   (message, transfer) => parentPort?.postMessage(message, transfer),
-  async (request) => (request.url.startsWith('file:') ? openFile(new URL(request.url)) : download(request)),
+  async (request) => (request.url.startsWith('file:') ? fileAnswer(openFile(new URL(request.url))) : download(request)),
 );
 
 parentPort?.on('message', receive);
