@@ -18,22 +18,15 @@ const (
 	maxInflatedSize = 2 << 30
 )
 
-// File is a module, an object or a program that holds debug sections: a *Wasm or an *ELF.
-type File interface {
-	// DebugSection returns a section such as ".debug_line", unpacked and relocated.
-	// It is empty if the file has none of that name.
-	DebugSection(name string) (Data, error)
-}
-
-// IsELF reports whether data starts as an ELF file does.
-func IsELF(data Data) bool {
+// isELF reports whether data starts as an ELF file does.
+func isELF(data Data) bool {
 	head, _ := data.UpTo(0, int64(len(elf.ELFMAG)))
 	return string(head) == elf.ELFMAG
 }
 
 // Open reads the headers of a WebAssembly or ELF file.
 func Open(data Data) (File, error) {
-	if IsELF(data) {
+	if isELF(data) {
 		return OpenELF(data)
 	}
 	return OpenWasm(data)
@@ -60,6 +53,12 @@ func OpenELF(data Data) (*ELF, error) {
 
 // IsObject reports whether the file is a compiler's output or a partial link, not a program.
 func (e *ELF) IsObject() bool { return e.file.Type == elf.ET_REL }
+
+// ZeroIsLive reports whether address 0 can be real, and not the mark of something removed.
+func (e *ELF) ZeroIsLive() bool {
+	_, hasCodeThere := e.OffsetOf(0)
+	return e.IsObject() || hasCodeThere
+}
 
 // AddressSize is the size of a pointer in bytes.
 func (e *ELF) AddressSize() int {

@@ -23,6 +23,9 @@ func (w *Wasm) IsObject() bool {
 	return w.Custom("linking").Size() > 0 && !ownsMemory && w.Custom("dylink.0").Size() == 0
 }
 
+// ZeroIsLive reports whether address 0 can be real, and not the mark of something removed.
+func (w *Wasm) ZeroIsLive() bool { return w.IsObject() }
+
 // DebugSection returns a DWARF section; empty if there is none. In an object it is relocated,
 // and sections of one name, as type units have, are joined.
 func (w *Wasm) DebugSection(name string) (Data, error) {

@@ -68,15 +68,9 @@ func Open(ctx context.Context, data objfile.Data, options Options) (*Module, err
 	return m, ctx.Err()
 }
 
-// DebugSections is a file that holds DWARF.
-type DebugSections interface {
-	DebugSection(name string) (objfile.Data, error)
-	IsObject() bool
-}
-
 // OpenSections reads the DWARF of a file that is not WebAssembly. Only Info, FramesAt and the
 // methods about source files work on the result.
-func OpenSections(ctx context.Context, file DebugSections, options Options) (*Module, error) {
+func OpenSections(ctx context.Context, file objfile.File, options Options) (*Module, error) {
 	m := newModule(ctx, options)
 	var err error
 	m.Info, err = m.openInfo(file, "")
@@ -94,7 +88,7 @@ func newModule(ctx context.Context, options Options) *Module {
 }
 
 // sectionsOf adapts a file for debuginfo. A section that cannot be read leaves its error in failure.
-func sectionsOf(file DebugSections, failure *error) debuginfo.Sections {
+func sectionsOf(file objfile.File, failure *error) debuginfo.Sections {
 	return func(name string) objfile.Data {
 		data, err := file.DebugSection(name)
 		if err != nil {
@@ -104,10 +98,10 @@ func sectionsOf(file DebugSections, failure *error) debuginfo.Sections {
 	}
 }
 
-func (m *Module) openInfo(file DebugSections, debugURL string) (*debuginfo.Info, error) {
+func (m *Module) openInfo(file objfile.File, debugURL string) (*debuginfo.Info, error) {
 	var failure error
 	info, err := debuginfo.Open(sectionsOf(file, &failure), debuginfo.Options{
-		ZeroIsLive: file.IsObject(),
+		ZeroIsLive: file.ZeroIsLive(),
 		Split:      newSplitLoader(m, debugURL),
 		Report:     m.options.Report,
 	})

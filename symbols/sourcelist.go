@@ -44,7 +44,7 @@ func (m *Module) listSources() *sourceList {
 var libraryMarks = []string{
 	"/rustc/", "/rust/deps/", "/lib/rustlib/", "/.cargo/registry/", "/emsdk/", "/system/lib/", "/sysroot/",
 	"/usr/include/", "/usr/lib/", "/include/c++/", "/lib/clang/", "/lib/zig/", "/wasisdk:/",
-	"/libc-top-half/", "/libc-bottom-half/", "/libcxx/", "/libcxxabi/", "/compiler-rt/",
+	"/libc-top-half/", "/libc-bottom-half/", "/libcxx/", "/libcxxabi/", "/compiler-rt/", "/dlmalloc/src/", "/dlmalloc/include/",
 }
 
 func isLibrary(path string) bool {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/wasmscope/wasmscope/objfile"
@@ -15,6 +16,10 @@ import (
 // moduleFlags are the flags of every command that takes a module.
 type moduleFlags struct {
 	debug, sourceMaps []string
+
+	replacing bool         // the file will be replaced, which Windows refuses while it is open
+	spreadELF bool         // see objfile.ELF.Spread
+	elf       *objfile.ELF // what open opened, if it was not WebAssembly
 }
 
 func (f *moduleFlags) register(cmd *cobra.Command) {
@@ -53,7 +58,14 @@ func (f *moduleFlags) read(cmd *cobra.Command, name string) (objfile.Data, symbo
 	if options.URL, err = symbols.PathURL(name); err != nil {
 		return objfile.Data{}, options, err
 	}
-	data, err := options.Fetcher.Fetch(cmd.Context(), options.URL)
+	var data objfile.Data
+	if f.replacing {
+		var contents []byte
+		contents, err = os.ReadFile(name)
+		data = objfile.FromBytes(contents)
+	} else {
+		data, err = options.Fetcher.Fetch(cmd.Context(), options.URL)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%s: no such file; check the path, or build the module first", name)
 	} else if err != nil {
@@ -72,7 +84,10 @@ func (f *moduleFlags) open(cmd *cobra.Command, name string) (*symbols.Module, er
 	var module *symbols.Module
 	file, err := objfile.Open(data)
 	if elf, isELF := file.(*objfile.ELF); err == nil && isELF {
-		module, err = symbols.OpenSections(cmd.Context(), elf, options)
+		if f.elf = elf; f.spreadELF {
+			f.elf = elf.Spread()
+		}
+		module, err = symbols.OpenSections(cmd.Context(), f.elf, options)
 	} else if err == nil {
 		module, err = symbols.Open(cmd.Context(), data, options)
 	}

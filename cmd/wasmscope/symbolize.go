@@ -6,15 +6,18 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"os"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/diagnose"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 	"github.com/wasmscope/wasmscope/view"
+	"golang.org/x/term"
 )
 
 func init() { commands = append(commands, newSymbolizeCommand) }
@@ -38,7 +41,9 @@ func newSymbolizeCommand() *cobra.Command {
 		Long: `Turn code offsets into functions, source lines and inlined calls.
 
 Offsets are decimal or 0x hexadecimal, and count from the start of the file, as in stack
-traces. With none, offsets or a pasted stack trace are read from standard input.`,
+traces. With none, offsets or a stack trace are read from standard input. A trace may come
+from Chrome, Node or Firefox, with log prefixes or inside a JSON string; frames of other
+modules are left alone. MODULE may also be a wasm object or an ELF file.`,
 		Example: `  wasmscope symbolize app.wasm 0x1a2b
   wasmscope symbolize app.wasm --debug app.debug.wasm < crash.txt`,
 		Args: cobra.MinimumNArgs(1),
@@ -46,7 +51,7 @@ traces. With none, offsets or a pasted stack trace are read from standard input.
 	}
 	c.register(cmd)
 	cmd.Flags().BoolVar(&c.asJSON, "json", false, "print one JSON object for each offset")
-	cmd.Flags().BoolVar(&c.codeOffsets, "code-offsets", false, "count offsets from the start of the code section, as DWARF does")
+	cmd.Flags().BoolVar(&c.codeOffsets, "code-offsets", false, "count offsets from the start of the code section, as DWARF does; for ELF, take addresses")
 	return cmd
 }
 
@@ -55,6 +60,7 @@ func (c *symbolizeCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return usageError{err}
 	}
+	c.spreadELF = true
 	module, err := c.open(cmd, args[0])
 	if err != nil {
 		return err
@@ -66,19 +72,63 @@ func (c *symbolizeCommand) run(cmd *cobra.Command, args []string) error {
 		say(cmd, "%s: only function names are known: %v", args[0], module.NoInfo)
 	}
 	if len(args) == 1 {
-		text, err := readText(cmd.InOrStdin())
+		text, err := readInput(cmd)
 		if err != nil {
 			return err
 		}
-		if offsets, err = parseOffsets(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == ',' })); err != nil {
-			return err
+		if offsets, err = parseOffsets(strings.FieldsFunc(text, isSeparator)); err != nil {
+			return c.trace(cmd, module, text, err)
 		}
 	}
 	results := make([]symbolized, len(offsets))
 	debuginfo.Parallel(len(offsets), func(i int) {
-		results[i] = symbolized{offsets[i], append([]symbols.Frame{}, c.frames(module, offsets[i])...)}
+		results[i] = symbolized{offsets[i], c.frames(module, offsets[i])}
 	})
 	return c.print(cmd.OutOrStdout(), results)
+}
+
+func isSeparator(r rune) bool { return unicode.IsSpace(r) || r == ',' }
+
+// readInput reads standard input, but gives way to Ctrl-C.
+func readInput(cmd *cobra.Command) (string, error) {
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		say(cmd, "paste a stack trace or offsets, then press Ctrl-D (Windows: Ctrl-Z, Enter)")
+	}
+	var text string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = readText(cmd.InOrStdin())
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return text, err
+	case <-cmd.Context().Done():
+		return "", cmd.Context().Err()
+	}
+}
+
+// trace handles input that is not a list of offsets, for the reason given.
+func (c *symbolizeCommand) trace(cmd *cobra.Command, module *symbols.Module, text string, notOffsets error) error {
+	if module.Wasm == nil || !diagnose.IsTrace(text) {
+		return fmt.Errorf("the input has no stack frame such as wasm-function[3]:0x1a2b, and %w", notOffsets)
+	}
+	trace := diagnose.SymbolizeTrace(module, text)
+	var err error
+	if c.asJSON {
+		results := make([]symbolized, len(trace.Frames))
+		for i, frame := range trace.Frames {
+			results[i] = symbolized{int64(frame.Offset), frame.Frames}
+		}
+		err = c.print(cmd.OutOrStdout(), results)
+	} else {
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), view.SafeLines(strings.TrimSuffix(trace.Text, "\n")))
+	}
+	if trace.Foreign > 0 {
+		say(cmd, "left alone, as being of another module or another build of this one: %s", view.Count(trace.Foreign, "frame"))
+	}
+	return err
 }
 
 func parseOffsets(words []string) ([]int64, error) {
@@ -100,7 +150,7 @@ func parseOffsets(words []string) ([]int64, error) {
 
 func (c *symbolizeCommand) frames(module *symbols.Module, offset int64) []symbols.Frame {
 	if module.Wasm == nil {
-		return module.FramesAt(debuginfo.Address(offset))
+		return c.nativeFrames(module, offset)
 	}
 	if c.codeOffsets {
 		return module.Frames(objfile.CodeOffset(offset))
@@ -109,11 +159,25 @@ func (c *symbolizeCommand) frames(module *symbols.Module, offset int64) []symbol
 	return module.Frames(inCode)
 }
 
+func (c *symbolizeCommand) nativeFrames(module *symbols.Module, offset int64) []symbols.Frame {
+	inFile, known := objfile.FileOffset(offset), true
+	if c.codeOffsets {
+		inFile, known = c.elf.OffsetOf(uint64(offset))
+	}
+	if address, isCode := c.elf.AddressAt(inFile); known && isCode {
+		return module.FramesAt(debuginfo.Address(address))
+	}
+	return nil
+}
+
 func (c *symbolizeCommand) print(w io.Writer, results []symbolized) error {
 	out := bufio.NewWriterSize(w, 64<<10)
 	encoder := jsonLines(out)
 	for _, result := range results {
 		if c.asJSON {
+			if result.Frames == nil {
+				result.Frames = []symbols.Frame{}
+			}
 			if err := encoder.Encode(result); err != nil {
 				return err
 			}

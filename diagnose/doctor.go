@@ -1,0 +1,112 @@
+// Package diagnose explains modules to people: what can be debugged and how to mend what cannot,
+// and what a pasted stack trace means.
+package diagnose
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/symbols"
+)
+
+// Severity says how much a finding matters.
+type Severity string
+
+// The severities, from the least.
+const (
+	OK      Severity = "ok"
+	Note    Severity = "note"    // nothing is lost, but something could be better
+	Warning Severity = "warning" // part of the program cannot be debugged
+	Error   Severity = "error"   // none of it can be debugged at source level
+)
+
+// Finding is one fact about a module. Message holds text from the module, so it must be escaped
+// before it is shown.
+type Finding struct {
+	Severity Severity `json:"severity"`
+	Topic    string   `json:"topic"`
+	Message  string   `json:"message"`
+	Remedy   string   `json:"remedy,omitempty"` // the flag or step that mends it
+}
+
+// The topics of findings.
+const (
+	TopicProducers = "producers"
+	TopicDWARF     = "DWARF"
+	TopicCode      = "code"
+	TopicNames     = "names"
+	TopicLines     = "lines"
+	TopicVariables = "variables"
+	TopicSideFiles = "side files"
+	TopicSources   = "sources"
+	TopicDamage    = "damage"
+)
+
+// Glance returns the problems that are known without reading more of the module.
+func Glance(m *symbols.Module) []Finding {
+	var findings []Finding
+	if m.Info == nil {
+		return append(findings, withoutDWARF(m))
+	}
+	if m.Refused != nil {
+		findings = append(findings, fromError(Warning, TopicSideFiles, m.Refused))
+	}
+	if mapping, _ := m.Mapping(); mapping == symbols.MappingRecovered {
+		findings = append(findings, recovered())
+	}
+	return append(findings, problems(m)...)
+}
+
+// Examine reads all of a module's debug information and says what it finds, good and bad.
+func Examine(ctx context.Context, m *symbols.Module) []Finding {
+	findings := producers(m)
+	if m.Info == nil {
+		return slices.Concat(findings, Glance(m), names(m))
+	}
+	counts := survey(ctx, m)
+	findings = append(findings, dwarfKind(m), codeForm(ctx, m))
+	if m.Refused != nil {
+		findings = append(findings, fromError(Warning, TopicSideFiles, m.Refused))
+	}
+	findings = slices.Concat(findings, names(m), counts.lineFindings(m), counts.variableFindings(), sources(ctx, m), problems(m))
+	if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Topic == TopicDamage }) {
+		findings = append(findings, Finding{Severity: OK, Topic: TopicDamage, Message: "none found"})
+	}
+	return findings
+}
+
+// WithRenumberedLocals adds that an optimiser has spoiled the locations of variables, which takes
+// an analysis of the code to tell.
+func WithRenumberedLocals(findings []Finding) []Finding {
+	after := slices.IndexFunc(findings, func(f Finding) bool { return f.Topic == TopicVariables }) + 1
+	return slices.Insert(findings, after, Finding{
+		Warning, TopicVariables,
+		"wasm-opt renumbered the locals without updating the DWARF: lines are right, but values that the code does not confirm are withheld",
+		"skip wasm-opt for debugging: link with --no-wasm-opt (clang) or at -O0 (emcc), or set wasm-opt = false (wasm-pack)",
+	})
+}
+
+// fromError splits an error of the form "cause; remedy".
+func fromError(severity Severity, topic string, err error) Finding {
+	f := Finding{Severity: severity, Topic: topic, Message: err.Error()}
+	if i := strings.LastIndex(f.Message, "; "); i >= 0 {
+		f.Message, f.Remedy = f.Message[:i], f.Message[i+len("; "):]
+	}
+	return f
+}
+
+// some lists the first few of many things.
+func some(items []string) string {
+	const shown = 3
+	if len(items) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+	}
+	return strings.Join(items, ", ")
+}
+
+// share rounds down, so that 100% means all.
+func share(part, whole int, things string) string {
+	return fmt.Sprintf("%d of %d %s (%d%%)", part, whole, things, 100*part/max(whole, 1))
+}

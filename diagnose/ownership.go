@@ -1,0 +1,225 @@
+package diagnose
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
+)
+
+// ownership decides which URLs of a trace mean our module. A URL says little, since files are
+// renamed when deployed and engines make one up for a module compiled from bytes, so each
+// frame is also held against the code.
+type ownership struct {
+	m            *symbols.Module
+	byURL        map[string]*evidence
+	instructions map[int][]instruction // by the body's ordinal
+}
+
+type instruction struct {
+	offset objfile.CodeOffset
+	op     objfile.Opcode
+	index  uint32
+}
+
+// setting is what a frame's neighbours say about it.
+type setting struct {
+	callee   *traceFrame // the frame just before it
+	isFault  bool        // an error's message is just before it
+	mayBeCut bool        // the text ends with its offset
+}
+
+type evidence struct {
+	fitting  map[objfile.FileOffset]bool
+	refuted  bool // some frame cannot be of our code
+	named    bool // the URL is our module's
+	vouched  bool // some frame has the name or the index of the function at its offset
+	accepted bool
+}
+
+func newOwnership(m *symbols.Module, lines []string, frames [][]traceFrame) *ownership {
+	o := &ownership{m: m, byURL: map[string]*evidence{}, instructions: map[int][]instruction{}}
+	last := len(lines) - 1
+	for last > 0 && strings.TrimSpace(lines[last]) == "" {
+		last--
+	}
+	for i := range frames {
+		for j, f := range frames[i] {
+			s := setting{isFault: i > 0 && strings.Contains(lines[i-1], "Error"), mayBeCut: i == last && f.end == len(lines[i])}
+			if j > 0 {
+				s.callee = &frames[i][j-1]
+			} else if i > 0 && len(frames[i-1]) > 0 && !strings.Contains(lines[i][:f.start], "Error:") {
+				s.callee = &frames[i-1][len(frames[i-1])-1]
+			}
+			o.weigh(f, s)
+		}
+	}
+	o.decide()
+	return o
+}
+
+func (o *ownership) owns(f traceFrame) bool {
+	e := o.byURL[f.url]
+	return e.accepted && e.fitting[f.offset]
+}
+
+func (o *ownership) weigh(f traceFrame, s setting) {
+	e := o.byURL[f.url]
+	if e == nil {
+		e = &evidence{fitting: map[objfile.FileOffset]bool{}, named: o.isOurURL(f.url)}
+		o.byURL[f.url] = e
+	}
+	body, inBody := o.bodyOf(f)
+	index := o.m.Wasm.FunctionIndex(body)
+	// Firefox's traces have no first line, so one may start where the last ended.
+	repeats := e.fitting[f.offset] || s.callee != nil && s.callee.offset == f.offset
+	if repeats || s.callee != nil && s.callee.separator != f.separator {
+		s.callee = nil
+	}
+	if inBody && (f.function < 0 || f.function == int64(index)) && o.canStand(f, s) {
+		if same, known := o.compareNames(f.name, index); same || !known {
+			e.fitting[f.offset] = true
+			e.vouched = e.vouched || same || f.function >= 0
+			return
+		}
+	}
+	e.refuted = e.refuted || !s.mayBeCut
+}
+
+// decide takes the URLs that are ours by name. Failing those it takes the one that has the most
+// frames, if there is such a one.
+func (o *ownership) decide() {
+	var best *evidence
+	named, tied := false, false
+	for _, e := range o.byURL {
+		switch {
+		case e.refuted || len(e.fitting) == 0:
+		case e.named:
+			e.accepted, named = true, true
+		case !e.vouched:
+		case best == nil || len(e.fitting) > len(best.fitting):
+			best, tied = e, false
+		case len(e.fitting) == len(best.fitting):
+			tied = true
+		}
+	}
+	if best != nil && !named && !tied {
+		best.accepted = true
+	}
+}
+
+func (o *ownership) isOurURL(url string) bool {
+	// V8 ends the URL of a module without one in a hash, which for a large module is its length.
+	const hashedWhole, hashTag = 16383, 2
+	if size := o.m.Wasm.Data.Size(); size > hashedWhole && strings.HasSuffix(url, fmt.Sprintf("%08x", uint32(size<<2|hashTag))) {
+		return true
+	}
+	url, _, _ = strings.Cut(url, "?")
+	file := path.Base(strings.ReplaceAll(url, `\`, "/"))
+	if dash := len(file) - len("-01234567"); dash > 0 && file[dash] == '-' && !strings.HasSuffix(file, ".wasm") {
+		file = file[:dash]
+	}
+	return file == o.m.Name() || file == o.m.Wasm.Names().Module
+}
+
+func (o *ownership) bodyOf(f traceFrame) (objfile.Body, bool) {
+	offset, _ := o.m.Wasm.CodeOffset(f.offset)
+	return o.m.Wasm.BodyAt(offset)
+}
+
+// decode lists a body's instructions. The local declarations come first, as a nop.
+func (o *ownership) decode(body objfile.Body) []instruction {
+	if o.instructions[body.Ordinal] == nil {
+		var list []instruction
+		for d, more := o.m.Wasm.Decode(body), true; more; more = d.Next() {
+			list = append(list, instruction{d.Offset, d.Op, d.Index()})
+		}
+		o.instructions[body.Ordinal] = list
+	}
+	return o.instructions[body.Ordinal]
+}
+
+// canStand reports whether our code could have given a frame. This is what exposes a trace of
+// another build, whose offsets often fall in the right functions.
+func (o *ownership) canStand(f traceFrame, s setting) bool {
+	body, _ := o.bodyOf(f)
+	offset, _ := o.m.Wasm.CodeOffset(f.offset)
+	list := o.decode(body)
+	i, found := slices.BinarySearchFunc(list, offset, func(in instruction, offset objfile.CodeOffset) int { return int(in.offset - offset) })
+	switch {
+	case !found:
+		return false
+	case s.callee == nil: // a stack overflow is noticed on entry, and in loops
+		return !s.isFault || i <= 1 || list[i].op == objfile.OpLoop || canTrap(list[i].op)
+	case list[i].op == objfile.OpCall && s.callee.url == f.url:
+		return o.canReach(list[i].index, *s.callee)
+	}
+	return list[i].op.IsCall()
+}
+
+// canReach reports whether calling a function can put the callee's frame next on the stack.
+func (o *ownership) canReach(function uint32, callee traceFrame) bool {
+	iface, _ := o.m.Wasm.Interface()
+	bodies, _ := o.m.Wasm.Bodies()
+	ordinal := int(function) - iface.ImportedFunctions
+	if body, _ := o.bodyOf(callee); ordinal < 0 || ordinal >= len(bodies) || ordinal == body.Ordinal {
+		return true
+	}
+	return slices.ContainsFunc(o.decode(bodies[ordinal]), func(in instruction) bool { return in.op.IsCall() && !in.op.FallsThrough() })
+}
+
+func canTrap(op objfile.Opcode) bool {
+	size, _ := op.Access()
+	name := op.String()
+	return op.IsCall() || size > 0 || op > 0xff || op == objfile.OpUnreachable ||
+		slices.ContainsFunc([]string{"throw", ".div_", ".rem_", ".trunc_", "table.", "ref."}, func(part string) bool { return strings.Contains(name, part) })
+}
+
+// rawName is a function's name as engines print it, or "".
+func (o *ownership) rawName(index uint32) string {
+	if name := o.m.Wasm.Names().Function(index); name != "" || o.m.DebugWasm == nil {
+		return name
+	}
+	return o.m.DebugWasm.Names().Function(index)
+}
+
+// compareNames says whether a printed name is the function's. That is not known if either
+// side has no name.
+func (o *ownership) compareNames(printed string, index uint32) (same, known bool) {
+	printed = strings.TrimPrefix(printed, "$")
+	if printed == fmt.Sprintf("func%d", index) {
+		return true, true
+	}
+	raw := o.rawName(index)
+	if raw == "" || printed == "" || strings.HasSuffix(printed, ".wasm") || printed == o.m.Wasm.Names().Module ||
+		strings.Contains(printed, "wasm-function") || strings.Contains(printed, "anonymous>") || printed == "(anonymous)" {
+		return false, false
+	}
+	names := []string{raw, o.m.FunctionName(index)}
+	iface, _ := o.m.Wasm.Interface()
+	for _, export := range iface.Exports {
+		if export.Kind == objfile.ExternFunction && export.Index == index {
+			names = append(names, export.Name)
+		}
+	}
+	// Engines put the module's name first, and a name with spaces may have lost its first words.
+	words := strings.TrimLeft(printed, "*&")
+	return slices.ContainsFunc(names, func(name string) bool {
+		return printed == name || strings.HasSuffix(printed, "."+name) || strings.Contains(printed, name+"(") ||
+			strings.Contains(name, " ") && strings.HasSuffix(name, words)
+	}), true
+}
+
+// withoutName drops from a frame's prefix the first words of its function's name, such as a
+// template's result type, which only the module can tell from a log's prefix.
+func (o *ownership) withoutName(prefix string, f traceFrame) string {
+	body, _ := o.bodyOf(f)
+	firstWords, ok := strings.CutSuffix(o.rawName(o.m.Wasm.FunctionIndex(body)), f.name)
+	if rest, found := strings.CutSuffix(prefix, firstWords); ok && found && f.separator != "" && firstWords != "" {
+		return rest[:strings.LastIndexAny(rest, " \t\"'")+1]
+	}
+	return prefix
+}
