@@ -29,7 +29,14 @@ func (w *Wasm) ZeroIsLive() bool { return w.IsObject() }
 // DebugSection returns a DWARF section; empty if there is none. In an object it is relocated,
 // and sections of one name, as type units have, are joined.
 func (w *Wasm) DebugSection(name string) (Data, error) {
-	if !w.IsObject() {
+	// A .dwo file or a package is an object too, but has no relocations and must stay lazy.
+	parts := 0
+	for _, s := range w.Sections {
+		if s.Name == name || s.Name == "reloc."+name {
+			parts++
+		}
+	}
+	if parts <= 1 || !w.IsObject() {
 		return w.Custom(name), nil
 	}
 	r := wasmRelocator{w: w, bases: make([]uint64, len(w.Sections))}
