@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/dwarfeval/expr"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 )
@@ -114,8 +115,7 @@ func (c *code) filter(offset objfile.CodeOffset, inlineIndex int, condition stri
 	if err != nil {
 		return "" // The pause will evaluate it, or say what is wrong with it.
 	}
-	// V8 takes a throw for false, but a condition that fails must stop and say why.
-	return "(()=>{try{return(" + js + ")}catch{return true}})()"
+	return js
 }
 
 // wantedSites returns the filter of each instruction at which the script should pause.

@@ -3,6 +3,8 @@ package debugger
 import (
 	"fmt"
 	"strings"
+
+	"github.com/wasmscope/wasmscope/dwarfeval/expr"
 )
 
 // hit is a breakpoint at the paused instruction.

@@ -19,6 +19,7 @@ type Program struct {
 	members    sync.Map // *debuginfo.Type to *members
 	bindings   sync.Map // *debuginfo.Scope of a function to its bindings
 	renumbered func() bool
+	vtables    vtables
 }
 
 // NewProgram prepares to read the variables of a module. It reads nothing yet.

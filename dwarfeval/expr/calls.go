@@ -1,0 +1,141 @@
+package expr
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval"
+)
+
+// call evaluates the library functions and methods that can be worked out from memory.
+// The program's own code is never run: it could trap, loop or change what is being examined.
+func (e *evaluator) call(s *callSyntax) operand {
+	signature := fmt.Sprintf("%s/%d", strings.TrimPrefix(s.name, "std::"), len(s.args))
+	if s.receiver != nil {
+		return e.method(e.eval(s.receiver), signature, s)
+	}
+	switch signature {
+	case "strlen/1":
+		text, err := e.stringBytes(e.characters(e.eval(s.args[0])))
+		return e.size(int64(len(text)), err)
+	case "strcmp/2":
+		return e.convert(e.compareText(e.eval(s.args[0]), e.eval(s.args[1])), cmp.Or(e.builtin("int"), e.builtin("i32")), cOverflow)
+	case "strncmp/3":
+		return e.comparePrefixes(s.args)
+	case "isnan/1":
+		return e.isNaN(e.eval(s.args[0]))
+	case "@intFromPtr/1":
+		return e.convert(e.address(e.eval(s.args[0])), e.builtin("usize"), cOverflow)
+	case "@intFromEnum/1", "@intFromBool/1":
+		x := e.scalar(e.eval(s.args[0]))
+		if x.kind() == debuginfo.KindEnum {
+			return e.convert(x, x.elem(), cOverflow)
+		}
+		return e.convert(x, e.builtin("u8"), noOverflow)
+	}
+	return e.notCallable(s)
+}
+
+func (e *evaluator) notCallable(s *callSyntax) operand {
+	return e.abort(fmt.Errorf("%s cannot be evaluated: the program's functions are not called", s.source()))
+}
+
+func (e *evaluator) comparePrefixes(args []syntax) operand {
+	a, errX := e.stringBytes(e.characters(e.eval(args[0])))
+	b, errY := e.stringBytes(e.characters(e.eval(args[1])))
+	count, err := e.scalar(e.eval(args[2])).int64()
+	limit := uint64(count)
+	order := bytes.Compare(a[:min(uint64(len(a)), limit)], b[:min(uint64(len(b)), limit)])
+	return e.computed(e.builtin("int32_t"), integer(int64(order)), cmp.Or(errX, errY, err), jsUndecided)
+}
+
+func (e *evaluator) isNaN(x operand) operand {
+	x = e.scalar(x)
+	return e.not(e.comparison("==", x, x))
+}
+
+func (e *evaluator) method(x operand, signature string, s *callSyntax) operand {
+	if x.isPointer() && isC(e.language) {
+		x = e.deref(x)
+	}
+	switch signature {
+	case "size/0", "length/0", "len/0":
+		return e.length(e.pointee(x))
+	case "empty/0", "is_empty/0":
+		return e.not(e.isNonZero(e.length(e.pointee(x))))
+	case "at/1":
+		return e.index(x, s.args[0])
+	case "front/0", "back/0":
+		return e.end(e.pointee(x), signature == "back/0")
+	case "contains/1", "contains_key/1", "starts_with/1", "ends_with/1":
+		return e.contains(e.pointee(x), s.name, s.args[0])
+	case "has_value/0":
+		if !isOptional(x.typ) {
+			return x.refuse("is not an optional")
+		}
+		return e.isPresent(x)
+	case "value/0", "unwrap/0":
+		return e.payload(x)
+	case "is_some/0", "is_none/0", "is_ok/0", "is_err/0":
+		return e.isVariant(x, strings.ToUpper(s.name[3:4])+s.name[4:])
+	case "is_null/0":
+		return e.not(e.isNonZero(e.address(x)))
+	case "is_nan/0":
+		return e.isNaN(x)
+	case "get/0", "load/0", "borrow/0":
+		return e.held(x)
+	}
+	return e.notCallable(s)
+}
+
+// held evaluates the accessors of smart pointers, cells and atomics.
+func (e *evaluator) held(x operand) operand {
+	switch {
+	case x.err != nil:
+		return unknown(x.err)
+	case isSmartPointer(x.typ):
+		return e.heldPointer(x)
+	case e.value(x).Shape() != dwarfeval.Wrapper:
+		return x.refuse("is not a standard smart pointer, cell or atomic, and the program's functions are not called")
+	}
+	return e.contents(x)
+}
+
+// end gives the first or the last element.
+func (e *evaluator) end(x operand, last bool) operand {
+	length, err := e.length(x).int64()
+	if err == nil && length == 0 {
+		err = errors.New(x.source + " is empty")
+	}
+	if x.err = err; !last {
+		length = 1
+	}
+	return e.dynamicPart(x, func(v *dwarfeval.Value) *dwarfeval.Value { return v.Index(length - 1) })
+}
+
+// contains looks for text in a string, a key in a map or an element in a sequence or set.
+func (e *evaluator) contains(x operand, method string, argument syntax) operand {
+	if x.err != nil || x.object == nil {
+		return e.decided(false, cmp.Or(x.err, x.refuse("is not a container").err))
+	}
+	e.note(x)
+	if reference, ok := argument.(*unarySyntax); ok && reference.op == "&" && e.language == debuginfo.LanguageRust {
+		argument = reference.x
+	}
+	if x.object.Shape() == dwarfeval.String || strings.HasSuffix(method, "_with") {
+		text, errX := e.stringBytes(x)
+		sought, errY := e.stringBytes(e.characters(e.eval(argument)))
+		find := map[string]func(_, _ []byte) bool{"starts_with": bytes.HasPrefix, "ends_with": bytes.HasSuffix}[method]
+		if find == nil {
+			find = bytes.Contains
+		}
+		return e.decided(find(text, sought), cmp.Or(errX, errY))
+	}
+	key := e.key(x, argument)
+	found, err := x.object.Contains(e.value(key))
+	return e.decided(found, cmp.Or(key.err, err))
+}

@@ -1,0 +1,150 @@
+package expr
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval"
+)
+
+// evaluator holds what the subexpressions of one expression share.
+type evaluator struct {
+	frame     *dwarfeval.Frame
+	language  debuginfo.Language
+	compiling bool
+	// fatal is a mistake that counts even in a branch that is not taken, such as an unknown name.
+	fatal error
+	// uncertain is the source of the first operand that may be stale.
+	uncertain string
+	recovered bool
+}
+
+func (e *evaluator) abort(err error) operand {
+	e.fatal = cmp.Or(e.fatal, err)
+	return unknown(err)
+}
+
+func (e *evaluator) eval(tree syntax) operand { return e.dispatch(tree).from(tree.source()) }
+
+func (e *evaluator) dispatch(tree syntax) operand {
+	switch s := tree.(type) {
+	case *nameSyntax:
+		return e.name(s.name)
+	case *intSyntax:
+		return e.integerLiteral(s)
+	case *floatSyntax:
+		return e.floatLiteral(s)
+	case *charSyntax:
+		return e.characterLiteral(s)
+	case *stringSyntax:
+		literal := e.object(e.frame.String(s.value), site{})
+		literal.text = &s.value
+		return literal
+	case *tagSyntax:
+		return unknownf("an enum literal needs an enum to be compared with")
+	case *unarySyntax:
+		return e.unary(s.op, e.eval(s.x))
+	case *binarySyntax:
+		return e.binary(s)
+	case *conditionalSyntax:
+		return e.choose(e.condition(e.eval(s.test)), e.eval(s.then), e.eval(s.otherwise))
+	case *memberSyntax:
+		return e.selection(s)
+	case *indexSyntax:
+		return e.index(e.eval(s.x), s.index)
+	case *rangeSyntax:
+		return e.slice(s)
+	case *callSyntax:
+		return e.call(s)
+	case *castSyntax:
+		return e.cast(s)
+	case *measureSyntax:
+		return e.measure(s)
+	}
+	return e.abort(errAssignment)
+}
+
+func (e *evaluator) name(name string) operand {
+	if name == "true" || name == "false" {
+		return e.constant(e.builtin("bool"), truth(name == "true"))
+	}
+	if isNull(name, e.language) && !e.isVariable(name) {
+		return e.constant(e.pointerTo(debuginfo.Void), integer(0))
+	}
+	v := e.frame.Lookup(name)
+	if errors.Is(v.Err, dwarfeval.ErrNotFound) {
+		if limit, ok := e.rustLimit(name); ok {
+			return limit
+		}
+		return e.abort(fmt.Errorf("%w%s", v.Err, e.suggestion(name)))
+	}
+	x := e.object(v, e.siteOf(name))
+	if x.kind() == debuginfo.KindEnum && !e.isVariable(name) {
+		_, x.enumerator = findEnumerator(x.typ, name)
+	}
+	return x
+}
+
+func isNull(name string, language debuginfo.Language) bool {
+	if isC(language) {
+		return name == "NULL" || name == "nullptr"
+	}
+	return name == "null"
+}
+
+func (e *evaluator) isVariable(name string) bool {
+	return slices.ContainsFunc(e.frame.Variables(), func(v dwarfeval.Variable) bool { return v.Name == name })
+}
+
+// suggestion offers the variable that a mistyped name is nearest to.
+func (e *evaluator) suggestion(name string) string {
+	suggestion, least := "", 1+len(name)/3
+	for _, v := range slices.Concat(e.frame.Variables(), e.frame.Globals()) {
+		if len(v.Name) >= len(name)+least {
+			continue
+		}
+		if distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(v.Name)); distance < least {
+			suggestion, least = "; did you mean "+v.Name+"?", distance
+		}
+	}
+	return suggestion
+}
+
+// measure evaluates sizeof or alignof.
+func (e *evaluator) measure(s *measureSyntax) operand {
+	var x operand
+	if s.of != nil {
+		x = e.resolve(s.of)
+	} else {
+		uncertain, recovered := e.uncertain, e.recovered
+		x = e.settle(e.eval(s.x))
+		e.uncertain, e.recovered = uncertain, recovered // Only its type is used.
+	}
+	if x.typ == nil {
+		return x
+	}
+	size, known := x.typ.Size()
+	switch {
+	case !known:
+		return unknown(cmp.Or(x.err, fmt.Errorf("the size of %s is not known", x.typ.Name())))
+	case s.align:
+		size = x.typ.Align()
+	case x.text != nil && isC(e.language):
+		size = int64(len(*x.text)) + 1
+	}
+	return e.size(size, nil)
+}
+
+// size is a length or a count, of the language's type for them.
+func (e *evaluator) size(n int64, err error) operand {
+	name := "usize"
+	if isC(e.language) {
+		name = "unsigned long"
+	}
+	return e.computed(e.builtin(name), integer(n), err, jsUndecided)
+}

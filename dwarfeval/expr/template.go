@@ -1,0 +1,68 @@
+package expr
+
+import (
+	"strings"
+
+	"github.com/wasmscope/wasmscope/dwarfeval"
+)
+
+// Interpolate fills in a logpoint's message, such as "x is {x}". Doubled braces stand for
+// themselves. An expression that fails leaves its error in its place.
+func Interpolate(frame *dwarfeval.Frame, template string) string {
+	var message strings.Builder
+	for template != "" {
+		switch end := closingBrace(template); {
+		case strings.HasPrefix(template, "{{"), strings.HasPrefix(template, "}}"):
+			message.WriteByte(template[0])
+			template = template[2:]
+		case end > 1:
+			message.WriteString(describe(frame, template[1:end]))
+			template = template[end+1:]
+		default:
+			message.WriteByte(template[0])
+			template = template[1:]
+		}
+	}
+	return message.String()
+}
+
+// closingBrace finds the end of the expression that text starts with, or returns 0.
+// A brace within a string or character literal does not count.
+func closingBrace(text string) int {
+	if text[0] != '{' {
+		return 0
+	}
+	var quote byte
+	for i := 1; i < min(len(text), maxLength); i++ {
+		switch c := text[i]; {
+		case quote != 0 && c == '\\':
+			i++
+		case quote != 0 && c == quote:
+			quote = 0
+		case quote != 0:
+		case c == '"' || c == '\'':
+			quote = c
+		case c == '}':
+			return i
+		}
+	}
+	return max(0, strings.IndexByte(text, '}'))
+}
+
+func describe(frame *dwarfeval.Frame, expression string) string {
+	expression = strings.TrimSuffix(expression, ":?") // A habit from Rust's format strings.
+	value, err := Read(frame, expression)
+	var text string
+	if err == nil {
+		text, err = value.Text()
+	}
+	switch {
+	case err != nil:
+		return "<" + strings.TrimSpace(expression) + ": " + err.Error() + ">"
+	case value.Uncertain:
+		return text + " (uncertain)"
+	case value.Recovered:
+		return text + " (recovered)"
+	}
+	return text
+}

@@ -1,0 +1,135 @@
+package dwarfeval
+
+import (
+	"errors"
+	"iter"
+	"math/bits"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+)
+
+const (
+	// maxBuckets is how many buckets of a hash table are searched for its elements.
+	maxBuckets = 16 * MaxWalk
+	// maxBTreeHeight is more than any B-tree that fits in memory has.
+	maxBTreeHeight = 32
+)
+
+// keyed builds a map of entries, or a set of their keys.
+func keyed(length *Value, isMap bool, entries iter.Seq2[*Value, *Value]) *content {
+	count, err := length.Int()
+	switch {
+	case err != nil:
+		return errorContent(err)
+	case !length.frame.fits(0, uint64(count), 1):
+		return errorContent(errInvalid)
+	case isMap:
+		return mapContent(count, entries)
+	}
+	return walkContent(count, func(yield func(*Value) bool) {
+		for key := range entries {
+			if !yield(key) {
+				return
+			}
+		}
+	})
+}
+
+// rustHashTable reads hashbrown's RawTable, whose elements are (key, value) tuples.
+func rustHashTable(table *Value, isMap bool) *content {
+	inner, pair := table.member("table"), templateType(table.Type, 0)
+	control, mask, items := rustPointer(inner.member("ctrl")), inner.member("bucket_mask"), inner.member("items")
+	if !allExist(control, mask, items) || len(pair.Underlying().Members()) != 2 {
+		return nil
+	}
+	return keyed(items, isMap, func(yield func(key, value *Value) bool) {
+		for bucket := range fullBuckets(control, mask, pair) {
+			if !bucket.exists() {
+				yield(bucket, bucket)
+				return
+			}
+			if !yield(bucket.member("__0"), bucket.member("__1")) {
+				return
+			}
+		}
+	})
+}
+
+// fullBuckets yields the elements of a table. Its buckets lie below its control bytes, in
+// reverse order, and a bucket is full if the top bit of its control byte is clear.
+func fullBuckets(control, mask *Value, element *debuginfo.Type) iter.Seq[*Value] {
+	const chunk = 256
+	return func(yield func(*Value) bool) {
+		last, err := mask.Uint()
+		start := control.Deref()
+		size, _ := element.Size()
+		if err == nil && (bits.OnesCount64(last+1) != 1 || !control.frame.fits(start.address, last+1, 1)) {
+			err = errInvalid
+		}
+		for from := uint64(0); from <= last && err == nil; from += chunk {
+			var tags []byte
+			tags, err = start.at(debuginfo.ArrayOf(start.Type, int64(min(chunk, last+1-from))), start.address+from).Bytes()
+			for i, tag := range tags {
+				if tag&0x80 == 0 && !yield(start.at(element, start.address-(from+uint64(i)+1)*uint64(size))) {
+					return
+				}
+			}
+			if from >= maxBuckets {
+				err = errors.New("the table has too many buckets to search")
+			}
+		}
+		if err != nil {
+			yield(control.nothing("", err))
+		}
+	}
+}
+
+// bTree holds the types of a BTreeMap.
+type bTree struct {
+	key, value, leaf, internal *debuginfo.Type
+}
+
+func rustBTree(v *Value, isMap bool) *content {
+	root, length := v.member("root"), v.member("length")
+	if !allExist(root, length) {
+		return nil
+	}
+	if count, err := length.Int(); err != nil || count == 0 {
+		return keyed(length, isMap, func(func(_, _ *Value) bool) {})
+	}
+	top := root.Member("0")
+	height, err := top.member("height").Int()
+	if err != nil || height < 0 || height > maxBTreeHeight {
+		return errorContent(errInvalid)
+	}
+	node := rustPointer(top.member("node")).Deref()
+	tree := bTree{templateType(v.Type, 0), templateType(v.Type, 1), node.Type, linkTarget(node.member("parent").Type)}
+	if !allExist(node.member("len"), node.member("keys"), node.member("vals"), node.As(tree.internal).member("edges")) {
+		return nil
+	}
+	return keyed(length, isMap, func(yield func(key, value *Value) bool) { tree.walk(node, height, yield) })
+}
+
+// walk yields the entries under a node in order, and reports whether to go on.
+func (t bTree) walk(node *Value, height int64, yield func(key, value *Value) bool) bool {
+	keys, values := node.member("keys"), node.member("vals")
+	count, err := node.member("len").Int()
+	if room, _ := keys.Type.Underlying().Length(); err == nil && count > room {
+		err = errInvalid
+	}
+	if err != nil {
+		yield(node.nothing("", err), node.nothing("", err))
+		return false
+	}
+	for i := int64(0); ; i++ {
+		if height > 0 && !t.walk(node.As(t.internal).member("edges").Index(i).followLink(t.leaf), height-1, yield) {
+			return false
+		}
+		if i >= count {
+			return true
+		}
+		if !yield(keys.Index(i).As(t.key), values.Index(i).As(t.value)) {
+			return false
+		}
+	}
+}
