@@ -78,6 +78,10 @@ func (s *sectionSet) readAbbrevs(key abbrevKey, lastCode uint64) (table *abbrevT
 	err = s.abbrev.decode(key.offset, func(c objfile.Cursor) error {
 		table = &abbrevTable{}
 		reader := abbrevReader{format: key.format}
+		if lastCode == 0 { // sized for a C++ unit, to spare the copies of growing
+			table.dense = make([]abbrev, 0, min(128, c.Len()/8))
+			reader.attrs = make([]attrSpec, 0, min(768, c.Len()/2))
+		}
 		for code := c.ULEB(); code != 0; code = c.ULEB() {
 			table.add(code, reader.read(&c))
 			if code == lastCode {

@@ -81,7 +81,7 @@ func (b *builder) encode(n node) []byte {
 
 // unit adds a unit that claims all code below 0x1000, and returns its offset.
 func (b *builder) unit(extra []attr, children ...node) int {
-	root := b.listed(debuginfo.TagCompileUnit, "unit.c", []uint64{1, 0x1000}, children...)
+	root := b.listed(debuginfo.TagCompileUnit, "unit.c", []uint64{1 + b.abbrevs, 0x1000}, children...)
 	root.attrs = append(root.attrs, extra...)
 	body := append([]byte{4, 0, 0, 0, 0, 0, byte(b.addressSize)}, b.encode(root)...)
 	offset := len(b.sections[".debug_info"])

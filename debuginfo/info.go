@@ -20,6 +20,8 @@ var ErrNoDWARF = errors.New("no DWARF debug information")
 type Options struct {
 	// ZeroIsLive is for relocatable files, where address 0 does not mark removed code or data.
 	ZeroIsLive bool
+	// BodyEnd returns the end of the function that starts at an address, if one does. It may be nil.
+	BodyEnd func(start Address) (Address, bool)
 	// Split finds the other half of split units. Without it they have lines only.
 	Split SplitLoader
 	// Report is told of each problem once, possibly from several goroutines.
@@ -32,7 +34,7 @@ type Info struct {
 	sections *sectionSet
 	lookup   Sections
 	files    fileTable
-	coverage func() *spanIndex[*Unit]
+	coverage func() *coverage
 	bySize   func() []*Unit
 	public   func() *publicNames
 
@@ -58,7 +60,7 @@ func Open(sections Sections, options Options) (*Info, error) {
 	if len(info.sections.units) == 0 && len(info.problems) > 0 {
 		return nil, info.problems[0]
 	}
-	info.coverage = sync.OnceValue(info.indexUnits)
+	info.coverage = sync.OnceValue(info.buildCoverage)
 	info.bySize = sync.OnceValue(info.sortUnitsBySize)
 	info.public = sync.OnceValue(info.readPublicNames)
 	return info, nil

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/wasmscope/wasmscope/objfile"
 )
@@ -14,18 +15,35 @@ import (
 type LineTable struct {
 	machine   *lineMachine
 	sequences []Sequence
-	spans     spanIndex[*Sequence]
+	spans     spanIndex
 }
 
 // Sequence is a run of rows for contiguous code: one function, in WebAssembly.
 type Sequence struct {
 	Range
+	summary
 	table *LineTable
+	rows  lazy[[]Row]
+}
+
+type summary struct {
 	start uint32 // in the program
 	count uint32 // of rows
 	files uint64 // a bit for each file index that occurs, modulo 64
-	rows  lazy[[]Row]
 }
+
+// lineScratch is the memory that scans of line programs reuse.
+type lineScratch struct {
+	rows  []Row
+	found []foundSequence
+}
+
+type foundSequence struct {
+	Range
+	summary
+}
+
+var lineScratches = sync.Pool{New: func() any { return new(lineScratch) }}
 
 // Lines returns the unit's line table; an empty one if it has none or it cannot be read.
 func (u *Unit) Lines() *LineTable {
@@ -45,11 +63,14 @@ func (u *Unit) Lines() *LineTable {
 }
 
 func (t *LineTable) scan() error {
-	var rows []Row
+	scratch := lineScratches.Get().(*lineScratch)
+	defer lineScratches.Put(scratch)
+	scratch.found = scratch.found[:0]
 	c := objfile.NewCursor(t.machine.program)
 	for c.Len() > 0 {
 		start := c.Pos()
-		if rows = t.machine.sequence(&c, rows[:0]); len(rows) < 2 || c.Err() != nil {
+		rows := t.machine.sequence(&c, scratch.rows[:0])
+		if scratch.rows = rows; len(rows) < 2 || c.Err() != nil {
 			continue
 		}
 		extent, files := Range{rows[0].Address, rows[0].Address}, uint64(0)
@@ -58,24 +79,33 @@ func (t *LineTable) scan() error {
 			files |= 1 << (rows[i].FileIndex % 64)
 		}
 		if extent.Low < extent.High {
-			t.sequences = append(t.sequences, Sequence{Range: extent, table: t, start: uint32(start), count: uint32(len(rows)), files: files})
+			scratch.found = append(scratch.found, foundSequence{extent, summary{uint32(start), uint32(len(rows)), files}})
 		}
 	}
-	t.spans.spans = make([]span[*Sequence], 0, len(t.sequences))
-	for i := range t.sequences {
-		t.spans.add(t.sequences[i].Range, &t.sequences[i])
+	t.sequences, t.spans = make([]Sequence, len(scratch.found)), make(spanIndex, len(scratch.found))
+	for i, found := range scratch.found {
+		s := &t.sequences[i]
+		s.Range, s.summary, s.table = found.Range, found.summary, t
+		t.spans[i] = span{Range: s.Range, owner: i}
 	}
 	t.spans.finish()
 	return c.Err()
 }
 
 // Sequences lists the live sequences in the order written.
-func (t *LineTable) Sequences() []*Sequence {
-	sequences := make([]*Sequence, len(t.sequences))
+func (t *LineTable) Sequences() (sequences []*Sequence) {
 	for i := range t.sequences {
-		sequences[i] = &t.sequences[i]
+		if s := &t.sequences[i]; !s.isDisplaced() {
+			sequences = append(sequences, s)
+		}
 	}
 	return sequences
+}
+
+// isDisplaced goes by the end, since a function's first row may come after its start.
+func (s *Sequence) isDisplaced() bool {
+	low, found := s.table.machine.unit.displacedByEnd()[s.High]
+	return found && low <= s.Low
 }
 
 // File returns the file of a row's FileIndex, or nil.
@@ -122,7 +152,7 @@ func (s *Sequence) line(rows []Row, i int) (Line, bool) {
 
 // LineAt returns the line that holds an address.
 func (info *Info) LineAt(address Address) (Line, bool) {
-	for line := range info.LinesIn(Range{address, address + 1}) {
+	for line := range info.LinesIn(point(address)) {
 		return line, true
 	}
 	return Line{}, false
@@ -131,8 +161,13 @@ func (info *Info) LineAt(address Address) (Line, bool) {
 // LinesIn lists the lines that meet a range. Within one sequence they come by address.
 func (info *Info) LinesIn(r Range) iter.Seq[Line] {
 	return func(yield func(Line) bool) {
-		for u := range info.coverage().overlapping(r) {
-			for s := range u.Lines().spans.overlapping(r) {
+		for u := range info.unitsMeeting(r) {
+			table := u.Lines()
+			for index := range table.spans.meeting(r) {
+				s := &table.sequences[index]
+				if s.isDisplaced() {
+					continue
+				}
 				rows := s.Rows()
 				i := sort.Search(len(rows), func(i int) bool { return rows[i].Address > r.Low })
 				for i = max(i-1, 0); i < len(rows) && rows[i].Address < r.High; i++ {
@@ -169,7 +204,7 @@ func (u *Unit) linesOf(file *File) (lines []Line) {
 	table := u.Lines()
 	for i := range table.sequences {
 		s := &table.sequences[i]
-		if s.files&wanted == 0 {
+		if s.files&wanted == 0 || s.isDisplaced() {
 			continue
 		}
 		rows = s.decode(rows[:0])

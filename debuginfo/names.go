@@ -58,13 +58,7 @@ func (u *Unit) Named(kind NameKind) iter.Seq[Entry] {
 		case NameVariable:
 			slices.Values(u.Globals())(yield)
 		case NameFunction:
-			functions := u.functionIndex().all
-			for i := range functions {
-				if !yield(functions[i].Entry) {
-					return
-				}
-			}
-			offsets = u.getOutline().inlined
+			offsets = slices.Concat(u.getOutline().functions, u.getOutline().inlined)
 		}
 		for _, offset := range offsets {
 			if !yield(u.EntryAt(uint64(offset))) {

@@ -14,11 +14,12 @@ import (
 // maxEntryDepth bounds how deeply entries nest, and so every recursion over them.
 const maxEntryDepth = 4096
 
-// outline is what one pass over a unit learns without decoding an attribute: how entries
+// outline is what one pass over a unit learns, decoding next to nothing: how entries
 // nest, and where the things are that can be looked up. It holds no pointers.
 type outline struct {
 	parents     []parentEntry // the entries that have children, by offset
-	functions   []uint32      // those with code, dead or alive
+	functions   []uint32      // those with live code
+	removed     []uint32      // those whose code is dead
 	inlined     []uint32
 	variables   []uint32 // outside any function
 	types       []uint32 // definitions
@@ -40,12 +41,13 @@ func (u *Unit) getOutline() *outline {
 		}
 		s := scratchOutlines.Get().(*outline)
 		defer scratchOutlines.Put(s)
-		*s = outline{s.parents[:0], s.functions[:0], s.inlined[:0], s.variables[:0], s.types[:0], s.enumerators[:0]}
+		*s = outline{s.parents[:0], s.functions[:0], s.removed[:0], s.inlined[:0], s.variables[:0], s.types[:0], s.enumerators[:0]}
 		if err := s.scan(u); err != nil {
 			u.report("the entries", err)
 		}
+		s.setAsideRemoved(u)
 		return &outline{
-			slices.Clone(s.parents), slices.Clone(s.functions), slices.Clone(s.inlined),
+			slices.Clone(s.parents), slices.Clone(s.functions), slices.Clone(s.removed), slices.Clone(s.inlined),
 			slices.Clone(s.variables), slices.Clone(s.types), slices.Clone(s.enumerators),
 		}
 	})
@@ -59,7 +61,9 @@ func (o *outline) scan(u *Unit) error {
 		offset, code := uint32(pos), uint64(b[pos])
 		if pos++; code >= 0x80 {
 			c := objfile.NewCursor(b[offset:])
-			code = c.ULEB()
+			if code = c.ULEB(); c.Err() != nil {
+				return c.Err()
+			}
 			pos = int(offset) + c.Pos()
 		}
 		if code == 0 {
@@ -99,6 +103,18 @@ func (o *outline) scan(u *Unit) error {
 		}
 	}
 	return nil
+}
+
+// setAsideRemoved keeps the functions with code. In C++ most are copies that the linker dropped.
+func (o *outline) setAsideRemoved(u *Unit) {
+	var ranges []Range
+	o.functions = slices.DeleteFunc(o.functions, func(offset uint32) bool {
+		if ranges = u.EntryAt(uint64(offset)).appendRanges(ranges[:0]); len(ranges) == 0 {
+			o.removed = append(o.removed, offset)
+			return true
+		}
+		return u.isDisplaced(ranges[0].Low)
+	})
 }
 
 func (o *outline) note(a *abbrev, offset uint32, inFunction bool) {

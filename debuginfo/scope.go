@@ -40,7 +40,7 @@ func (s *Scope) Contains(address Address) bool {
 
 type functionIndex struct {
 	all   []Function
-	spans spanIndex[*Function]
+	spans spanIndex
 }
 
 // Functions lists the unit's functions that have live code.
@@ -56,10 +56,8 @@ func (u *Unit) Functions() []*Function {
 // RemovedFunctions lists the functions that were compiled but whose code the linker dropped.
 func (u *Unit) RemovedFunctions() (removed []Entry) {
 	u = u.full()
-	for _, offset := range u.getOutline().functions {
-		if e := u.EntryAt(uint64(offset)); len(e.Ranges()) == 0 {
-			removed = append(removed, e)
-		}
+	for _, offset := range u.getOutline().removed {
+		removed = append(removed, u.EntryAt(uint64(offset)))
 	}
 	return removed
 }
@@ -67,19 +65,18 @@ func (u *Unit) RemovedFunctions() (removed []Entry) {
 func (u *Unit) functionIndex() *functionIndex {
 	u = u.full()
 	return u.functions.get(func() *functionIndex {
-		index := &functionIndex{}
-		var ranges []Range
-		for _, offset := range u.getOutline().functions {
+		offsets := u.getOutline().functions
+		index := &functionIndex{all: make([]Function, 0, len(offsets)), spans: make(spanIndex, 0, len(offsets))}
+		ranges := make([]Range, 0, len(offsets))
+		for _, offset := range offsets {
 			e, first := u.EntryAt(uint64(offset)), len(ranges)
-			if ranges = e.appendRanges(ranges); len(ranges) > first {
-				index.all = append(index.all, Function{Entry: e, Ranges: slices.Clip(ranges[first:])})
+			if ranges = e.appendRanges(ranges); len(ranges) == first {
+				continue
 			}
-		}
-		index.spans.spans = make([]span[*Function], 0, len(ranges))
-		for i := range index.all {
-			for _, r := range index.all[i].Ranges {
-				index.spans.add(r, &index.all[i])
+			for _, r := range ranges[first:] {
+				index.spans = append(index.spans, span{Range: r, owner: len(index.all)})
 			}
+			index.all = append(index.all, Function{Entry: e, Ranges: slices.Clip(ranges[first:])})
 		}
 		index.spans.finish()
 		return index
@@ -88,9 +85,10 @@ func (u *Unit) functionIndex() *functionIndex {
 
 // FunctionAt returns the function that holds an address, or nil.
 func (info *Info) FunctionAt(address Address) *Function {
-	for u := range info.coverage().at(address) {
-		for f := range u.functionIndex().spans.at(address) {
-			return f
+	for u := range info.unitsMeeting(point(address)) {
+		index := u.functionIndex()
+		for i := range index.spans.meeting(point(address)) {
+			return &index.all[i]
 		}
 	}
 	return nil
@@ -147,7 +145,7 @@ func (f *Function) scopeTree() *scopeTree {
 	return f.tree.get(func() *scopeTree {
 		root := &Scope{Entry: f.Entry, Ranges: sortedRanges(slices.Clone(f.Ranges))}
 		tree := &scopeTree{calls: []*Scope{root}}
-		tree.addChildren(root, root.extent())
+		tree.addChildren(root, extentOf(root.Ranges))
 		tree.paint()
 		return tree
 	})
@@ -156,14 +154,6 @@ func (f *Function) scopeTree() *scopeTree {
 func sortedRanges(ranges []Range) []Range {
 	slices.SortFunc(ranges, func(a, b Range) int { return cmp.Compare(a.Low, b.Low) })
 	return ranges
-}
-
-func (s *Scope) extent() Range {
-	extent := s.Ranges[0]
-	for _, r := range s.Ranges {
-		extent.High = max(extent.High, r.High)
-	}
-	return extent
 }
 
 func (t *scopeTree) addChildren(parent *Scope, function Range) {

@@ -51,6 +51,7 @@ type Unit struct {
 	abbrevs  *abbrevTable
 
 	outline   lazy[*outline]
+	displaced lazy[map[Address]Address]
 	functions lazy[*functionIndex]
 	globals   lazy[[]Entry]
 	names     [nameKinds]lazy[[]nameEntry]

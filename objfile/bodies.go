@@ -44,7 +44,7 @@ func (w *Wasm) readBodies() ([]Body, error) {
 	}
 	sizes := sizeReader{code: code}
 	count, offset := sizes.at(0)
-	var bodies []Body
+	bodies := make([]Body, 0, max(0, min(count, code.Size()/3, 1<<20))) // a body takes three bytes or more
 	for ; sizes.err == nil && int64(len(bodies)) < count; offset = bodies[len(bodies)-1].End {
 		size, start := sizes.at(offset)
 		if sizes.err != nil || size <= 0 || size > code.Size()-int64(start) {

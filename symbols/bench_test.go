@@ -23,7 +23,7 @@ func BenchmarkCold(b *testing.B) {
 		"address":     func(m *symbols.Module) int { return len(m.Frames(0x123456)) },
 		"sources":     func(m *symbols.Module) int { return len(m.Sources()) },
 		"line":        func(m *symbols.Module) int { return count(m.ResolveLine("u0150_fmt.cpp", 10, 0)) },
-		"header line": func(m *symbols.Module) int { return count(m.ResolveLine("__vector/vector.h", 390, 0)) },
+		"header line": func(m *symbols.Module) int { return count(m.ResolveLine("v1/__vector/vector.h", 387, 0)) },
 		"function":    func(m *symbols.Module) int { return count(m.ResolveFunction("u0150_::run")) },
 		"missing type": func(m *symbols.Module) int {
 			for range m.Info.Find(debuginfo.NameType, "NoSuchType", nil) {

@@ -102,6 +102,7 @@ func (m *Module) openInfo(file objfile.File, debugURL string) (*debuginfo.Info, 
 	var failure error
 	info, err := debuginfo.Open(sectionsOf(file, &failure), debuginfo.Options{
 		ZeroIsLive: file.ZeroIsLive(),
+		BodyEnd:    m.bodyEnds(file),
 		Split:      newSplitLoader(m, debugURL),
 		Report:     m.options.Report,
 	})
@@ -112,6 +113,21 @@ func (m *Module) openInfo(file objfile.File, debugURL string) (*debuginfo.Info, 
 		return nil, ErrNoDebugInfo
 	}
 	return info, err
+}
+
+// bodyEnds measures the functions of the code that a file's DWARF was most likely written for.
+func (m *Module) bodyEnds(file objfile.File) func(debuginfo.Address) (debuginfo.Address, bool) {
+	code, ok := file.(*objfile.Wasm)
+	if !ok {
+		return nil
+	}
+	if code.Code().Size() == 0 {
+		code = m.Wasm
+	}
+	return func(start debuginfo.Address) (debuginfo.Address, bool) {
+		body, ok := code.BodyAt(objfile.CodeOffset(start))
+		return debuginfo.Address(body.End), ok && debuginfo.Address(body.Start) == start
+	}
 }
 
 // memo caches answers by key. Two callers may compute the same one at once.

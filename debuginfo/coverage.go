@@ -1,0 +1,199 @@
+package debuginfo
+
+import (
+	"iter"
+	"math"
+	"slices"
+)
+
+// coverage says which unit describes which code.
+//
+// Several may claim one function: when wasm-ld keeps one copy of an inline function, a template
+// or a weak symbol, it points the DWARF of the other copies at that copy too. Those were
+// compiled apart, perhaps with other flags, so their lines and variables are wrong for it.
+type coverage struct {
+	claims spanIndex // the winners, owned by units, in the order met
+	slots  []uint32  // a hash table from a claim's Low to its index plus one
+	search spanIndex
+}
+
+const nobody = -1
+
+func (info *Info) buildCoverage() *coverage {
+	c := &coverage{}
+	var ranges, conflicts []Range
+	// Linkers lay out code in the order of the units. This is the latest unit seen to have code.
+	latest := span{owner: nobody}
+	for owner, u := range info.Units() {
+		ranges, conflicts = u.appendClaims(ranges[:0]), conflicts[:0]
+		first := len(c.claims)
+		for _, r := range ranges {
+			if held := c.find(r.Low); held == nil || held.owner == owner || info.options.ZeroIsLive {
+				c.add(span{Range: r, owner: owner})
+				if latest.owner != owner || r.Low < latest.Low {
+					latest = span{Range: r, owner: owner}
+				}
+			} else if held.High != r.High || held.Low > latest.Low {
+				conflicts = append(conflicts, r)
+			}
+		}
+		info.disownStrays(c.claims[first:])
+		for _, r := range conflicts {
+			if held := c.find(r.Low); info.displaces(r, *held, latest) {
+				*held = span{Range: r, owner: owner}
+			}
+		}
+	}
+	c.index(len(info.Units()))
+	return c
+}
+
+// displaces reports whether a claim beats an earlier one. The first copy is the one kept, unless
+// it is weak: then the code has another size, or lies among that of a later unit.
+func (info *Info) displaces(claim Range, held, latest span) bool {
+	if end, ok := info.bodyEnd(claim.Low); ok && (claim.High == end) != (held.High == end) {
+		return claim.High == end
+	}
+	return held.owner < latest.owner && claim.Low > latest.Low
+}
+
+func (info *Info) bodyEnd(start Address) (Address, bool) {
+	if info.options.BodyEnd == nil {
+		return 0, false
+	}
+	return info.options.BodyEnd(start)
+}
+
+// disownStrays withdraws a unit's claims on copies that were kept from an object without DWARF.
+// They show as gaps or overlaps in its code, and have the wrong size while its others fit.
+func (info *Info) disownStrays(claims []span) {
+	const longestSizeField = 5
+	extent, total := Range{Low: math.MaxUint64}, Address(0)
+	for _, claim := range claims {
+		extent, total = extent.union(claim.Range), total+claim.High-claim.Low
+	}
+	if len(claims) < 2 || extent.High-extent.Low-total <= longestSizeField*Address(len(claims)-1) {
+		return
+	}
+	var strays []*span
+	someFit := false
+	for i, claim := range claims {
+		if end, ok := info.bodyEnd(claim.Low); ok && end == claim.High {
+			someFit = true
+		} else if ok && claim.High <= math.MaxInt32 {
+			strays = append(strays, &claims[i])
+		}
+	}
+	for _, stray := range strays {
+		if someFit {
+			stray.owner = nobody
+		}
+	}
+}
+
+func (u *Unit) appendClaims(to []Range) []Range {
+	// Damaged ranges may not cover all of the unit's code, and Binaryen can zero a lone one.
+	if to = u.appendRootRanges(to); len(to) == 0 || u.hasDamagedRanges() {
+		for _, sequence := range u.Lines().spans {
+			to = append(to, sequence.Range)
+		}
+	}
+	return to
+}
+
+func (c *coverage) slot(low Address) *uint32 {
+	const fibonacci = 0x9e3779b97f4a7c15
+	mask := uint64(len(c.slots) - 1)
+	for i := uint64(low) * fibonacci >> 32; ; i++ {
+		if slot := &c.slots[i&mask]; *slot == 0 || c.claims[*slot-1].Low == low {
+			return slot
+		}
+	}
+}
+
+func (c *coverage) find(low Address) *span {
+	if len(c.claims) == 0 {
+		return nil
+	}
+	if index := *c.slot(low); index != 0 {
+		return &c.claims[index-1]
+	}
+	return nil
+}
+
+func (c *coverage) add(claim span) {
+	if len(c.claims) == len(c.slots)/2 {
+		c.slots = make([]uint32, max(256, 4*len(c.slots)))
+		c.claims = slices.Grow(c.claims, len(c.slots)/2-len(c.claims))
+		for i, old := range c.claims {
+			*c.slot(old.Low) = uint32(i + 1)
+		}
+	}
+	c.claims = append(c.claims, claim)
+	*c.slot(claim.Low) = uint32(len(c.claims))
+}
+
+// index prepares the search. Unless an optimiser has mixed the units, their extents do not
+// overlap, and that spares sorting a range for each function.
+func (c *coverage) index(units int) {
+	c.search = slices.Repeat(spanIndex{{Range: Range{Low: math.MaxUint64}}}, units)
+	for _, claim := range c.claims {
+		if claim.owner != nobody {
+			c.search[claim.owner] = span{Range: c.search[claim.owner].union(claim.Range), owner: claim.owner}
+		}
+	}
+	c.search = slices.DeleteFunc(c.search, func(extent span) bool { return extent.High == 0 })
+	c.search.finish()
+	for i := 1; i < len(c.search); i++ {
+		if c.search[i].Low < c.search[i-1].High {
+			c.search = slices.DeleteFunc(slices.Clone(c.claims), func(claim span) bool { return claim.owner == nobody })
+			c.search.finish()
+			return
+		}
+	}
+}
+
+// isDisplaced reports whether the code that starts at an address belongs to another unit.
+func (u *Unit) isDisplaced(low Address) bool {
+	held := u.info.coverage().find(low)
+	return held != nil && (held.owner == nobody || u.info.Units()[held.owner] != u.outer()) && !u.info.options.ZeroIsLive
+}
+
+func (u *Unit) displacedByEnd() map[Address]Address {
+	return u.displaced.get(func() map[Address]Address {
+		ranges := slices.DeleteFunc(u.appendRootRanges(nil), func(r Range) bool { return !u.isDisplaced(r.Low) })
+		starts := make(map[Address]Address, len(ranges))
+		for _, r := range ranges {
+			starts[r.High] = r.Low
+		}
+		return starts
+	})
+}
+
+// Ranges returns the live code that the unit describes, reading only root entries.
+func (u *Unit) Ranges() []Range {
+	return slices.DeleteFunc(u.outer().appendRootRanges(nil), func(r Range) bool { return u.isDisplaced(r.Low) })
+}
+
+// unitsMeeting lists the units that may describe some of a range.
+func (info *Info) unitsMeeting(r Range) iter.Seq[*Unit] {
+	return func(yield func(*Unit) bool) {
+		seen := make([]int, 0, 4)
+		for owner := range info.coverage().search.meeting(r) {
+			if slices.Contains(seen, owner) {
+				continue
+			}
+			if seen = append(seen, owner); !yield(info.Units()[owner]) {
+				return
+			}
+		}
+	}
+}
+
+// UnitAt returns a unit that may describe an address, or nil. It reads no more than root entries.
+func (info *Info) UnitAt(address Address) *Unit {
+	for u := range info.unitsMeeting(point(address)) {
+		return u
+	}
+	return nil
+}
