@@ -12,9 +12,10 @@ import (
 // or a weak symbol, it points the DWARF of the other copies at that copy too. Those were
 // compiled apart, perhaps with other flags, so their lines and variables are wrong for it.
 type coverage struct {
-	claims spanIndex // the winners, owned by units, in the order met
-	slots  []uint32  // a hash table from a claim's Low to its index plus one
-	search spanIndex
+	claims  spanIndex // the winners, owned by units, in the order met
+	slots   []uint32  // a hash table from a claim's Low to its index plus one
+	search  spanIndex
+	extents map[*Unit]Range
 }
 
 const nobody = -1
@@ -44,7 +45,7 @@ func (info *Info) buildCoverage() *coverage {
 			}
 		}
 	}
-	c.index(len(info.Units()))
+	c.index(info.Units())
 	return c
 }
 
@@ -94,7 +95,7 @@ func (info *Info) disownStrays(claims []span) {
 func (u *Unit) appendClaims(to []Range) []Range {
 	// Damaged ranges may not cover all of the unit's code, and Binaryen can zero a lone one.
 	if to = u.appendRootRanges(to); len(to) == 0 || u.hasDamagedRanges() {
-		for _, sequence := range u.Lines().spans {
+		for _, sequence := range u.readLines(Everywhere).spans {
 			to = append(to, sequence.Range)
 		}
 	}
@@ -135,8 +136,8 @@ func (c *coverage) add(claim span) {
 
 // index prepares the search. Unless an optimiser has mixed the units, their extents do not
 // overlap, and that spares sorting a range for each function.
-func (c *coverage) index(units int) {
-	c.search = slices.Repeat(spanIndex{{Range: Range{Low: math.MaxUint64}}}, units)
+func (c *coverage) index(units []*Unit) {
+	c.search = slices.Repeat(spanIndex{{Range: Range{Low: math.MaxUint64}}}, len(units))
 	for _, claim := range c.claims {
 		if claim.owner != nobody {
 			c.search[claim.owner] = span{Range: c.search[claim.owner].union(claim.Range), owner: claim.owner}
@@ -144,6 +145,10 @@ func (c *coverage) index(units int) {
 	}
 	c.search = slices.DeleteFunc(c.search, func(extent span) bool { return extent.High == 0 })
 	c.search.finish()
+	c.extents = make(map[*Unit]Range, len(c.search))
+	for _, extent := range c.search {
+		c.extents[units[extent.owner]] = extent.Range
+	}
 	for i := 1; i < len(c.search); i++ {
 		if c.search[i].Low < c.search[i-1].High {
 			c.search = slices.DeleteFunc(slices.Clone(c.claims), func(claim span) bool { return claim.owner == nobody })
@@ -159,12 +164,17 @@ func (u *Unit) isDisplaced(low Address) bool {
 	return held != nil && (held.owner == nobody || u.info.Units()[held.owner] != u.outer()) && !u.info.options.ZeroIsLive
 }
 
+// extent is the smallest range that holds all the code that the unit describes.
+func (u *Unit) extent() Range { return u.info.coverage().extents[u] }
+
+// displacedByEnd gives the starts of the displaced ranges that reach into the unit's extent.
 func (u *Unit) displacedByEnd() map[Address]Address {
 	return u.displaced.get(func() map[Address]Address {
-		ranges := slices.DeleteFunc(u.appendRootRanges(nil), func(r Range) bool { return !u.isDisplaced(r.Low) })
-		starts := make(map[Address]Address, len(ranges))
-		for _, r := range ranges {
-			starts[r.High] = r.Low
+		starts, extent := map[Address]Address{}, u.extent()
+		for _, r := range u.appendRootRanges(make([]Range, 0, 1024)) {
+			if r.Low <= extent.High && r.High >= extent.Low && u.isDisplaced(r.Low) {
+				starts[r.High] = r.Low
+			}
 		}
 		return starts
 	})

@@ -58,10 +58,26 @@ type lineMachine struct {
 	header  *lineHeader
 	program []byte
 	special [256]struct{ address, line int32 } // what each special opcode adds
+	wanted  Range                              // sequences that start elsewhere are skipped
+	skips   [2][256]uint8                      // the next state of skip, by state and byte
 }
 
-func newLineMachine(u *Unit, h *lineHeader, program []byte) *lineMachine {
-	m := &lineMachine{unit: u, header: h, program: program}
+// States of skipping a program.
+const (
+	atOpcode = iota
+	inOperand
+	mustDecode
+)
+
+func newLineMachine(u *Unit, h *lineHeader, program []byte, wanted Range) *lineMachine {
+	m := &lineMachine{unit: u, header: h, program: program, wanted: wanted}
+	for i, count := range h.operandCounts {
+		m.skips[atOpcode][i+1] = min(count, mustDecode)
+	}
+	m.skips[atOpcode][lineExtended], m.skips[atOpcode][lineFixedAdvancePC] = mustDecode, mustDecode
+	for b := 0x80; b < 0x100; b++ {
+		m.skips[inOperand][b] = inOperand
+	}
 	var address, line int32
 	for op := int(h.opcodeBase); op < len(m.special); op++ {
 		m.special[op].address, m.special[op].line = address, int32(h.lineBase)+line
@@ -70,6 +86,33 @@ func newLineMachine(u *Unit, h *lineHeader, program []byte) *lineMachine {
 		}
 	}
 	return m
+}
+
+// skipSequence passes the sequence at c if all its addresses are dead or unwanted, as most are
+// in C++. It goes without a branch on each opcode, which is what makes decoding slow.
+func (m *lineMachine) skipSequence(c *objfile.Cursor) bool {
+	probe := *c
+	var row Row
+	live, placed := false, false
+	for probe.Len() > 0 && row.Flags&RowEndSequence == 0 {
+		rest, i := probe.Rest(), 0
+		for state := uint8(atOpcode); i < len(rest); i++ {
+			if state = m.skips[state&1][rest[i]]; state == mustDecode {
+				break
+			}
+		}
+		if probe.Skip(uint64(i)); probe.U8() != lineExtended {
+			return false
+		}
+		if placed = m.extended(&probe, &row, &live) == lineSetAddress || placed; live {
+			return false
+		}
+	}
+	if !placed || row.Flags&RowEndSequence == 0 {
+		return false
+	}
+	*c = probe
+	return true
 }
 
 // sequence appends the live rows of the sequence at c, the last of which ends it.
@@ -138,15 +181,16 @@ func (m *lineMachine) standard(c *objfile.Cursor, op byte, row *Row) {
 	}
 }
 
-func (m *lineMachine) extended(c *objfile.Cursor, row *Row, live *bool) {
+func (m *lineMachine) extended(c *objfile.Cursor, row *Row, live *bool) (op byte) {
 	operands := objfile.NewCursor(c.Bytes(c.ULEB()))
-	switch operands.U8() {
+	switch op = operands.U8(); op {
 	case lineEndSequence:
 		row.Flags |= RowEndSequence
 	case lineSetAddress:
 		row.Address = Address(operands.Uint(operands.Len()))
-		*live = !m.unit.IsDead(row.Address)
+		*live = !m.unit.IsDead(row.Address) && m.wanted.Low <= row.Address && row.Address <= m.wanted.High
 	case lineSetDiscriminator:
 		row.Discriminator = uint16(operands.ULEB())
 	}
+	return op
 }

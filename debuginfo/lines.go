@@ -48,18 +48,20 @@ var lineScratches = sync.Pool{New: func() any { return new(lineScratch) }}
 // Lines returns the unit's line table; an empty one if it has none or it cannot be read.
 func (u *Unit) Lines() *LineTable {
 	u = u.outer()
-	return u.lines.get(func() *LineTable {
-		h := u.lineHeader()
-		program, err := u.sections.line.data.Bytes(int64(h.programStart), int64(h.programEnd-h.programStart))
-		table := &LineTable{machine: newLineMachine(u, h, program)}
-		if err == nil {
-			err = table.scan()
-		}
-		if err != nil {
-			u.report(linesPart, err)
-		}
-		return table
-	})
+	return u.lines.get(func() *LineTable { return u.readLines(u.extent()) })
+}
+
+func (u *Unit) readLines(wanted Range) *LineTable {
+	h := u.lineHeader()
+	program, err := u.sections.line.data.Bytes(int64(h.programStart), int64(h.programEnd-h.programStart))
+	table := &LineTable{machine: newLineMachine(u, h, program, wanted)}
+	if err == nil {
+		err = table.scan()
+	}
+	if err != nil {
+		u.report(linesPart, err)
+	}
+	return table
 }
 
 func (t *LineTable) scan() error {
@@ -68,6 +70,9 @@ func (t *LineTable) scan() error {
 	scratch.found = scratch.found[:0]
 	c := objfile.NewCursor(t.machine.program)
 	for c.Len() > 0 {
+		if t.machine.skipSequence(&c) {
+			continue
+		}
 		start := c.Pos()
 		rows := t.machine.sequence(&c, scratch.rows[:0])
 		if scratch.rows = rows; len(rows) < 2 || c.Err() != nil {

@@ -1,6 +1,7 @@
 package debuginfo
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -105,7 +106,12 @@ func (r *listReader) readPairs(c *objfile.Cursor) {
 	size := r.unit.AddressSize()
 	selector := Address(math.MaxUint64) >> (64 - 8*size)
 	for {
-		low, high := Address(c.Uint(size)), Address(c.Uint(size))
+		var low, high Address
+		if pair := c.Bytes(uint64(2 * size)); len(pair) == 8 {
+			low, high = Address(binary.LittleEndian.Uint32(pair)), Address(binary.LittleEndian.Uint32(pair[4:]))
+		} else if len(pair) == 16 {
+			low, high = Address(binary.LittleEndian.Uint64(pair)), Address(binary.LittleEndian.Uint64(pair[8:]))
+		}
 		switch {
 		case low == 0 && high == 0:
 			return

@@ -107,13 +107,18 @@ func (o *outline) scan(u *Unit) error {
 
 // setAsideRemoved keeps the functions with code. In C++ most are copies that the linker dropped.
 func (o *outline) setAsideRemoved(u *Unit) {
-	var ranges []Range
 	o.functions = slices.DeleteFunc(o.functions, func(offset uint32) bool {
-		if ranges = u.EntryAt(uint64(offset)).appendRanges(ranges[:0]); len(ranges) == 0 {
-			o.removed = append(o.removed, offset)
-			return true
+		e := u.EntryAt(uint64(offset))
+		low, live := e.OwnAttr(AttrLowPC).Address()
+		if live {
+			live = !u.IsDead(low)
+		} else if ranges := e.Ranges(); len(ranges) > 0 {
+			low, live = ranges[0].Low, true
 		}
-		return u.isDisplaced(ranges[0].Low)
+		if !live {
+			o.removed = append(o.removed, offset)
+		}
+		return !live || u.isDisplaced(low)
 	})
 }
 
