@@ -18,6 +18,9 @@ type Span struct {
 // End returns the offset of the first bit after the span.
 func (s Span) End() int64 { return s.BitOffset + s.BitSize }
 
+// Overlaps reports whether two spans have a bit in common.
+func (s Span) Overlaps(other Span) bool { return s.clip(other).BitSize > 0 }
+
 // Kind says what sort of type a [Layout] describes.
 type Kind string
 

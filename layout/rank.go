@@ -110,16 +110,19 @@ func (r *ranking) claim(t *debuginfo.Type) bool {
 	return first
 }
 
-// distinct orders layouts by waste and drops the repeats. Types without data come last.
-func distinct(layouts []*Layout) []*Layout {
-	waste := func(l *Layout) int64 {
-		if l.IsEmpty() {
-			return 0
-		}
-		return l.PaddingBits
+// Waste returns the bits of padding that a ranking counts. An empty C++ class is one byte of
+// padding, but there is nothing to be done about it.
+func (l *Layout) Waste() int64 {
+	if l.IsEmpty() {
+		return 0
 	}
+	return l.PaddingBits
+}
+
+// distinct orders layouts by waste and drops the repeats.
+func distinct(layouts []*Layout) []*Layout {
 	slices.SortFunc(layouts, func(a, b *Layout) int {
-		if order := cmp.Compare(waste(b), waste(a)); order != 0 {
+		if order := cmp.Compare(b.Waste(), a.Waste()); order != 0 {
 			return order
 		}
 		return cmp.Or(strings.Compare(a.Name, b.Name), cmp.Compare(a.shape, b.shape))
@@ -127,14 +130,19 @@ func distinct(layouts []*Layout) []*Layout {
 	return slices.CompactFunc(layouts, func(a, b *Layout) bool { return a.Name == b.Name && a.shape == b.shape })
 }
 
+// BareName strips the keyword and the spaces from a type's name.
+func BareName(name string) string {
+	for _, keyword := range []Kind{Struct, Class, Union, Enum} {
+		name = strings.TrimPrefix(strings.TrimSpace(name), string(keyword)+" ")
+	}
+	return strings.TrimSpace(name)
+}
+
 // Find returns the layouts of the types that a name stands for, as people type it: "Point",
 // "struct Point" or "geo::Point". A type of exactly that name hides the others. It
 // returns none, and no error, if no type has the name.
 func Find(info *debuginfo.Info, name string) ([]*Layout, error) {
-	name = strings.TrimSpace(name)
-	for _, keyword := range []Kind{Struct, Class, Union, Enum} {
-		name = strings.TrimSpace(strings.TrimPrefix(name, string(keyword)+" "))
-	}
+	name = BareName(name)
 	var cache Cache
 	var exact, others []*Layout
 	var failure error
@@ -160,4 +168,3 @@ func Find(info *debuginfo.Info, name string) ([]*Layout, error) {
 	}
 	return distinct(exact), nil
 }
-

@@ -24,7 +24,7 @@ type Object struct {
 
 // byteAt returns the object's byte at an offset, if it is known.
 func (o Object) byteAt(offset int64) (byte, bool) {
-	if slices.ContainsFunc(o.Missing, func(s layout.Span) bool { return s.BitOffset < offset*8+8 && offset*8 < s.End() }) {
+	if slices.ContainsFunc(o.Missing, layout.Span{BitOffset: offset * 8, BitSize: 8}.Overlaps) {
 		return 0, false
 	}
 	if offset -= o.From; offset >= 0 && offset < int64(len(o.Data)) {

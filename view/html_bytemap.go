@@ -36,8 +36,8 @@ type ByteMap struct {
 	// Window is the part to show, in whole bytes.
 	Window layout.Span
 	Link   Link
-	// RowLabel names a row by the offset of its first byte; nil gives the offset.
-	RowLabel func(offset int64) string
+	// Selected is a member to point out.
+	Selected layout.Span
 }
 
 // HTML renders the map.
@@ -101,12 +101,7 @@ func (m ByteMap) byteRow(runs []layout.Run) g.Group {
 		bitRows = append(bitRows, mapRow("ws-map-row ws-map-bits", "↳"+strconv.FormatInt(offset, 10),
 			fmt.Sprintf("The bits of byte %d, lowest first", offset), bits))
 	}
-	offset := runs[0].BitOffset / 8
-	label := strconv.FormatInt(offset, 10)
-	if m.RowLabel != nil {
-		label = m.RowLabel(offset)
-	}
-	return append(g.Group{mapRow("ws-map-row", label, "", cells)}, bitRows...)
+	return append(g.Group{mapRow("ws-map-row", offsetText(runs[0].BitOffset), "", cells)}, bitRows...)
 }
 
 func mapRow(class, label, tip string, cells g.Node) g.Node {
@@ -135,7 +130,7 @@ func (m ByteMap) run(run layout.Run, unit int64) g.Node {
 		cells = append(cells, h.Span(m.Link.Attrs(layout.Span{BitOffset: bit, BitSize: unit}), g.Text(text)))
 	}
 	span := run.BitSize / unit
-	class, label := "ws-tint"+strconv.Itoa(run.Member%memberColours), m.label(run)
+	class, label := tint(run), m.label(run)
 	description := fmt.Sprintf("%s: %s at offset %s", label, Amount(run.BitSize), offsetText(run.BitOffset))
 	if run.IsPadding() {
 		if class = "ws-padding"; span < 2 {
@@ -148,23 +143,29 @@ func (m ByteMap) run(run layout.Run, unit int64) g.Node {
 			label = "≠ 0"
 		}
 	}
+	if run.Overlaps(m.Selected) {
+		class += " ws-selected"
+	}
 	return h.Div(h.Class(fmt.Sprintf("ws-run ws-span%d %s", span, class)), h.Role("listitem"), m.Link.Attrs(run.Span),
 		h.Title(description), g.If(content != "", h.Aria("label", description+", holding"+content)),
 		g.If(cells != nil, h.Div(h.Class("ws-cells"), cells)),
 		h.Div(h.Class("ws-label"), g.Text(label)))
 }
 
-// Totals renders a line with the object's size and padding, and any warnings about them.
+func tint(run layout.Run) string { return "ws-tint" + strconv.Itoa(run.Member%memberColours) }
+
+// Totals renders a line with the object's size and padding.
 func (o Object) Totals() g.Node {
 	l := o.Layout
-	return g.Group{
-		h.Div(h.Class("ws-totals"),
-			h.Span(g.Textf("%d B, aligned to %d", l.Size, l.Align)),
-			h.Span(g.If(l.PaddingBits > 0, h.Span(h.Class("ws-swatch ws-padding"))), g.Text(PaddingTotal(l)),
-				g.If(l.PaddingBits > 0, g.Text(" ("+paddingShare(l)+")")))),
-		Warning(l.Caveat),
-		Warning(o.dirtyPaddingWarning()),
-	}
+	return h.Div(h.Class("ws-totals"),
+		h.Span(g.Textf("%d B, aligned to %d", l.Size, l.Align)),
+		h.Span(g.If(l.PaddingBits > 0, h.Span(h.Class("ws-swatch ws-padding"))), g.Text(PaddingTotal(l)),
+			g.If(l.PaddingBits > 0, g.Text(" ("+paddingShare(l)+")"))))
+}
+
+// Warnings renders what is doubtful about the layout, and padding that is not zero.
+func (o Object) Warnings() g.Node {
+	return g.Group{Warning(o.Layout.Caveat), Warning(o.dirtyPaddingWarning())}
 }
 
 // Warning renders a short warning, or nothing if text is empty.

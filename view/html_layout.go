@@ -23,6 +23,7 @@ func LayoutHTML(l *layout.Layout, space string) g.Node {
 			h.Div(h.Class("ws-layout-map"),
 				g.If(l.Size > 0, ByteMap{Object: object, Window: layout.Span{BitSize: maxTypeMapBytes * 8}, Link: link}.HTML()),
 				g.If(l.Size > maxTypeMapBytes, h.P(h.Class("ws-dim"), g.Textf("and %d B more", l.Size-maxTypeMapBytes))))),
+		object.Warnings(),
 		reorderingHTML(l))
 }
 

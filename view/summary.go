@@ -8,12 +8,9 @@ import (
 	"github.com/wasmscope/wasmscope/layout"
 )
 
-// Wasteful returns the types that have both data and padding. An empty C++ class is one byte
-// of padding, but there is nothing to be done about it.
+// Wasteful returns the types that have both data and padding.
 func Wasteful(layouts []*layout.Layout) []*layout.Layout {
-	return slices.DeleteFunc(slices.Clone(layouts), func(l *layout.Layout) bool {
-		return l.PaddingBits == 0 || l.IsEmpty()
-	})
+	return slices.DeleteFunc(slices.Clone(layouts), func(l *layout.Layout) bool { return l.Waste() == 0 })
 }
 
 func rankingSummary(padded, all int) string {

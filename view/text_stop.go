@@ -108,7 +108,7 @@ func objectFacts(v dwarfeval.Snapshot) string {
 	}
 	facts += ", " + Amount(v.Layout.Bits())
 	if v.Address != nil {
-		facts += " at 0x" + strconv.FormatUint(*v.Address, 16)
+		facts += " at " + Hex(*v.Address)
 	}
 	return facts
 }

@@ -13,7 +13,7 @@ function bitsOf(element: HTMLElement): Bits {
   return { element, start: Number(start), end: Number(end), space };
 }
 
-const isInMap = ({ element }: Bits) => element.closest('.ws-map') !== null;
+const isInMap = ({ element }: Bits) => element.closest('.ws-map, .ws-dump') !== null;
 const contains = (outer: Bits, inner: Bits) => outer.start <= inner.start && inner.end <= outer.end;
 
 /** Returns the bytes within a member, or the smallest members around some bytes. */

@@ -11,12 +11,11 @@ const rowSelector = '[role="treeitem"], [role="option"]';
 /** The keys that stand for a row's buttons, and the attributes that may name their actions. */
 const shortcuts: Record<string, string[]> = {
   Enter: ['data-edit', 'data-action'],
-  ' ': ['data-check', 'data-action'],
+  ' ': ['data-action'],
   F2: ['data-edit'],
   Delete: ['data-remove'],
   Backspace: ['data-remove'],
   r: ['data-raw'],
-  w: ['data-watch'],
   m: ['data-memory'],
 };
 

@@ -1,0 +1,67 @@
+package panel
+
+import (
+	"strconv"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/view"
+)
+
+func (p *Panel) breakpointsHTML() g.Node {
+	s := &p.breakpoints
+	items := g.Map(s.list, func(b debugger.Breakpoint) g.Node {
+		id := strconv.Itoa(b.ID)
+		content := breakpointRow(b)
+		if b.ID == s.editing {
+			content = breakpointEditor(b, s.err)
+		}
+		return h.Li(h.ID("ws-breakpoint"+id), h.Data("id", id), content)
+	})
+	return g.Group{
+		g.If(len(items) > 0, h.Ul(h.Class("ws-rows"), h.Aria("label", "Breakpoints"), items)),
+		addForm("breakpoint.add", "Add a breakpoint", "Add: main.c:12 if n > 3, or parse log n={n}"),
+		g.If(s.find(s.editing) < 0, problem(s.err)),
+	}
+}
+
+func breakpointRow(b debugger.Breakpoint) g.Node {
+	name := b.Location
+	if _, _, isLine := b.SourceLine(); isLine {
+		name = view.FileName(name)
+	}
+	clause := func(keyword, text string) g.Node {
+		return g.If(text != "", h.Div(h.Class("ws-detail ws-mono"), g.Text(keyword+" "), h.Span(h.Class("ws-code"), g.Text(text))))
+	}
+	return g.Group{
+		h.Div(h.Class("ws-row"), h.Data("edit", "breakpoint.edit"),
+			h.Input(h.Type("checkbox"), h.Class("ws-checkbox"), g.If(!b.Disabled, h.Checked()),
+				h.Aria("label", "Enable "+name), h.Data("action", "breakpoint.enable")),
+			button("ws-link ws-ellipsis", "breakpoint.reveal", h.Title(b.Location), g.Text(name)),
+			h.Span(h.Class("ws-grow")),
+			g.If(len(b.Places) > 1, badge("", view.Count(len(b.Places), "place"), "It is bound in each copy of the code")),
+			g.If(b.HitCount > 0, badge("", view.Count(b.HitCount, "hit"), "How often it was reached with its condition true")),
+			h.Span(h.Class("ws-row-tools"),
+				iconButton("edit", "breakpoint.edit", "Edit "+name), iconButton("close", "breakpoint.remove", "Remove "+name))),
+		clause("if", b.Condition), clause("hits", b.Hits), clause("log", b.Log),
+		g.If(b.Note != "", h.Div(h.Class("ws-detail"), g.Text(b.Note))),
+		g.If(b.Problem != "" && !b.Disabled, h.Div(h.Class("ws-detail ws-unbound"), g.Text("Not bound: "+b.Problem))),
+	}
+}
+
+func breakpointEditor(b debugger.Breakpoint, err error) g.Node {
+	field := func(name, label, value, example string, more ...g.Node) g.Node {
+		id := makeID("breakpoint", strconv.Itoa(b.ID), name)
+		return h.Label(g.Text(label), textField(id, name, label, value, h.Placeholder(example), g.Group(more)))
+	}
+	return h.Form(h.Class("ws-form ws-editor"), h.Data("submit", "breakpoint.set"), h.Data("cancel", "breakpoint.cancel"),
+		field("location", "Location", b.Location, "main.c:12, a function, or a 0x offset"),
+		field("condition", "Condition", b.Condition, "In the source language, such as p->len > 3", h.Data("autofocus", "")),
+		field("hits", "Hit count", b.Hits, "5, >=5, or %5 for every fifth"),
+		field("log", "Log instead of pausing", b.Log, "len is {p->len}"),
+		problem(err),
+		h.Div(h.Class("ws-line"), h.Button(h.Class("ws-button"), h.Type("submit"), g.Text("Save")),
+			button("ws-button", "breakpoint.cancel", g.Text("Cancel"))))
+}

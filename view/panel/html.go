@@ -1,0 +1,70 @@
+package panel
+
+import (
+	"hash/fnv"
+	"strconv"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+)
+
+// The attributes data-action, data-toggle and so on name the action that panel.ts sends for a
+// click, a key or a form. The nearest data-id says what it is about.
+
+// makeID derives an element's ID from what it shows, so that it keeps its place and focus
+// from one stop to the next.
+func makeID(parts ...string) string {
+	hash := fnv.New64a()
+	for _, part := range parts {
+		_, _ = hash.Write(append([]byte(part), 0)) // A hash accepts everything.
+	}
+	return "ws" + strconv.FormatUint(hash.Sum64(), 36)
+}
+
+func empty(text string) g.Node { return h.P(h.Class("ws-empty"), g.Text(text)) }
+
+func problem(err error) g.Node {
+	if err == nil {
+		return nil
+	}
+	return h.P(h.Class("ws-error"), h.Role("alert"), g.Text(err.Error()))
+}
+
+func badge(class, text, tip string) g.Node {
+	return h.Span(h.Class("ws-badge "+class), h.Title(tip), g.Text(text))
+}
+
+// clipped renders text that may not fit, with all of it as a tooltip.
+func clipped(class, text string) g.Node {
+	return h.Span(h.Class("ws-ellipsis "+class), h.Title(text), g.Text(text))
+}
+
+func button(class, action string, children ...g.Node) g.Node {
+	return h.Button(h.Type("button"), h.Class(class), h.Data("action", action), g.Group(children))
+}
+
+func iconButton(icon, action, label string, more ...g.Node) g.Node {
+	return button("ws-icon-button ws-icon-"+icon, action, h.Title(label), h.Aria("label", label), g.Group(more))
+}
+
+// textField renders an input. Its value counts only when an element with this ID first appears.
+func textField(id, name, label, value string, more ...g.Node) g.Node {
+	return h.Input(h.ID(id), h.Class("ws-input"), h.Name(name), h.Value(value), h.Aria("label", label),
+		h.AutoComplete("off"), g.Attr("spellcheck", "false"), g.Group(more))
+}
+
+// addForm renders a field that adds something to a list and then empties.
+func addForm(action, label, placeholder string) g.Node {
+	return h.Form(h.ID(makeID(action, "form")), h.Class("ws-form"), h.Data("submit", action), h.Data("clear", ""),
+		textField(makeID(action), "text", label, "", h.Placeholder(placeholder)))
+}
+
+// tabStop makes one row of a list the place where the Tab key enters it.
+func tabStop(is bool) g.Node {
+	if is {
+		return h.TabIndex("0")
+	}
+	return h.TabIndex("-1")
+}
+
+func ariaFlag(name string, value bool) g.Node { return h.Aria(name, strconv.FormatBool(value)) }
