@@ -185,7 +185,7 @@ func (j *job) rewriteDWARF(ctx context.Context) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(offsetmap.Functions(info), func(r debuginfo.Range) bool { return !offsetmap.Fits(j.w, r) }) {
+	if moved, _ := offsetmap.Misfits(j.w, info); moved > 0 {
 		return nil, errors.New("its addresses are not those of the module's functions")
 	}
 	return info.Rewrite(ctx, j.code.motion(j.w))

@@ -84,7 +84,7 @@ func surveyUnit(m *symbols.Module, u *debuginfo.Unit, own map[string]bool) (c un
 		}
 	}
 	// Given only line tables, clang describes no function's place, and rustc no function's parameters.
-	c.linesOnly = c.variables == 0 && (!declared || takesArguments) && u.IsComplete() && !u.IsAssembly()
+	c.linesOnly = c.variables == 0 && (!declared || takesArguments) && u.IsComplete() && u.Language() != debuginfo.LanguageOther
 	return c
 }
 

@@ -23,21 +23,37 @@ func Direct(running *objfile.Wasm, functions []debuginfo.Range) (m *Map, misfits
 	bindgenShift := 2 - debuginfo.Address(bodies[0].Header)
 	fewest := len(functions)
 	for _, shift := range slices.Compact([]debuginfo.Address{0, bindgenShift}) {
-		places, misfits := placeDirectly(running, bodies, functions, shift)
-		if fewest = min(fewest, misfits); (len(functions)-misfits)*100 >= len(functions)*minFittingPercent {
+		places, moved, resized := placeDirectly(running, bodies, functions, shift)
+		if fewest = min(fewest, moved+resized); (len(functions)-moved)*100 >= len(functions)*minFittingPercent {
 			asIs := func(int) (*function, error) { return nil, nil }
-			return &Map{running: running, bodies: bodies, places: places, build: asIs}, misfits, nil
+			return &Map{running: running, bodies: bodies, places: places, build: asIs}, moved + resized, nil
 		}
 	}
 	return nil, fewest, errors.New("too few ranges fit")
 }
 
-func placeDirectly(w *objfile.Wasm, bodies []objfile.Body, functions []debuginfo.Range, shift debuginfo.Address) (places []debuginfo.Range, misfits int) {
+func placeDirectly(w *objfile.Wasm, bodies []objfile.Body, functions []debuginfo.Range, shift debuginfo.Address) (places []debuginfo.Range, moved, resized int) {
+	fitting, wrong := make([]bool, len(functions)), make([]bool, len(functions))
+	var lastFitting debuginfo.Address
+	for i, r := range functions {
+		start, end := fit(w, debuginfo.Range{Low: r.Low - shift, High: r.High - shift})
+		if fitting[i], wrong[i] = end, !start; end {
+			lastFitting = r.Low
+		}
+	}
 	places = make([]debuginfo.Range, len(bodies))
 	next := 0 // ranges ascend, so no body is visited twice
-	for _, r := range functions {
-		if !Fits(w, debuginfo.Range{Low: r.Low - shift, High: r.High - shift}) {
-			misfits++
+	for i, r := range functions {
+		// A body that changed its size has moved those after it. If they are in place, the wrong
+		// end is that of a weak function which the linker replaced, and no damage.
+		if wrong[i] {
+			moved++
+		} else if !fitting[i] && r.Low > lastFitting {
+			resized++
+		}
+		// Among functions that have moved, one can come to lie on another of its size.
+		const suspectNeighbours = 2
+		if !fitting[i] || slices.Contains(wrong[max(0, i-suspectNeighbours):min(len(wrong), i+suspectNeighbours+1)], true) {
 			continue
 		}
 		first, _ := w.BodyAt(objfile.CodeOffset(r.Low - shift))
@@ -46,5 +62,5 @@ func placeDirectly(w *objfile.Wasm, bodies []objfile.Body, functions []debuginfo
 			places[next] = debuginfo.Range{Low: own.Low + shift, High: own.High + shift}
 		}
 	}
-	return closeGaps(places), misfits
+	return closeGaps(places), moved, resized
 }

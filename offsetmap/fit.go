@@ -2,6 +2,7 @@ package offsetmap
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
@@ -11,59 +12,60 @@ import (
 
 // Fits reports whether a range starts where a body starts and ends where one ends.
 func Fits(w *objfile.Wasm, r debuginfo.Range) bool {
-	// wasm-bindgen keeps a start's distance from the size field even if that field gets shorter.
-	const slack = 1
-	first, ok := w.BodyAt(objfile.CodeOffset(r.Low))
-	if !ok || r.Low-debuginfo.Address(first.Start) > slack {
-		return false
-	}
-	last, ok := w.BodyAt(objfile.CodeOffset(r.High - 1))
-	return ok && debuginfo.Address(last.End) == r.High
+	start, end := fit(w, r)
+	return start && end
 }
 
-// SampleFits reports whether the ranges of a few units, spread from the last one back, all fit.
-// Removed padding shifts all code after it, so it cannot hide from this.
-func SampleFits(w *objfile.Wasm, info *debuginfo.Info) bool {
-	const sampledUnits = 8
-	units := info.Units()
-	for i := len(units) - 1; i >= 0; i-- {
-		ranges := functionRanges(units[i])
-		if slices.ContainsFunc(ranges, func(r debuginfo.Range) bool { return !Fits(w, r) }) {
-			return false
+func fit(w *objfile.Wasm, r debuginfo.Range) (start, end bool) {
+	body, ok := w.BodyAt(objfile.CodeOffset(r.Low))
+	if !ok {
+		return false, false
+	}
+	// A range may start late: one taken from a line table at the first row, and one of
+	// wasm-bindgen's as far from the size field as it was before that field shrank.
+	if r.High == bodyRange(body).High {
+		return true, true
+	}
+	if r.Low != bodyRange(body).Low {
+		return false, false
+	}
+	last, _ := w.BodyAt(objfile.CodeOffset(r.High - 1))
+	return true, bodyRange(last).High == r.High
+}
+
+// Misfits counts the functions of the debug info that do not start with a body, and those that
+// do but end elsewhere. Removed padding shifts all code after it, so it cannot hide from this.
+func Misfits(w *objfile.Wasm, info *debuginfo.Info) (starts, ends int) {
+	bodies, _ := w.Bodies()
+	next := 0 // ranges mostly come in the order of the bodies, which spares a search
+	for r := range functionRanges(info) {
+		if next < len(bodies) && bodyRange(bodies[next]) == r {
+			next++
+			continue
 		}
-		if len(ranges) > 0 {
-			i -= len(units) / sampledUnits
+		body, _ := w.BodyAt(objfile.CodeOffset(r.Low))
+		next = body.Ordinal + 1
+		if start, end := fit(w, r); !start {
+			starts++
+		} else if !end {
+			ends++
 		}
 	}
-	return true
+	return starts, ends
 }
 
 // Functions returns the range of each function that the debug info describes, in order.
-func Functions(info *debuginfo.Info) (ranges []debuginfo.Range) {
-	for _, u := range info.Units() {
-		ranges = append(ranges, functionRanges(u)...)
-	}
-	slices.SortFunc(ranges, func(a, b debuginfo.Range) int { return cmp.Or(cmp.Compare(a.Low, b.Low), cmp.Compare(a.High, b.High)) })
-	return slices.Compact(ranges)
+func Functions(info *debuginfo.Info) []debuginfo.Range {
+	return slices.SortedFunc(functionRanges(info), func(a, b debuginfo.Range) int { return cmp.Compare(a.Low, b.Low) })
 }
 
-// functionRanges leaves out what says nothing about where the code is: ends that Binaryen made
-// overflow, and assembly files, whose ranges it does not update.
-func functionRanges(u *debuginfo.Unit) []debuginfo.Range {
-	if u.IsAssembly() {
-		return nil
-	}
-	return slices.DeleteFunc(u.Ranges(), func(r debuginfo.Range) bool { return r.High > math.MaxInt32 })
-}
-
-// LineRows lists the rows of a function from the line tables.
-func LineRows(info *debuginfo.Info) RowFunc {
-	return func(function debuginfo.Range) (rows []debuginfo.Address) {
-		for line := range info.LinesIn(function) {
-			if function.Contains(line.Low) {
-				rows = append(rows, line.Low)
+// functionRanges leaves out those whose end Binaryen made overflow.
+func functionRanges(info *debuginfo.Info) iter.Seq[debuginfo.Range] {
+	return func(yield func(debuginfo.Range) bool) {
+		for r := range info.CompiledRanges() {
+			if r.High <= math.MaxInt32 && !yield(r) {
+				return
 			}
 		}
-		return rows
 	}
 }

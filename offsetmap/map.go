@@ -84,6 +84,11 @@ func (m *Map) Running(address debuginfo.Address) (low, high objfile.CodeOffset, 
 	return start + objfile.CodeOffset(f.running[first]), start + objfile.CodeOffset(f.running[last]), true
 }
 
+// Within returns the map of a twin pair, given that of the twin's own code to the DWARF.
+func (m *Map) Within(twin *Map) *Map {
+	return &Map{running: m.running, bodies: m.bodies, places: twin.places, build: m.build}
+}
+
 func (m *Map) function(ordinal int) (*function, error) {
 	if place := m.places[ordinal]; place.Low == place.High {
 		return nil, ErrUnmapped

@@ -75,7 +75,7 @@ func dwarfOf(w *objfile.Wasm) *debuginfo.Info {
 }
 
 func recoverMap(running *objfile.Wasm, info *debuginfo.Info) (*offsetmap.Map, error) {
-	return offsetmap.Recover(running, offsetmap.Functions(info), offsetmap.LineRows(info))
+	return offsetmap.Recover(running, info, offsetmap.Functions(info))
 }
 
 // eachInstruction visits the nth instruction of both modules, for every n.
@@ -91,7 +91,8 @@ func eachInstruction(running, twin *objfile.Wasm, visit func(objfile.CodeOffset,
 func TestTwinIsExactBothWays(t *testing.T) {
 	for _, name := range variants {
 		running, twin := open(t, links(t), name+".small"), open(t, links(t), name+".wasm")
-		if info := dwarfOf(twin); offsetmap.SampleFits(running, info) || !offsetmap.SampleFits(twin, info) {
+		moved, _ := offsetmap.Misfits(running, dwarfOf(twin))
+		if starts, ends := offsetmap.Misfits(twin, dwarfOf(twin)); moved == 0 || starts+ends > 0 {
 			t.Errorf("%s: compaction is not told from its absence", name)
 		}
 		m := must(offsetmap.Twin(running, twin, false))

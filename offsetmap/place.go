@@ -29,6 +29,21 @@ func header(function debuginfo.Range) int64 {
 	return int64(function.Low) - lebWidth(rangeSize(function))
 }
 
+// withoutLosers drops the ranges that may be those of a weak function that the linker replaced:
+// one that runs into the next, and a contested one that the next does not follow at once.
+func withoutLosers(functions []debuginfo.Range, contested map[debuginfo.Address]bool) (kept []debuginfo.Range) {
+	for i, r := range functions {
+		next := int64(math.MaxInt64)
+		if i+1 < len(functions) {
+			next = header(functions[i+1])
+		}
+		if int64(r.High) == next || int64(r.High) < next && !contested[r.Low] {
+			kept = append(kept, r)
+		}
+	}
+	return kept
+}
+
 func splitRuns(functions []debuginfo.Range) (runs []run) {
 	first := 0
 	for i := range functions {

@@ -10,23 +10,19 @@ import (
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
-// RowFunc lists the addresses of the line rows within a function's range, in any order.
-type RowFunc func(function debuginfo.Range) []debuginfo.Address
-
-// Recover maps compacted code to DWARF that was written for its expanded form, given the range of
-// each function that the DWARF describes, in ascending order. It fails, with the reason, if no
-// padding of the code explains those ranges and rows.
-func Recover(running *objfile.Wasm, functions []debuginfo.Range, rows RowFunc) (*Map, error) {
+// Recover maps compacted code to DWARF that was written for its expanded form, given its
+// Functions. It fails, with the reason, if no padding of the code explains their ranges and rows.
+func Recover(running *objfile.Wasm, info *debuginfo.Info, functions []debuginfo.Range) (*Map, error) {
 	bodies, err := running.Bodies()
 	if err != nil {
 		return nil, err
 	}
 	iface, _ := running.Interface()
 	r := &recovery{
-		running: running, bodies: bodies, rows: rows,
+		running: running, bodies: bodies, info: info,
 		wide: slices.ContainsFunc(iface.Memories, func(m objfile.Memory) bool { return m.Is64 }),
 	}
-	places, err := r.place(functions)
+	places, err := r.place(withoutLosers(functions, info.Contested()))
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +47,7 @@ func Recover(running *objfile.Wasm, functions []debuginfo.Range, rows RowFunc) (
 type recovery struct {
 	running *objfile.Wasm
 	bodies  []objfile.Body
-	rows    RowFunc
+	info    *debuginfo.Info
 	wide    bool
 	bounds  map[int][2]int64 // sizeBounds by ordinal
 	work    int64
@@ -66,8 +62,10 @@ func (r *recovery) solve(ordinal int, place debuginfo.Range) (*function, error) 
 		return nil, errNoFit
 	}
 	var rows []uint32
-	for _, address := range r.rows(place) {
-		rows = append(rows, uint32(address-place.Low))
+	for line := range r.info.LinesIn(place) {
+		if place.Contains(line.Low) {
+			rows = append(rows, uint32(line.Low-place.Low))
+		}
 	}
 	slices.Sort(rows)
 	return solve(steps, uint32(rangeSize(place)), rows)

@@ -54,59 +54,60 @@ func (m *Module) Mapping() (mapping Mapping, misfits int) {
 
 // pairCode decides whether info, from the file debug, describes the running module, and how.
 func (m *Module) pairCode(debug *objfile.Wasm, info *debuginfo.Info) (codeMap, error) {
-	running := m.Wasm
-	if running.IsObject() || running == debug && running.Code().Size() == 0 {
+	if m.Wasm.IsObject() || m.Wasm == debug && debug.Code().Size() == 0 {
 		return sameCode{}, nil
 	}
+	twin, sure, err := compareBuilds(m.Wasm, debug)
+	if err != nil {
+		return nil, anotherBuild(err)
+	}
+	p, counted := pairing{codeMap: sameCode{}}, m.Wasm // counted is the code that the DWARF should count
+	if twin != nil {
+		if p.codeMap, counted = twin, debug; debug.Code().Size() != m.Wasm.Code().Size() {
+			p.mapping = MappingTwin
+		}
+	}
+	if starts, ends := offsetmap.Misfits(counted, info); starts+ends == 0 {
+		return p, nil
+	}
+
+	functions := offsetmap.Functions(info)
+	fitting, misfits, err := offsetmap.Direct(counted, functions)
+	if misfits > 0 {
+		if recovered, err := offsetmap.Recover(m.Wasm, info, functions); err == nil {
+			return pairing{codeMap: recovered, mapping: MappingRecovered}, nil
+		}
+	}
+	misfit := fmt.Sprintf("the addresses of %d of its %d functions do not fit the module's code", misfits, len(functions))
+	switch {
+	case !sure && (misfits > 0 || err != nil):
+		return nil, anotherBuild(errors.New(misfit))
+	case err != nil:
+		return nil, fmt.Errorf("the DWARF is out of date: %s; %s", misfit, keepDWARFRemedy)
+	case misfits > 0 && m.options.Report != nil:
+		m.options.Report(fmt.Errorf("the DWARF is damaged: %s, and those have no lines; %s", misfit, keepDWARFRemedy))
+	}
+	if p.codeMap, p.misfits = fitting, misfits; twin != nil {
+		p.codeMap = twin.Within(fitting)
+	}
+	return p, nil
+}
+
+// compareBuilds holds a debug file against the module by ID and by code. It returns the map to
+// the file's code if that had to be compared, and whether the file is known to be the module's.
+func compareBuilds(running, debug *objfile.Wasm) (twin *offsetmap.Map, sure bool, err error) {
 	ours, theirs := running.BuildID(), debug.BuildID()
 	vouched := running == debug || len(ours) > 0 && bytes.Equal(ours, theirs)
 	conflict := !vouched && len(ours) > 0 && len(theirs) > 0
-	hasCode, sameSize := debug.Code().Size() > 0, debug.Code().Size() == running.Code().Size()
-
-	var twin *offsetmap.Map
-	var err error
-	if hasCode && (!vouched || !sameSize) {
+	sameSize := debug.Code().Size() == running.Code().Size()
+	if debug.Code().Size() > 0 && (!vouched || !sameSize) {
 		twin, err = offsetmap.Twin(running, debug, conflict)
 	}
 	// Two links of the same objects hash to different IDs, so a twin may prove itself by content.
 	if conflict && (twin == nil || sameSize || !sameData(running, debug)) {
-		return nil, anotherBuild(fmt.Errorf("its build_id is %x and the module's %x", theirs, ours))
+		return nil, false, fmt.Errorf("its build_id is %x and the module's %x", theirs, ours)
 	}
-	switch {
-	case err != nil:
-		return nil, anotherBuild(err)
-	case twin != nil && offsetmap.SampleFits(debug, info):
-		if sameSize {
-			return twin, nil
-		}
-		return pairing{codeMap: twin, mapping: MappingTwin}, nil
-	case (vouched || hasCode) && offsetmap.SampleFits(running, info):
-		return sameCode{}, nil
-	}
-	return m.pairByAddresses(info, vouched || hasCode)
-}
-
-// pairByAddresses is for DWARF that no code vouches for, or that does not plainly fit. Sure says
-// that it is known to belong to the module, so that what does not fit is damage.
-func (m *Module) pairByAddresses(info *debuginfo.Info, sure bool) (codeMap, error) {
-	functions := offsetmap.Functions(info)
-	direct, misfits, err := offsetmap.Direct(m.Wasm, functions)
-	if err == nil && misfits == 0 {
-		return direct, nil
-	}
-	if recovered, err := offsetmap.Recover(m.Wasm, functions, offsetmap.LineRows(info)); err == nil {
-		return pairing{codeMap: recovered, mapping: MappingRecovered}, nil
-	}
-	misfit := fmt.Sprintf("the addresses of %d of its %d functions do not fit the module's code", misfits, len(functions))
-	switch {
-	case !sure:
-		return nil, anotherBuild(errors.New(misfit))
-	case err != nil:
-		return nil, fmt.Errorf("the DWARF is out of date: %s; %s", misfit, keepDWARFRemedy)
-	case m.options.Report != nil:
-		m.options.Report(fmt.Errorf("the DWARF is damaged: %s, and those have no lines; %s", misfit, keepDWARFRemedy))
-	}
-	return pairing{codeMap: direct, misfits: misfits}, nil
+	return twin, vouched || twin != nil, err
 }
 
 const keepDWARFRemedy = "each tool that changes the module after linking must update it (wasm-opt -g, wasm-bindgen --keep-debug)"
