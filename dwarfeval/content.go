@@ -47,6 +47,8 @@ type content struct {
 	brief int64
 	// formatted says that the raw view differs.
 	formatted bool
+	// concrete is the type behind a trait object.
+	concrete *debuginfo.Type
 	// absent is the error of dereferencing an empty smart pointer or optional.
 	absent error
 }

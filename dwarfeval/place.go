@@ -29,6 +29,8 @@ func (f *Frame) Place(v Variable) (Place, error) {
 	switch {
 	case err != nil:
 		return Place{}, err
+	case where.doubtful:
+		return Place{}, errNoPlace
 	case where.pieces == nil:
 		return Place{Constant: where.constant}, nil
 	case len(where.pieces) > 1 || where.pieces[0].BitSize > 0 || where.pieces[0].uncertain || where.behindLoaded:

@@ -29,7 +29,7 @@ func (f *Frame) Read(v Variable) *Value {
 // locate runs a site's expressions.
 func (f *Frame) locate(where site, t *debuginfo.Type) (s storage, uncertain bool, err error) {
 	if where.pieces == nil {
-		return immediate(where.constant), false, nil
+		return immediate(where.constant), where.doubtful, nil
 	}
 	size, _ := t.Size()
 	var pieces []piece

@@ -241,9 +241,10 @@ func (v *Value) membersContent() *content {
 	all := v.frame.program.membersOf(t)
 	var fields, statics []memberPath
 	for _, path := range all.all {
-		if m := path.last(); m.IsStatic {
+		switch m := path.last(); {
+		case m.IsStatic && !m.IsArtificial:
 			statics = append(statics, path)
-		} else if !m.IsArtificial || !strings.HasPrefix(m.Name, "_vptr") {
+		case !m.IsStatic && !isVTablePointer(path):
 			fields = append(fields, path)
 		}
 	}

@@ -21,6 +21,7 @@ type site struct {
 	unit      *debuginfo.Unit
 	pieces    []sitePiece
 	constant  []byte // the value, where there are no pieces
+	doubtful  bool   // the constant is uncertain
 	recovered bool
 	// loads, for an argument recovered through its pointer, is what the function reads of it.
 	loads        []flow.Span
@@ -62,7 +63,9 @@ func (f *Frame) siteOf(v Variable) (site, error) {
 		return site{}, err
 	}
 	if constant := v.entry.Attr(debuginfo.AttrConstValue); len(list) == 0 && constant.Exists() {
-		return site{constant: constantBytes(constant, v.Type())}, nil
+		bits, isNumber := constant.Uint()
+		doubtful := v.Kind != Global && isNumber && bits == 0 && f.holdsBitField(v.Type(), sitePiece{})
+		return site{constant: constantBytes(constant, v.Type()), doubtful: doubtful}, nil
 	}
 	s, err := f.describedSite(v, list)
 	if err = cmp.Or(err, s.lost()); err == nil || errors.Is(err, errAmbiguousAddress) {
@@ -109,6 +112,7 @@ func (f *Frame) describedSite(v Variable, list []debuginfo.Location) (site, erro
 			p.err = ErrOptimisedOut
 		} else if v.Kind != Global {
 			p.uncertain, p.err = f.checkPiece(v, list, *p)
+			p.uncertain = p.uncertain || p.err == nil && f.isDoubtful(v, list, *p)
 		}
 	}
 	if v.Kind == Argument && pieces[0].BitSize == 0 && hidesIndirection(current.Unit, v.Type()) {

@@ -262,6 +262,8 @@ func (v *Value) TypeName() string {
 		return v.reference.Name() + " (to " + actual.Type.Name() + ")"
 	case v.Err != nil && v.Type.Kind == debuginfo.KindVoid:
 		return ""
+	case v.Type.Language() == debuginfo.LanguageRust && v.content().concrete != nil:
+		return v.Type.Name() + " (to " + v.content().concrete.Name() + ")"
 	case v.Err == nil && v.pointsToClass():
 		if target := v.Deref(); target.dynamic() != target {
 			return v.Type.Name() + " (to " + target.dynamic().Type.Name() + ")"

@@ -69,7 +69,7 @@ func (f *Frame) scopes() []*debuginfo.Scope {
 func (f *Frame) listVariables() []Variable {
 	var variables []Variable
 	for _, scope := range f.scopes() {
-		for _, e := range declaredIn(scope.Entry) {
+		for _, e := range inSourceOrder(declaredIn(scope.Entry)) {
 			if isInternal(e) || e.IsDeclaration() || e.IsDeadVariable() {
 				continue
 			}
@@ -85,7 +85,22 @@ func (f *Frame) listVariables() []Variable {
 	return variables
 }
 
-// declaredIn lists a scope's variables in the source's order. An inlined or
+// inSourceOrder sorts locals by line, and leaves the arguments in their order before them.
+func inSourceOrder(variables []debuginfo.Entry) []debuginfo.Entry {
+	slices.SortStableFunc(variables, func(a, b debuginfo.Entry) int { return cmp.Compare(localLine(a), localLine(b)) })
+	return variables
+}
+
+// localLine returns the line that declares a local, and 0 for an argument.
+func localLine(e debuginfo.Entry) uint64 {
+	if e.Tag() != debuginfo.TagVariable {
+		return 0
+	}
+	line, _ := e.Uint(debuginfo.AttrDeclLine)
+	return line
+}
+
+// declaredIn lists a scope's variables. An inlined or
 // cloned copy may leave out those that it has no place for: its origin has them all.
 func declaredIn(scope debuginfo.Entry) []debuginfo.Entry {
 	own := variablesUnder(nil, scope)
@@ -148,8 +163,7 @@ func (f *Frame) renameHidden(variables []Variable) {
 // isDeclaredLater reports whether the paused line comes before a variable's
 // declaration. DWARF's scopes are whole blocks; in the source, a name begins where it is declared.
 func (f *Frame) isDeclaredLater(v *Variable) bool {
-	line, _ := v.entry.Uint(debuginfo.AttrDeclLine)
-	return v.Kind == Local && f.line > 0 && line > uint64(f.line)
+	return f.line > 0 && localLine(v.entry) > uint64(f.line)
 }
 
 // concrete returns this call's copy of a variable that a type refers to.

@@ -71,3 +71,26 @@ func (f *Form) add(op operation, sign int64, indexedAddress func(uint64) (uint64
 	f.Offsets[len(f.Offsets)-1] += sign * int64(term)
 	return true
 }
+
+// StartsFromZero reports whether the piece is the literal 0, or a constant worked out from it.
+func (p Piece) StartsFromZero() bool {
+	return p.isValue() && p.ops[0].code == opConstu && p.ops[0].a == 0 && len(p.Slots()) == 0
+}
+
+// Computes reports whether the piece works its value out of a slot by more than
+// a change of width, or out of constants in a way that depends on their width.
+func (p Piece) Computes() bool {
+	if !p.isValue() {
+		return false
+	}
+	fromSlot := len(p.Slots()) > 0
+	for ops := p.AsAddress().ops; len(ops) > 0; {
+		_, length := extensionAt(ops)
+		code := ops[0].code
+		if length == 0 && (fromSlot && code != opWasmLocation && code != opConvert || code == opShr || code == opShra) {
+			return true
+		}
+		ops = ops[max(length, 1):]
+	}
+	return false
+}

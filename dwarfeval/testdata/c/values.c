@@ -23,7 +23,7 @@ typedef int (*Operation)(int, int);
 
 struct Opaque *make_opaque(void);
 int total = 100;
-static const char *const greeting = "héllo";
+static const char *greeting = "héllo";
 _Thread_local int mine = 11;
 int unused_global = 5;
 extern int elsewhere;

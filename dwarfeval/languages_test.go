@@ -1,0 +1,42 @@
+//go:build !js
+
+package dwarfeval_test
+
+import (
+	"testing"
+
+	"github.com/wasmscope/wasmscope/internal/pausetest"
+)
+
+type build struct{ name, recipe, target string }
+
+func playBuilds(t *testing.T, program string, builds ...build) {
+	for _, b := range builds {
+		t.Run(b.name, func(t *testing.T) { pausetest.Play(t, "testdata/"+program, b.recipe, b.target) })
+	}
+}
+
+func TestC(t *testing.T) {
+	playBuilds(t, "c",
+		build{"DWARF 4", "$CC -gdwarf-4 *.c -o a.wasm", "a.wasm"},
+		build{"DWARF 5, split", "$CC -gdwarf-5 -gsplit-dwarf -c *.c; $CC values.o other.o -o a.wasm", "a.wasm"},
+		build{"position-independent", "$CC -g -fPIC *.c -o a.wasm", "a.wasm"},
+		build{"rewritten by Binaryen", "$CC -g *.c -o b.wasm; wasm-opt -all -g b.wasm -o a.wasm", "a.wasm"},
+	)
+}
+
+func TestClasses(t *testing.T) {
+	playBuilds(t, "cxx",
+		build{"DWARF 4", "$CXX -gdwarf-4 *.cpp -o a.wasm", "a.wasm"},
+		build{"DWARF 5, no RTTI", "$CXX -gdwarf-5 -fno-rtti *.cpp -o a.wasm", "a.wasm"},
+	)
+}
+
+const libcxxRecipe = "$CXX -std=c++20 -g *.cpp -o a.wasm"
+
+func TestLibcxx(t *testing.T) {
+	playBuilds(t, "libcxx",
+		build{"LLVM", libcxxRecipe, "a.wasm"},
+		build{"Emscripten", "em++ -std=c++20 -g *.cpp -o a.js", "a.js"},
+	)
+}
