@@ -53,7 +53,7 @@ var errNoBreakpoint = errors.New("there is no such breakpoint")
 // AddBreakpoint sets a breakpoint in every thread and module, loaded now or later. That it has no place yet
 // is no error: see [Breakpoint.Problem].
 func (s *Session) AddBreakpoint(ctx context.Context, spec BreakpointSpec) (Breakpoint, error) {
-	if err := spec.check(); err != nil {
+	if err := spec.Check(); err != nil {
 		return Breakpoint{}, err
 	}
 	s.mu.Lock()
@@ -66,7 +66,7 @@ func (s *Session) AddBreakpoint(ctx context.Context, spec BreakpointSpec) (Break
 
 // UpdateBreakpoint changes a breakpoint. Its hit count starts again, unless it is only enabled or disabled.
 func (s *Session) UpdateBreakpoint(ctx context.Context, id int, spec BreakpointSpec) (Breakpoint, error) {
-	if err := spec.check(); err != nil {
+	if err := spec.Check(); err != nil {
 		return Breakpoint{}, err
 	}
 	s.mu.Lock()

@@ -18,11 +18,12 @@ import (
 
 // code is a module read with one choice of debug information.
 type code struct {
+	wasm    *objfile.Wasm // nil if the module's bytes could not be had
 	symbols *symbols.Module
 	program *dwarfeval.Program
-	err     error // if set, there is nothing else
+	err     error // if set, there are no symbols
 
-	breakables   sync.Map // []objfile.CodeOffset by function start
+	outlines     sync.Map // *outline by function start
 	prologueEnds sync.Map // objfile.CodeOffset by function start
 }
 
@@ -33,9 +34,9 @@ func (m *Module) open(ctx context.Context, debugFile objfile.Data) *code {
 	}
 	module, err := symbols.Open(ctx, m.data, options)
 	if err != nil {
-		return &code{err: err}
+		return &code{wasm: m.wasm, err: err}
 	}
-	return &code{symbols: module, program: dwarfeval.NewProgram(module)}
+	return &code{wasm: m.wasm, symbols: module, program: dwarfeval.NewProgram(module)}
 }
 
 // problem says why there are no lines.
@@ -99,7 +100,7 @@ func (c *code) lineAt(offset objfile.CodeOffset) (statement, ok bool) {
 	if len(lines) == 0 || !lines[0].Contains(offset) || lines[0].Line == 0 {
 		return false, false
 	}
-	body, _ := c.symbols.Wasm.BodyAt(offset)
+	body, _ := c.wasm.BodyAt(offset)
 	cached, known := c.prologueEnds.Load(body.Start)
 	if !known {
 		cached, _ = c.symbols.PrologueEnd(offset)
@@ -133,18 +134,13 @@ func (c *code) resolve(location string) (sites []symbols.Site, note string, err 
 		return nil, "", c.err
 	}
 	location = strings.TrimSpace(location)
-	if digits, isOffset := strings.CutPrefix(strings.ToLower(location), "0x"); isOffset {
+	file, line, column, isLine := cutPosition(location)
+	if digits, isOffset := strings.CutPrefix(strings.ToLower(location), "0x"); isOffset && !isLine {
 		sites, err = c.resolveOffset(digits)
 		return sites, "", err
-	}
-	file, line, isLine := cutNumber(location)
-	if !isLine {
+	} else if !isLine {
 		sites, err = c.symbols.ResolveFunction(location)
 		return sites, "", err
-	}
-	column := 0
-	if before, number, hasColumn := cutNumber(file); hasColumn {
-		file, line, column = before, number, line
 	}
 	switch {
 	case line == 0:
@@ -161,23 +157,13 @@ func (c *code) resolve(location string) (sites []symbols.Site, note string, err 
 	return sites, note, nil
 }
 
-// cutNumber splits ":12" from the end of a location.
-func cutNumber(location string) (before string, number int, ok bool) {
-	colon := strings.LastIndexByte(location, ':')
-	n, err := strconv.ParseUint(strings.TrimSpace(location[colon+1:]), 10, 31)
-	if colon < 1 || err != nil {
-		return location, 0, false
-	}
-	return location[:colon], int(n), true
-}
-
 // resolveOffset takes an offset from the start of the module, as stack traces give it.
 func (c *code) resolveOffset(digits string) ([]symbols.Site, error) {
 	n, err := strconv.ParseUint(digits, 16, 63)
 	if err != nil {
 		return nil, fmt.Errorf("0x%s is not a hexadecimal offset", digits)
 	}
-	wasm := c.symbols.Wasm
+	wasm := c.wasm
 	offset, inCode := wasm.CodeOffset(objfile.FileOffset(n))
 	offset, inFunction := c.breakable(offset)
 	if !inCode || !inFunction {

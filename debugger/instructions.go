@@ -6,28 +6,41 @@ import (
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
+// outline is what breakpoints and steps need to know of a function's instructions.
+type outline struct {
+	breakable []objfile.CodeOffset // those on which V8 can stop
+	loops     []objfile.CodeOffset // the first of those in each loop
+}
+
+func (c *code) outline(body objfile.Body) *outline {
+	cached, _ := c.outlines.Load(body.Start)
+	if o, known := cached.(*outline); known {
+		return o
+	}
+	o, opensLoop := &outline{}, false
+	for d := c.wasm.Decode(body); d.Next(); {
+		switch d.Op {
+		case objfile.OpLoop:
+			opensLoop = true
+		case objfile.OpBlock, objfile.OpElse, objfile.OpTry, objfile.OpCatch:
+		default:
+			if o.breakable = append(o.breakable, d.Offset); opensLoop {
+				o.loops, opensLoop = append(o.loops, d.Offset), false
+			}
+		}
+	}
+	c.outlines.Store(body.Start, o)
+	return o
+}
+
 // breakable returns the instruction on which V8 would put a breakpoint asked for at an offset. Knowing it
 // beforehand keeps two requests from landing on one instruction.
 func (c *code) breakable(offset objfile.CodeOffset) (objfile.CodeOffset, bool) {
-	body, ok := c.symbols.Wasm.BodyAt(offset)
-	if !ok {
-		return 0, false
-	}
-	cached, known := c.breakables.Load(body.Start)
-	if !known {
-		var offsets []objfile.CodeOffset
-		for d := c.symbols.Wasm.Decode(body); d.Next(); {
-			switch d.Op {
-			case objfile.OpBlock, objfile.OpLoop, objfile.OpElse, objfile.OpTry, objfile.OpCatch:
-			default:
-				offsets = append(offsets, d.Offset)
-			}
+	if body, ok := c.wasm.BodyAt(offset); ok {
+		offsets := c.outline(body).breakable
+		if i, _ := slices.BinarySearch(offsets, offset); i < len(offsets) {
+			return offsets[i], true
 		}
-		cached, _ = c.breakables.LoadOrStore(body.Start, offsets)
-	}
-	offsets, _ := cached.([]objfile.CodeOffset)
-	if i, _ := slices.BinarySearch(offsets, offset); i < len(offsets) {
-		return offsets[i], true
 	}
 	return 0, false
 }
@@ -40,19 +53,15 @@ type openBlock struct {
 }
 
 // exits lists the instructions that can be the first to run once control leaves a region of a function, and
-// those inside the region that leave the function.
-func (c *code) exits(offset objfile.CodeOffset, inside func(objfile.CodeOffset) bool) (exits []objfile.CodeOffset, ok bool) {
-	body, ok := c.symbols.Wasm.BodyAt(offset)
-	if !ok {
-		return nil, false
-	}
+// those inside the region that leave the function, by returning or, if asked, by calling.
+func (c *code) exits(body objfile.Body, calls bool, inside func(objfile.CodeOffset) bool) (exits []objfile.CodeOffset, ok bool) {
 	reach := func(at objfile.CodeOffset) {
 		if next, ok := c.breakable(at); ok && !inside(next) {
 			exits = append(exits, next)
 		}
 	}
 	blocks := []openBlock{{}}
-	d := c.symbols.Wasm.Decode(body)
+	d := c.wasm.Decode(body)
 	for d.Next() && len(blocks) > 0 {
 		within, top := inside(d.Offset), &blocks[len(blocks)-1]
 		// A call in the region may throw to a handler that a try_table names before the region begins.
@@ -84,7 +93,7 @@ func (c *code) exits(offset objfile.CodeOffset, inside func(objfile.CodeOffset) 
 		}
 		switch {
 		case !within:
-		case d.End() == body.End || d.Op == objfile.OpReturn || d.Op.IsCall() && !d.Op.FallsThrough():
+		case d.End() == body.End || d.Op == objfile.OpReturn || d.Op.IsCall() && (calls || !d.Op.FallsThrough()):
 			exits = append(exits, d.Offset)
 		case d.Op.FallsThrough():
 			reach(d.End())

@@ -68,6 +68,11 @@ func (st *step) passWasm(p *pause, sc *script, offset objfile.CodeOffset) {
 		}
 	}
 	st.pass(span{sc.ScriptID, sc.point(offset), sc.point(end)})
+	for _, head := range code.outline(body).loops {
+		if offset <= head && head < end && !slices.Contains(st.loops[sc], head) {
+			st.loops[sc] = append(st.loops[sc], head)
+		}
+	}
 }
 
 // passJavaScript passes the function that a frame is in.
@@ -97,12 +102,12 @@ func (st *step) skipRanges(p *pause) []span {
 }
 
 // holes lists, in order, the instructions of a script that V8 must not pass: breakpoints, which it would
-// ignore, and the two places where a recursive function changes from one call to another.
+// ignore, the heads of loops, and the two places where a recursive function changes from one call to another.
 func (st *step) holes(p *pause, sc *script) (holes []point) {
 	if sc == nil {
 		return nil
 	}
-	offsets := sc.armedOffsets()
+	offsets := slices.Concat(sc.armedOffsets(), st.loops[sc])
 	if o := st.origin; o != nil && o.script == sc {
 		if entry, ok := o.code.breakable(o.body.Start); ok {
 			offsets = append(offsets, entry)
@@ -125,7 +130,8 @@ func (st *step) holes(p *pause, sc *script) (holes []point) {
 // armExits sets breakpoints on every way out of the code that is passed in the current function, and reports
 // whether the thread can now run at full speed.
 func (st *step) armExits(p *pause, sc *script, offset objfile.CodeOffset) bool {
-	exits, ok := sc.module.code.Load().exits(offset, func(at objfile.CodeOffset) bool {
+	body, _ := sc.module.wasm.BodyAt(offset)
+	exits, ok := sc.module.code.Load().exits(body, st.descends(), func(at objfile.CodeOffset) bool {
 		return slices.ContainsFunc(st.passing[sc.ScriptID], func(sp span) bool { return sp.holds(sc.point(at)) })
 	})
 	if !ok || slices.Contains(exits, offset) {
@@ -133,8 +139,20 @@ func (st *step) armExits(p *pause, sc *script, offset objfile.CodeOffset) bool {
 	}
 	s := p.thread.session
 	s.mu.Lock()
-	st.exits = map[*script][]objfile.CodeOffset{sc: exits}
+	elsewhere := slices.DeleteFunc(st.exits[sc], func(at objfile.CodeOffset) bool { return body.Start <= at && at < body.End })
+	st.exits[sc] = append(elsewhere, exits...)
 	s.mu.Unlock()
 	p.thread.armScripts(p.ctx)
 	return true
+}
+
+func (st *step) disarmExits(p *pause) {
+	s := p.thread.session
+	s.mu.Lock()
+	armed := len(st.exits) > 0
+	clear(st.exits)
+	s.mu.Unlock()
+	if armed {
+		p.thread.armScripts(p.ctx)
+	}
 }

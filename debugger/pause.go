@@ -150,6 +150,10 @@ func (p *pause) handle() {
 		_, _ = p.leave(st, "Debugger.resume", nil) // V8 keeps a step going through this kind of pause.
 		return
 	}
+	if p.has("Break on start") && s.options.Target.Launched {
+		// A process that Node forks inherits its flags, and would wait for a debugger of its own.
+		t.start("Runtime.evaluate", cdp.Params{"expression": `process.execArgv = process.execArgv.filter(a => !a.startsWith("--inspect"))`})
+	}
 	threw := p.has("exception") || p.has("promiseRejection")
 	ours := len(p.HitBreakpoints) > 0
 	var stop *Stop

@@ -13,7 +13,8 @@ const HostScript = "wasmscope-host.js"
 func DefaultSkipList() []string {
 	return []string{
 		"*/include/c++/*", "/usr/include/*", "/usr/lib/*", "*/lib/clang/*",
-		"wasisdk://*", "*/wasi-sysroot/*", "*libc-top-half/*", "*libc-bottom-half/*", "*/libcxx/*", "*/libcxxabi/*",
+		"wasisdk://*", "*/wasi-sysroot/*", "*libc-top-half/*", "*libc-bottom-half/*", "dlmalloc/src/*",
+		"*/libcxx/src/*", "*/libcxx/include/*", "*/libcxxabi/*", "*/libunwind/src/*", "*/compiler-rt/lib/*",
 		"/emsdk/*", "*/system/lib/lib*", "*/cache/sysroot/*",
 		"/rustc/*", "/rust/deps/*", "*/lib/rustlib/*",
 		"*/lib/zig/*", "*zig*/lib/std/*", "*zig*/lib/compiler_rt*",
@@ -39,7 +40,7 @@ func (s *Session) SetSkipList(patterns []string) {
 type skipList []string
 
 func (list skipList) skips(p Position) bool {
-	if p.Line == 0 || p.JavaScript && (strings.HasSuffix(p.File, "/"+HostScript) || isTrampoline(p.Function)) {
+	if p.Line == 0 || p.inHost() || p.JavaScript && isTrampoline(p.Function) {
 		return true
 	}
 	file := strings.ReplaceAll(p.File, `\`, "/")
@@ -47,6 +48,8 @@ func (list skipList) skips(p Position) bool {
 		return matches(pattern, p.Function) || matches(strings.ReplaceAll(pattern, `\`, "/"), file)
 	})
 }
+
+func (p Position) inHost() bool { return p.JavaScript && strings.HasSuffix(p.File, "/"+HostScript) }
 
 // isTrampoline recognises the functions, such as invoke_vii, through which Emscripten makes calls that may
 // throw.

@@ -37,7 +37,7 @@ func ParseBreakpoint(text string) (BreakpointSpec, error) {
 		}
 	}
 	spec.Location = rest
-	return spec, spec.check()
+	return spec, spec.Check()
 }
 
 // cutKeyword splits text at the first use of a word that follows an operand and is outside quotes. So in
@@ -72,7 +72,34 @@ func endsOperand(text string) bool {
 	return true
 }
 
-func (spec BreakpointSpec) check() error {
+// SourceLine returns the file and line that the location names, if it names one.
+func (spec BreakpointSpec) SourceLine() (file string, line int, ok bool) {
+	file, line, _, ok = cutPosition(strings.TrimSpace(spec.Location))
+	return file, line, ok
+}
+
+// cutPosition reads "file:line" or "file:line:column".
+func cutPosition(location string) (file string, line, column int, ok bool) {
+	if file, line, ok = cutNumber(location); !ok {
+		return "", 0, 0, false
+	}
+	if before, number, hasColumn := cutNumber(file); hasColumn {
+		return before, number, line, true
+	}
+	return file, line, 0, true
+}
+
+func cutNumber(text string) (before string, number int, ok bool) {
+	colon := strings.LastIndexByte(text, ':')
+	n, err := strconv.ParseUint(strings.TrimSpace(text[colon+1:]), 10, 31)
+	if colon < 1 || err != nil {
+		return text, 0, false
+	}
+	return text[:colon], int(n), true
+}
+
+// Check says what is wrong with the breakpoint's form, which needs no session to tell.
+func (spec BreakpointSpec) Check() error {
 	if strings.TrimSpace(spec.Location) == "" {
 		return errors.New("a breakpoint needs a location: file.c:12, a function's name or a 0x offset")
 	}

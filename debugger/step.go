@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/objfile"
@@ -21,25 +20,26 @@ const (
 	StepInstruction StepKind = "instruction" // one instruction, into calls
 )
 
-// stepPatience is how long V8 may single-step, at some 300,000 instructions a second, before the step
-// switches to breakpoints. They run at full speed, but cost a compilation each, and miss what a library
-// calls back.
-const stepPatience = 400 * time.Millisecond
+// maxPausesInto is how many pauses a step into a library spends on looking for a call back into the program,
+// about a second's worth. After that it runs to the library's return.
+const maxPausesInto = 1000
 
 // step is a step in progress. V8 moves by instructions; at each of its pauses the step decides whether it
 // has arrived. To spare round trips, V8 is told to pass over the ranges where the answer is known to be no.
+// It passes only some 300,000 instructions a second and cannot be interrupted there, so each loop is made to
+// pause, and one that repeats is run at full speed up to breakpoints on its exits.
 type step struct {
 	kind     StepKind
 	skip     skipList
-	began    time.Time
-	depth    int     // of the stack, in the call being stepped
+	depth    int     // of the stack, in the call being stepped or the one that it has returned to
 	origin   *origin // nil once that call has returned, or for JavaScript
 	returned bool
-	passing  map[string][]span // by script
+	pauses   int
+	visits   map[location]int
+	passing  map[string][]span                // by script
+	loops    map[*script][]objfile.CodeOffset // the heads of those in the code that is passed
 
-	// The session's mutex guards the rest.
-	singleStepping bool
-	exits          map[*script][]objfile.CodeOffset // the breakpoints that stand in for single-stepping
+	exits map[*script][]objfile.CodeOffset // guarded by the session's mutex
 }
 
 // origin is the source line at which a step began.
@@ -61,8 +61,9 @@ func (stop *Stop) Step(ctx context.Context, kind StepKind) error {
 		return stop.Resume(ctx)
 	}
 	st := &step{
-		kind: kind, skip: stop.Thread.session.SkipList(), began: time.Now(),
-		depth: len(p.CallFrames), passing: map[string][]span{},
+		kind: kind, skip: stop.Thread.session.SkipList(), depth: len(p.CallFrames),
+		visits: map[location]int{}, passing: map[string][]span{},
+		loops: map[*script][]objfile.CodeOffset{}, exits: map[*script][]objfile.CodeOffset{},
 	}
 	if sc, offset, ok := p.CallFrames[0].wasmPlace(); ok && kind != StepInstruction {
 		code := stop.Frames[0].code
@@ -74,8 +75,7 @@ func (stop *Stop) Step(ctx context.Context, kind StepKind) error {
 			st.origin = &origin{sc, code, body, calls[stop.hidden:]}
 		}
 	}
-	method, params := st.command(p, true)
-	st.watch(stop.Thread)
+	method, params := st.command(p)
 	return stop.leave(ctx, st.after(p, method), method, params)
 }
 
@@ -86,21 +86,6 @@ const (
 	stepOutMethod  = "Debugger.stepOut"
 )
 
-// watch interrupts the step if it is still going when patience runs out.
-func (st *step) watch(t *Thread) {
-	time.AfterFunc(stepPatience, func() {
-		t.session.mu.Lock()
-		interrupt := t.step == st && t.pause == nil && t.pausing == notPausing && st.singleStepping
-		if interrupt {
-			t.pausing = pauseUnwanted
-		}
-		t.session.mu.Unlock()
-		if interrupt {
-			t.start("Debugger.pause", nil)
-		}
-	})
-}
-
 // advance returns the stop at which the step has arrived, or moves on and returns nil.
 func (st *step) advance(p *pause, threw bool) *Stop {
 	if !threw {
@@ -110,7 +95,7 @@ func (st *step) advance(p *pause, threw bool) *Stop {
 	}
 	method, params := stepIntoMethod, any(nil) // After a throw, this goes to the handler.
 	if !threw {
-		method, params = st.command(p, false)
+		method, params = st.command(p)
 	}
 	_, _ = p.leave(st.after(p, method), method, params)
 	return nil
@@ -139,7 +124,7 @@ func (st *step) arrived(p *pause) (hidden int, arrived bool) {
 		clear(st.passing) // What holds for the call being stepped does not hold for a recursive one.
 	}
 	switch {
-	case depth > st.depth && (st.kind != StepInto || st.impatient()):
+	case depth > st.depth && !st.descends():
 		return 0, false
 	case st.kind == StepOut && !st.returned && st.origin == nil:
 		return 0, false
@@ -151,7 +136,8 @@ func (st *step) arrived(p *pause) (hidden int, arrived bool) {
 	return 0, depth <= st.depth+1 && (depth <= st.depth || !st.skipsCall(p.CallFrames[1])) && !st.skip.skips(frame.Position)
 }
 
-func (st *step) impatient() bool { return time.Since(st.began) >= stepPatience }
+// descends reports whether the step looks into calls.
+func (st *step) descends() bool { return st.kind == StepInto && st.pauses < maxPausesInto }
 
 // skipsCall reports whether a frame of V8's is skipped, with all that is inlined at its instruction.
 func (st *step) skipsCall(c *callFrame) bool {
@@ -202,37 +188,35 @@ func (st *step) endsAt(code *code, offset objfile.CodeOffset, depth int) (hidden
 }
 
 // command chooses what V8 does next.
-func (st *step) command(p *pause, first bool) (method string, params any) {
+func (st *step) command(p *pause) (method string, params any) {
 	top, depth := p.CallFrames[0], len(p.CallFrames)
-	into := st.kind == StepInto && !st.impatient()
-	own := depth == st.depth && (st.origin != nil || first)
-	st.setSingleStepping(p, false)
+	first := st.pauses == 0
+	own := depth == st.depth && (st.origin != nil || first) // in the call being stepped
+	st.pauses++
+	st.visits[top.Location]++
 	switch {
 	case st.kind == StepInstruction:
 		return stepIntoMethod, nil
 	case own && st.kind == StepOut && (st.origin == nil || len(st.origin.calls) == 1),
-		!own && !into && (depth > st.depth || st.skipsCall(top) || st.kind == StepOut && !st.returned):
+		!own && !st.descends() && (depth > st.depth || st.skipsCall(top) || st.kind == StepOut && !st.returned):
+		st.disarmExits(p)
+		// V8 applies the last skip list to a return from JavaScript, and only another step replaces it.
+		if p.thread.script(top.Location.ScriptID) == nil && p.thread.hasSkipList.Swap(false) {
+			return stepOverMethod, nil
+		}
 		return stepOutMethod, nil
 	}
 	if sc, offset, ok := top.wasmPlace(); ok {
 		st.passWasm(p, sc, offset)
-		if st.impatient() && st.armExits(p, sc, offset) {
+		if st.visits[top.Location] > 1 && st.armExits(p, sc, offset) {
 			return resumeMethod, nil
 		}
 	} else if !first {
 		st.passJavaScript(top)
 	}
-	ranges := st.skipRanges(p)
-	st.setSingleStepping(p, len(ranges) > 0)
-	if into || st.kind == StepInto && own {
-		return stepIntoMethod, cdp.Params{"skipList": ranges}
+	p.thread.hasSkipList.Store(true)
+	if params = (cdp.Params{"skipList": st.skipRanges(p)}); st.descends() {
+		return stepIntoMethod, params
 	}
-	return stepOverMethod, cdp.Params{"skipList": ranges}
-}
-
-func (st *step) setSingleStepping(p *pause, on bool) {
-	s := p.thread.session
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	st.singleStepping = on
+	return stepOverMethod, params
 }

@@ -47,6 +47,9 @@ func (stop *Stop) readFrames() {
 		stop.Frames = append(stop.Frames, call.frames()...)
 	}
 	stop.Frames = stop.Frames[min(stop.hidden, max(0, len(stop.Frames)-1)):]
+	for n := len(stop.Frames); n > 1 && stop.Frames[n-1].inHost(); n-- {
+		stop.Frames = stop.Frames[:n-1]
+	}
 	if stop.Reason == ReasonTrap || stop.requested {
 		skip := skipList(stop.Thread.session.SkipList())
 		own := func(f *Frame) bool { return !f.JavaScript && !skip.skips(f.Position) }

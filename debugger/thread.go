@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wasmscope/wasmscope/cdp"
 )
@@ -49,6 +50,8 @@ type Thread struct {
 	nodeID  string
 	ctx     context.Context // ends with the thread
 	end     context.CancelCauseFunc
+
+	hasSkipList atomic.Bool // V8 may still hold one from a step
 
 	configuring sync.Mutex
 	applied     threadSettings
@@ -177,8 +180,16 @@ func (t *Thread) enable(ctx context.Context) error {
 	if err := t.call(ctx, "Debugger.enable", cdp.Params{"maxScriptsCacheSize": 0}, nil); err != nil {
 		return err
 	}
+	if t.session.options.Guest {
+		// V8 does not hold a script that this client ignores, which spares DevTools a flicker for each one.
+		// And it steps through only what every client ignores, which leaves that choice to DevTools.
+		t.start("Debugger.setBlackboxPatterns", cdp.Params{"patterns": []string{javaScriptURL}, "skipAnonymous": true})
+	}
 	return t.configure(ctx)
 }
+
+// javaScriptURL is a JavaScript regular expression for the URLs that are surely not a module's.
+const javaScriptURL = `^(?!wasm:)(?!.*\.wasm).*(\.[cm]?[jt]sx?|\.html?|/)([?#].*)?$`
 
 func (t *Thread) learnPageURL(ctx context.Context) error {
 	if t.session.options.Target.URL != "" {
@@ -247,11 +258,6 @@ func (t *Thread) holdScripts(ctx context.Context, hold bool) error {
 		id := t.holdID
 		t.holdID = ""
 		return t.call(ctx, "Debugger.removeBreakpoint", cdp.Params{"breakpointId": id}, nil)
-	}
-	if t.session.options.Guest {
-		// V8 does not hold a script that this client ignores, which spares DevTools a flicker for each
-		// one. It steps over only what every client ignores.
-		t.start("Debugger.setBlackboxPatterns", cdp.Params{"patterns": []string{`^(?!wasm:)(?!.*\.wasm).*(\.[cm]?[jt]sx?|\.html?|/)([?#].*)?$`}, "skipAnonymous": true})
 	}
 	var reply struct{ BreakpointID string }
 	err := t.call(ctx, "Debugger.setInstrumentationBreakpoint", cdp.Params{"instrumentation": "beforeScriptExecution"}, &reply)

@@ -84,11 +84,17 @@ func fetchTargets(ctx context.Context, url string) (targets []listedTarget, err 
 	return targets, nil
 }
 
-// findTab returns the socket of the one tab that has an ID, or some text in its URL or title.
-func findTab(ctx context.Context, address, choice string) (socketURL string, isNode bool, err error) {
+// FindTab returns the one tab at HOST:PORT that has an ID, or some text in its URL or title. Without a choice
+// it is the only tab that is not blank.
+func FindTab(ctx context.Context, address, choice string) (debugger.Tab, error) {
+	found, err := findTarget(ctx, address, choice)
+	return found.Tab, err
+}
+
+func findTarget(ctx context.Context, address, choice string) (listedTarget, error) {
 	all, err := listTargets(ctx, address)
 	if err != nil {
-		return "", false, err
+		return listedTarget{}, err
 	}
 	chosen := slices.DeleteFunc(slices.Clone(all), func(t listedTarget) bool { return t.ID != choice && t.URL != choice })
 	if len(chosen) == 0 {
@@ -99,19 +105,23 @@ func findTab(ctx context.Context, address, choice string) (socketURL string, isN
 	}
 	switch {
 	case len(all) == 0:
-		return "", false, fmt.Errorf("the browser at %s has no tab open", address)
+		return listedTarget{}, fmt.Errorf("the browser at %s has no tab open", address)
 	case len(chosen) == 0 && choice != "":
-		return "", false, fmt.Errorf("no tab matches %q: give --tab an ID, or part of a URL or title%s", choice, describeTabs(all))
+		return listedTarget{}, fmt.Errorf("no tab matches %q: give --tab an ID, or part of a URL or title%s", choice, describeTabs(all))
 	case len(chosen) == 0:
 		chosen = all
 	}
 	if len(chosen) > 1 {
-		return "", false, fmt.Errorf("there are several tabs: give --tab an ID, or part of a URL or title%s", describeTabs(chosen))
+		return listedTarget{}, fmt.Errorf("there are several tabs: give --tab an ID, or part of a URL or title%s", describeTabs(chosen))
 	}
-	// The answer names a host too, but only the one that the user gave is ever contacted.
-	_, rest, _ := strings.Cut(chosen[0].WebSocketDebuggerURL, "://")
+	return chosen[0], nil
+}
+
+// socketURL ignores the host that the listing names: only the one that the user gave is ever contacted.
+func (t listedTarget) socketURL(address string) string {
+	_, rest, _ := strings.Cut(t.WebSocketDebuggerURL, "://")
 	_, path, _ := strings.Cut(rest, "/")
-	return "ws://" + hostAndPort(address) + "/" + path, chosen[0].Type == "node", nil
+	return "ws://" + hostAndPort(address) + "/" + path
 }
 
 func describeTabs(targets []listedTarget) string {

@@ -113,7 +113,7 @@ func missingExport(name string, exports []string) error {
 
 func parseValues(function string, types []objfile.ValueType, texts []string) ([]hostedValue, error) {
 	if len(texts) != len(types) {
-		return nil, fmt.Errorf("%s takes %d arguments %v, not %d: give each with --arg", function, len(types), types, len(texts))
+		return nil, fmt.Errorf("%s takes %d argument(s), %v, but got %d: give each with --arg", function, len(types), types, len(texts))
 	}
 	values := make([]hostedValue, len(types))
 	for i, valueType := range types {

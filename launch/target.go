@@ -116,8 +116,9 @@ func Start(ctx context.Context, options Options) (*Target, error) {
 func (t *Target) start(ctx context.Context, options Options) error {
 	switch options.kind() {
 	case attachedTarget:
-		url, isNode, err := findTab(ctx, options.Attach, options.Tab)
-		t.Description.Node = isNode
+		found, err := findTarget(ctx, options.Attach, options.Tab)
+		url := found.socketURL(options.Attach)
+		t.Description.Node = found.Type == "node"
 		t.dial = func(ctx context.Context) (cdp.Transport, error) { return cdp.DialWebSocket(ctx, url) }
 		return err
 	case urlTarget:

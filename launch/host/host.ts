@@ -18,36 +18,43 @@ type Report = { stream: string; text: string } | { code: number; result?: string
 declare const wasmscopeReport: ((json: string) => void) | undefined;
 
 const program: Program = JSON.parse(document.getElementById('program')?.textContent ?? '');
-const decoders = { stdout: new TextDecoder(), stderr: new TextDecoder() };
 let ended = false;
 
 function report(what: Report): void {
   if (typeof wasmscopeReport === 'function') wasmscopeReport(JSON.stringify(what));
 }
 
-function write(stream: keyof typeof decoders, bytes?: Uint8Array): void {
-  // A character may be split between two writes.
-  const text = decoders[stream].decode(bytes, { stream: bytes !== undefined });
-  if (text) report({ stream, text });
+/** A stream of text, in which a character may be split between two writes. */
+class Output extends ConsoleStdout {
+  private readonly decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+  private text = '';
+
+  constructor(private readonly stream: string) {
+    super((bytes) => {
+      this.text += this.decoder.decode(bytes, { stream: true });
+    });
+  }
+
+  flush(): void {
+    const text = this.text + (ended ? this.decoder.decode() : '');
+    this.text = '';
+    if (text) report({ stream: this.stream, text });
+  }
 }
+
+const outputs = [new Output('stdout'), new Output('stderr')];
 
 function end(how: Report): void {
   if (ended) return;
   ended = true;
-  write('stdout');
-  write('stderr');
+  for (const output of outputs) output.flush();
   report(how);
 }
 
 const wasi = new WASI(
   program.args,
   program.env,
-  [
-    new OpenFile(new File([])),
-    new ConsoleStdout((bytes) => write('stdout', bytes)),
-    new ConsoleStdout((bytes) => write('stderr', bytes)),
-    new PreopenDirectory('/', new Map()),
-  ],
+  [new OpenFile(new File([])), ...outputs, new PreopenDirectory('/', new Map())],
   { debug: false },
 );
 
@@ -59,6 +66,12 @@ const system: WebAssembly.ModuleImports = {
     memory.setUint32(count, program.args.length, true);
     memory.setUint32(size, new TextEncoder().encode(program.args.join('\0')).length + 1, true);
     return 0;
+  },
+  // One write is one report, however many buffers it gathers.
+  fd_write(...values: number[]): unknown {
+    const status = wasi.wasiImport.fd_write?.(...values);
+    for (const output of outputs) output.flush();
+    return status;
   },
   proc_exit(code: number): never {
     end({ code });

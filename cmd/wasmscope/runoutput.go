@@ -1,0 +1,231 @@
+//go:build !js
+
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/view"
+)
+
+// How much of each value a stop holds.
+const (
+	stopValueDepth    = 4
+	stopValueChildren = 100
+)
+
+// stopReport is a stop as plain data, and the JSON of one.
+type stopReport struct {
+	Event       string               `json:"event"`
+	Reason      debugger.Reason      `json:"reason"`
+	Description string               `json:"description,omitempty"`
+	Breakpoints []int                `json:"breakpoints,omitempty"`
+	Thread      string               `json:"thread"`
+	Frames      []debugger.Position  `json:"frames"`
+	Frame       int                  `json:"frame"` // the one that the values are from
+	Values      []dwarfeval.Snapshot `json:"values"`
+
+	source debugger.Source
+}
+
+// read takes from a stop all that will be printed of it.
+func (r *runner) read(ctx context.Context, stop *debugger.Stop) stopReport {
+	report := stopReport{
+		Event: "stop", Reason: stop.Reason, Description: stop.Description, Breakpoints: stop.Breakpoints,
+		Thread: stop.Thread.Name, Frames: []debugger.Position{}, Frame: stop.Focus, Values: []dwarfeval.Snapshot{},
+	}
+	for _, frame := range stop.Frames {
+		report.Frames = append(report.Frames, frame.Position)
+	}
+	if len(stop.Frames) == 0 {
+		return report
+	}
+	frame := stop.Frames[stop.Focus]
+	report.Values = append(report.Values, r.readValues(frame)...)
+	if !r.asJSON && frame.Line > 0 {
+		var err error
+		if report.source, err = frame.Source(ctx); err != nil {
+			report.source.Note = err.Error()
+		}
+	}
+	return report
+}
+
+func (r *runner) readValues(frame *debugger.Frame) (snapshots []dwarfeval.Snapshot) {
+	options := dwarfeval.SnapshotOptions{Depth: stopValueDepth, Children: stopValueChildren, Bytes: !r.asJSON}
+	for _, expression := range r.prints {
+		var snapshot dwarfeval.Snapshot
+		if value, err := frame.Evaluate(expression); err != nil {
+			snapshot.Error = err.Error()
+		} else {
+			snapshot = value.Snapshot(options)
+		}
+		snapshot.Name = expression
+		snapshots = append(snapshots, snapshot)
+	}
+	if len(r.prints) > 0 || frame.JavaScript {
+		return snapshots
+	}
+	values, err := frame.Variables()
+	if err != nil {
+		r.sayOnce("no variables in %s: %v", frame.Function, err)
+	}
+	for _, value := range values {
+		snapshots = append(snapshots, value.Snapshot(options))
+	}
+	return snapshots
+}
+
+// runOutput prints what a run comes across.
+type runOutput interface {
+	stop(stopReport) error
+	output(debugger.Output) error
+	logged(debugger.Logged) error
+	uncaught(debugger.Uncaught) error
+	exited(debugger.Exited) error
+}
+
+func newRunOutput(cmd *cobra.Command, asJSON bool) runOutput {
+	if asJSON {
+		return jsonRunOutput{jsonLines(cmd.OutOrStdout())}
+	}
+	return &textRunOutput{stdout: cmd.OutOrStdout(), stderr: cmd.ErrOrStderr(), terminal: view.NewTerminal(cmd.OutOrStdout())}
+}
+
+type jsonRunOutput struct{ *json.Encoder }
+
+func (o jsonRunOutput) stop(report stopReport) error { return o.Encode(report) }
+
+func (o jsonRunOutput) output(e debugger.Output) error {
+	return o.Encode(struct {
+		Event  string `json:"event"`
+		Stream string `json:"stream"`
+		Text   string `json:"text"`
+	}{"output", e.Stream, e.Text})
+}
+
+func (o jsonRunOutput) logged(e debugger.Logged) error {
+	return o.Encode(struct {
+		Event      string              `json:"event"`
+		Breakpoint int                 `json:"breakpoint"`
+		Thread     string              `json:"thread"`
+		Frames     []debugger.Position `json:"frames"`
+		Text       string              `json:"text"`
+	}{"log", e.Breakpoint, e.Thread.Name, []debugger.Position{e.Position}, e.Text})
+}
+
+func (o jsonRunOutput) uncaught(e debugger.Uncaught) error {
+	return o.Encode(struct {
+		Event  string              `json:"event"`
+		Text   string              `json:"text"`
+		Trap   bool                `json:"trap"`
+		Frames []debugger.Position `json:"frames"`
+	}{"uncaught", e.Text, e.Trap, append([]debugger.Position{}, e.Stack...)})
+}
+
+func (o jsonRunOutput) exited(e debugger.Exited) error {
+	event := struct {
+		Event  string `json:"event"`
+		Code   *int   `json:"code,omitempty"`
+		Result string `json:"result,omitempty"`
+		Error  string `json:"error,omitempty"`
+	}{Event: "exit", Result: e.Result, Error: e.Failure}
+	if e.Failure == "" {
+		event.Code = &e.Code
+	}
+	return o.Encode(event)
+}
+
+type textRunOutput struct {
+	stdout, stderr io.Writer
+	terminal       *view.Terminal
+	midLine        bool // the program's last output had no newline
+}
+
+func (o *textRunOutput) startLine() {
+	if o.midLine {
+		o.midLine = false
+		_, _ = fmt.Fprintln(o.stdout) // The write that follows reports any error.
+	}
+}
+
+func (o *textRunOutput) stop(report stopReport) error {
+	shown := view.Stop{
+		Title: stopTitle(report), Focus: report.Frame, Values: report.Values,
+		Source: report.source.Text, SourceNote: report.source.Note,
+	}
+	if report.Thread != string(debugger.MainThread) {
+		shown.Thread = report.Thread
+	}
+	for _, p := range report.Frames {
+		shown.Frames = append(shown.Frames, view.Frame{Function: p.Function, File: p.File, Line: p.Line, Column: p.Column, Inlined: p.Inlined})
+	}
+	o.startLine()
+	return o.terminal.Stop(shown)
+}
+
+func stopTitle(report stopReport) string {
+	title := "Paused"
+	if report.Reason == debugger.ReasonTrap {
+		title = "Trap"
+	} else if len(report.Breakpoints) > 0 {
+		numbers := make([]string, len(report.Breakpoints))
+		for i, id := range report.Breakpoints {
+			numbers[i] = strconv.Itoa(id)
+		}
+		title = "Breakpoint " + strings.Join(numbers, ", ")
+	}
+	if report.Description != "" {
+		title += " (" + report.Description + ")"
+	}
+	return title
+}
+
+func (o *textRunOutput) output(e debugger.Output) error {
+	to := o.stderr
+	if e.Stream == "stdout" {
+		to, o.midLine = o.stdout, !strings.HasSuffix(e.Text, "\n")
+	}
+	_, err := io.WriteString(to, view.SafeLines(e.Text))
+	return err
+}
+
+func (o *textRunOutput) logged(e debugger.Logged) error {
+	o.startLine()
+	_, err := fmt.Fprintln(o.stdout, view.Safe(fmt.Sprintf("%s:%d: %s", path.Base(e.Position.File), e.Position.Line, e.Text)))
+	return err
+}
+
+func (o *textRunOutput) uncaught(e debugger.Uncaught) error {
+	lines := []string{"Uncaught " + e.Text}
+	for _, position := range e.Stack {
+		lines = append(lines, "    at "+describePosition(position))
+	}
+	_, err := fmt.Fprintln(o.stderr, view.SafeLines(strings.Join(lines, "\n")))
+	return err
+}
+
+func (o *textRunOutput) exited(e debugger.Exited) error {
+	if e.Result == "" {
+		return nil
+	}
+	o.startLine()
+	_, err := fmt.Fprintln(o.stdout, "returned", view.Safe(e.Result))
+	return err
+}
+
+func describePosition(p debugger.Position) string {
+	if p.Line == 0 {
+		return p.Function
+	}
+	return fmt.Sprintf("%s (%s:%d)", p.Function, p.File, p.Line)
+}

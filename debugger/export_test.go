@@ -1,0 +1,10 @@
+package debugger
+
+// Calls returns how many protocol calls the session has made.
+func Calls(s *Session) int64 { return s.conn.Calls() }
+
+// CachedModules lists the modules that the session's cache keeps alive.
+func CachedModules(s *Session) []*Module { return s.options.Modules.Modules() }
+
+// Call sends the main thread any command.
+func Call(s *Session, method string) { s.root.start(method, nil) }

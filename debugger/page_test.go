@@ -1,0 +1,156 @@
+//go:build !js
+
+package debugger_test
+
+import (
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/internal/fixture"
+	"github.com/wasmscope/wasmscope/launch"
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+func TestBreakpointsHitInFramesAndWorkers(t *testing.T) {
+	r := start(t, pages(t), launch.Options{Target: "idle.html"}, "scale")
+	r.printed("ready")
+	for _, test := range []struct {
+		code string
+		kind debugger.ThreadKind
+		want []string
+	}{
+		{"new Worker('worker.js', {name: '1'})", debugger.WorkerThread, []string{"1", "2"}}, // The first starts the second.
+		{"new SharedWorker('worker.js', {name: '3'})", debugger.WorkerThread, []string{"3"}},
+		{"document.body.innerHTML += '<iframe src=start.html#4>'", debugger.MainThread, []string{"4"}},
+		{"document.body.innerHTML = `<iframe credentialless src=//localhost:${location.port}/start.html#5>`", debugger.FrameThread, []string{"5"}},
+		{"(await loadBytes('plain.wasm')).scale(6)", debugger.MainThread, []string{"6"}},
+	} {
+		r.inPage(test.code)
+		var got []string
+		for range test.want {
+			stop := r.stopAt("scale")
+			if got = append(got, r.value(stop, "n")); stop.Thread.Kind != test.kind {
+				t.Errorf("%s stopped in %s", test.code, stop.Thread.Name)
+			}
+			r.resume(stop)
+		}
+		slices.Sort(got)
+		r.equal(got, test.want...)
+	}
+	if modules := debugger.CachedModules(r.Session); len(modules) != 1 {
+		t.Errorf("%d modules were parsed", len(modules))
+	}
+}
+
+// V8 names a large module from bytes by its length alone.
+func TestModulesOfEqualLengthFromBytesAreNotConfused(t *testing.T) {
+	const source = "char filler[20000] = {1};\n__attribute__((export_name(\"scale\"))) int scale(int NAME) {\n  return filler[0] + NAME;\n}\n"
+	dir := fixture.BuildFiles(t, map[string]string{
+		"one.c": strings.ReplaceAll(source, "NAME", "one"), "two.c": strings.ReplaceAll(source, "NAME", "two"),
+		"load.js": string(fixture.Read(t, "testdata/pages/load.js")), "idle.html": string(fixture.Read(t, "testdata/pages/idle.html")),
+	}, "for n in one two; do clang-22 --target=wasm32 -nostdlib -Wl,--no-entry -g $n.c -o same.wasm && mv same.wasm $n.wasm; done")
+	r := start(t, dir, launch.Options{Target: "idle.html"}, "one.c:3", "two.c:3")
+	r.printed("ready")
+	r.inPage("(await loadBytes('one.wasm')).scale(1); (await loadBytes('two.wasm')).scale(2)")
+	r.equal(r.collect(1, "one"), "1")
+	r.equal(r.collect(1, "two"), "2")
+	if modules := r.Modules(); len(modules) != 2 || modules[0].Size != modules[1].Size {
+		t.Errorf("the modules are %+v", modules)
+	}
+}
+
+func TestBreakpointsFollowReloadsAndRebuilds(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(pages(t))); err != nil {
+		t.Fatal(err)
+	}
+	r := start(t, dir, launch.Options{Target: "start.html"}, "plain.c@scale-return")
+	first := r.stopAt("scale-return")
+	r.must(r.Restart(r.ctx)) // while stopped
+	stop := r.stopAt("scale-return")
+	r.expect(stop, "scaled", "42")
+	if _, err := first.Frames[0].Machine().Local(0); !errors.Is(err, debugger.ErrResumed) {
+		t.Errorf("reading a frame of the old page: %v", err)
+	}
+	r.resume(stop)
+	r.printed("scaled 42")
+
+	rebuilt := fixture.Build(t, "testdata/pages", plainFlags+" '-DFACTOR=n+n*n-1' -o plain.wasm")
+	r.must(os.WriteFile(filepath.Join(dir, "plain.wasm"), fixture.Read(t, rebuilt, "plain.wasm"), 0o600))
+	for range 3 {
+		r.inPage("location.reload()")
+		stop = r.stopAt("scale-return")
+		if r.expect(stop, "scaled", "881"); stop.Frames[0].Offset == first.Frames[0].Offset {
+			t.Error("the rebuild did not move the line")
+		}
+		r.resume(stop)
+	}
+	if modules := debugger.CachedModules(r.Session); len(modules) != 1 || len(r.Breakpoints()[0].Places) != 1 {
+		t.Errorf("%d modules are kept, and the breakpoint is %+v", len(modules), r.Breakpoints()[0])
+	}
+}
+
+func TestRestartEndsALoop(t *testing.T) {
+	r := start(t, counter(t), launch.Options{Target: "counter.wasm", Args: []string{"-1"}}, "counter.c@main")
+	for range 2 {
+		r.resume(r.stopAt("main"))
+		r.must(r.Restart(r.ctx))
+	}
+	r.stopAt("main")
+}
+
+func TestDebugFileCanBeChosenAtAStop(t *testing.T) {
+	dir := fixture.Build(t, "testdata/pages", plainFlags+" -o full.wasm && llvm-strip-22 --strip-debug --keep-section=name full.wasm -o plain.wasm && "+
+		plainFlags+" -DFACTOR=n+n -o other.wasm")
+	r := start(t, dir, launch.Options{Target: "start.html"}, "scale", "plain.c@scale-return")
+	stop := r.stop()
+	module := stop.Frames[0].Module
+	if _, err := stop.Frames[0].Variables(); err == nil || module.Problem() == nil || stop.Frames[0].Line != 0 {
+		t.Fatalf("a stripped module has line %d", stop.Frames[0].Line)
+	}
+	if module.SetDebugFile(r.ctx, objfile.FromBytes(fixture.Read(t, dir, "other.wasm"))) == nil {
+		t.Error("another build's file was taken")
+	}
+	r.must(module.SetDebugFile(r.ctx, objfile.FromBytes(fixture.Read(t, dir, "full.wasm"))))
+	if stop = r.stop(); stop.Frames[0].Line == 0 {
+		t.Error("the renewed stop has no line")
+	}
+	r.must(r.RemoveBreakpoint(r.ctx, 1))
+	r.resume(stop)
+	r.expect(r.stopAt("scale-return"), "scaled", "42")
+	r.must(r.Restart(r.ctx))
+	r.stopAt("scale-return")
+}
+
+func TestPageOnAnotherServer(t *testing.T) {
+	dir := pages(t)
+	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
+	defer server.Close()
+	r := start(t, dir, launch.Options{Target: server.URL + "/start.html#8"}, "scale")
+	r.expect(r.stopAt("scale"), "n", "8")
+	r.must(r.Restart(r.ctx))
+	r.expect(r.stopAt("scale"), "n", "8")
+
+	server.Close()
+	if err := r.Start(r.ctx); err != nil && !strings.Contains(err.Error(), "cannot load") {
+		t.Errorf("with the server gone: %v", err)
+	}
+}
+
+func TestNodeWithWorkerThreads(t *testing.T) {
+	r := start(t, pages(t), launch.Options{Target: "node.mjs", Args: []string{"4"}, Env: []string{"GREETING=hello"}}, "scale")
+	r.equal(r.collect(2, "n"), "4", "99")
+	if exit := await[debugger.Exited](r); exit.Code != 3 {
+		t.Error(exit)
+	}
+	lines := strings.SplitAfter(r.output, "\n")
+	slices.Sort(lines)
+	r.equal(lines, "", "8 hello\n", "to stderr\n")
+}

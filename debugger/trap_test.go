@@ -1,0 +1,52 @@
+//go:build !js
+
+package debugger_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/internal/fixture"
+	"github.com/wasmscope/wasmscope/launch"
+)
+
+func TestFaultsStopAtTheirLineWithVariables(t *testing.T) {
+	dir := fixture.Build(t, "testdata/traps", "$CC -g -O0 traps.c -o traps.wasm && emcc -g -O0 traps.c -o emscripten.js")
+	for _, test := range []struct{ target, fault, variable, value, description string }{
+		{"traps.wasm", "divide", "top + bottom", "12", "divide by zero"},
+		{"traps.wasm", "load", "(unsigned)wild", "4294967280", "out of bounds"},
+		{"traps.wasm", "assert", "level", "5", "unreachable"},
+		{"emscripten.js", "load", "(unsigned)wild", "4294967280", "out of bounds"},
+		{"emscripten.js", "assert", "level", "5", "level < 3"},
+		{"emscripten.js", "abort", "why", "6", "Aborted"},
+	} {
+		t.Run(test.target+"/"+test.fault, func(t *testing.T) {
+			r := start(t, dir, launch.Options{Target: test.target, Args: []string{test.fault}})
+			stop := r.stopAt(test.fault)
+			if stop.Reason != debugger.ReasonTrap || !strings.Contains(stop.Description, test.description) {
+				t.Errorf("%s: %s", stop.Reason, stop.Description)
+			}
+			r.expect(stop, test.variable, test.value)
+			r.resume(stop) // It stops once, however often it is rethrown.
+			if exit := await[debugger.Exited](r); exit == (debugger.Exited{}) {
+				t.Error("the program ended well")
+			}
+		})
+	}
+}
+
+func TestRustPanicStopsAtItsLine(t *testing.T) {
+	r := start(t, rust(t), launch.Options{Target: "lib.wasm", Invoke: "pick", InvokeArgs: []string{"7"}})
+	r.expect(r.stopAt("pick"), "index", "7")
+}
+
+func TestTrapThatJavaScriptCatchesStopsEachTime(t *testing.T) {
+	r := start(t, pages(t), launch.Options{Target: "idle.html"})
+	r.printed("ready")
+	r.inPage(`await load('plain.wasm');
+		for (const where of [-8, -4]) try { try { JSON.parse('{') } catch {} wasm.peek(where) } catch {}
+		console.log('survived')`)
+	r.equal(r.collect(2, "(int)where"), "-8", "-4")
+	r.printed("survived")
+}
