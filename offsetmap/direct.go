@@ -26,7 +26,7 @@ func Direct(running *objfile.Wasm, functions []debuginfo.Range) (m *Map, misfits
 		places, moved, resized := placeDirectly(running, bodies, functions, shift)
 		if fewest = min(fewest, moved+resized); (len(functions)-moved)*100 >= len(functions)*minFittingPercent {
 			asIs := func(int) (*function, error) { return nil, nil }
-			return &Map{running: running, bodies: bodies, places: places, build: asIs}, moved + resized, nil
+			return &Map{running: running, bodies: bodies, place: listed(places), build: asIs}, moved + resized, nil
 		}
 	}
 	return nil, fewest, errors.New("too few ranges fit")
@@ -62,5 +62,5 @@ func placeDirectly(w *objfile.Wasm, bodies []objfile.Body, functions []debuginfo
 			places[next] = debuginfo.Range{Low: own.Low + shift, High: own.High + shift}
 		}
 	}
-	return closeGaps(places), moved, resized
+	return places, moved, resized
 }

@@ -22,8 +22,8 @@ var ErrUnmapped = errors.New("no debug info describes this code")
 type Map struct {
 	running *objfile.Wasm
 	bodies  []objfile.Body
-	// places holds each body's addresses. One that has none gets an empty range that keeps the order.
-	places []debuginfo.Range
+	// place gives a body's addresses. One that has none gets an empty range that keeps the order.
+	place func(ordinal int) debuginfo.Range
 	build  func(ordinal int) (*function, error)
 
 	mu    sync.Mutex
@@ -54,7 +54,7 @@ func (m *Map) Expanded(offset objfile.CodeOffset) (low, high debuginfo.Address, 
 	if err != nil {
 		return 0, 0, err
 	}
-	start := m.places[body.Ordinal].Low
+	start := m.place(body.Ordinal).Low
 	if f == nil {
 		address := start + debuginfo.Address(offset-body.Start)
 		return address, address, nil
@@ -67,15 +67,15 @@ func (m *Map) Expanded(offset objfile.CodeOffset) (low, high debuginfo.Address, 
 // body for an address past its last instruction. Where recovery left several candidates, low is
 // the first that may be it and high the first that is surely not before it.
 func (m *Map) Running(address debuginfo.Address) (low, high objfile.CodeOffset, ok bool) {
-	ordinal := sort.Search(len(m.places), func(i int) bool { return m.places[i].High >= address })
-	if ordinal == len(m.places) || address < m.places[ordinal].Low {
+	ordinal := sort.Search(len(m.bodies), func(i int) bool { return m.place(i).High >= address })
+	if ordinal == len(m.bodies) || address < m.place(ordinal).Low {
 		return 0, 0, false
 	}
 	f, err := m.function(ordinal)
 	if err != nil {
 		return 0, 0, false
 	}
-	start, within := m.bodies[ordinal].Start, uint32(address-m.places[ordinal].Low)
+	start, within := m.bodies[ordinal].Start, uint32(address-m.place(ordinal).Low)
 	if f == nil {
 		return start + objfile.CodeOffset(within), start + objfile.CodeOffset(within), true
 	}
@@ -86,11 +86,11 @@ func (m *Map) Running(address debuginfo.Address) (low, high objfile.CodeOffset, 
 
 // Within returns the map of a twin pair, given that of the twin's own code to the DWARF.
 func (m *Map) Within(twin *Map) *Map {
-	return &Map{running: m.running, bodies: m.bodies, places: twin.places, build: m.build}
+	return &Map{running: m.running, bodies: m.bodies, place: twin.place, build: m.build}
 }
 
 func (m *Map) function(ordinal int) (*function, error) {
-	if place := m.places[ordinal]; place.Low == place.High {
+	if place := m.place(ordinal); place.Low == place.High {
 		return nil, ErrUnmapped
 	}
 	m.mu.Lock()
@@ -106,14 +106,14 @@ func (m *Map) function(ordinal int) (*function, error) {
 	return f.function, f.err
 }
 
-// closeGaps gives each body that has no place an empty one.
-func closeGaps(places []debuginfo.Range) []debuginfo.Range {
+// listed serves places from a list, in which it gives each body that has none an empty one.
+func listed(places []debuginfo.Range) func(int) debuginfo.Range {
 	for i := 1; i < len(places); i++ {
 		if places[i].High == 0 {
 			places[i] = debuginfo.Range{Low: places[i-1].High, High: places[i-1].High}
 		}
 	}
-	return places
+	return func(ordinal int) debuginfo.Range { return places[ordinal] }
 }
 
 func bodyRange(b objfile.Body) debuginfo.Range {

@@ -88,7 +88,7 @@ func (r *recovery) placesOf(runs []run) []debuginfo.Range {
 			copy(places[run.candidates[0]:], run.functions)
 		}
 	}
-	return closeGaps(places)
+	return places
 }
 
 // gap returns the expanded bytes between two runs.

@@ -26,7 +26,7 @@ func Recover(running *objfile.Wasm, info *debuginfo.Info, functions []debuginfo.
 	if err != nil {
 		return nil, err
 	}
-	m := &Map{running: running, bodies: bodies, places: places}
+	m := &Map{running: running, bodies: bodies, place: listed(places)}
 	m.build = func(ordinal int) (*function, error) {
 		f, err := r.solve(ordinal, places[ordinal])
 		if err != nil {

@@ -14,6 +14,7 @@ import (
 // It fails, with the reason, if the two are different builds. A large module is only sampled
 // now, unless thorough is set; every function is compared exactly when it is first mapped.
 func Twin(running, twin *objfile.Wasm, thorough bool) (*Map, error) {
+	debuginfo.Parallel(2, func(i int) { _, _ = [...]*objfile.Wasm{running, twin}[i].Bodies() }) // most of the cost
 	ours, err := running.Bodies()
 	theirs, twinErr := twin.Bodies()
 	if err := errors.Join(err, twinErr); err != nil {
@@ -32,11 +33,8 @@ func Twin(running, twin *objfile.Wasm, thorough bool) (*Map, error) {
 			return nil, err
 		}
 	}
-	places := make([]debuginfo.Range, len(theirs))
-	for i, body := range theirs {
-		places[i] = bodyRange(body)
-	}
-	return &Map{running: running, bodies: ours, places: places, build: p.mapFunction}, nil
+	place := func(ordinal int) debuginfo.Range { return bodyRange(theirs[ordinal]) }
+	return &Map{running: running, bodies: ours, place: place, build: p.mapFunction}, nil
 }
 
 type pair struct {
