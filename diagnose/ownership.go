@@ -35,7 +35,7 @@ type setting struct {
 type evidence struct {
 	fitting  map[objfile.FileOffset]bool
 	refuted  bool // some frame cannot be of our code
-	named    bool // the URL is our module's
+	named    bool // the URL, or the prefix of a function's name, is our module's
 	vouched  bool // some frame has the name or the index of the function at its offset
 	accepted bool
 }
@@ -82,6 +82,7 @@ func (o *ownership) weigh(f traceFrame, s setting) {
 	if inBody && (f.function < 0 || f.function == int64(index)) && o.canStand(f, s) {
 		if same, known := o.compareNames(f.name, index); same || !known {
 			e.fitting[f.offset] = true
+			e.named = e.named || same && strings.HasPrefix(f.name, o.m.Wasm.Names().Module+".")
 			e.vouched = e.vouched || same || f.function >= 0
 			return
 		}

@@ -47,8 +47,7 @@ func SymbolizeTrace(m *symbols.Module, text string) Trace {
 				trace.Foreign++
 				continue
 			}
-			offset, _ := m.Wasm.CodeOffset(f.offset)
-			calls := m.Frames(offset)
+			calls := callsAt(m, f.offset)
 			trace.Frames = append(trace.Frames, TraceFrame{f.offset, calls})
 			if len(calls) > 0 {
 				prefix := owner.withoutName(line[done:f.start], f)
@@ -60,6 +59,19 @@ func SymbolizeTrace(m *symbols.Module, text string) Trace {
 	}
 	trace.Text = strings.Join(lines, "\n")
 	return trace
+}
+
+// callsAt takes a stack overflow, which engines report at the local declarations, to the first
+// instruction: the line table may start only there.
+func callsAt(m *symbols.Module, at objfile.FileOffset) []symbols.Frame {
+	offset, _ := m.Wasm.CodeOffset(at)
+	calls := m.Frames(offset)
+	if body, _ := m.Wasm.BodyAt(offset); offset == body.Start && len(calls) == 1 && calls[0].Line == 0 {
+		if first := m.Frames(m.Wasm.Decode(body).End()); len(first) > 0 {
+			return first[len(first)-1:]
+		}
+	}
+	return calls
 }
 
 // rewrite gives each call a line in the frame's own style, after the prefix that the frame had.

@@ -142,6 +142,14 @@ func TestPastedForms(t *testing.T) {
 	}
 }
 
+func TestOneModuleUnderTwoURLs(t *testing.T) {
+	forms := pastedForms(t)
+	trace := diagnose.SymbolizeTrace(openModule(t, crashes(t), "app.wasm", symbols.Options{}), recorded(t, "app.txt")+forms["Firefox"])
+	if len(trace.Frames) != 6 {
+		t.Errorf("got\n%s", trace.Text)
+	}
+}
+
 func TestCutFrameSpoilsNoOther(t *testing.T) {
 	text := recorded(t, "app.txt")
 	text = text[:strings.Index(text, ")\n    at host")-1]
