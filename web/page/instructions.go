@@ -1,0 +1,191 @@
+package page
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
+	"github.com/wasmscope/wasmscope/view"
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+)
+
+const (
+	// instructionPage is the grain of the window on a function, which shows three pages.
+	instructionPage = 40
+	// maxIndent keeps the depths of a large switch on the screen.
+	maxIndent = 8
+)
+
+// instruction is one row of the listing.
+type instruction struct {
+	offset objfile.CodeOffset
+	text   string
+}
+
+// listing is a window on a function's code.
+type listing struct {
+	rows          []instruction
+	before, after int // how many instructions lie outside
+	err           error
+}
+
+// listAround lists the page that holds an offset, or one some pages from it, with its neighbours.
+func listAround(wasm *objfile.Wasm, body objfile.Body, offset objfile.CodeOffset, scrolled int) (l listing) {
+	count, current := 0, 0
+	for code := wasm.Decode(body); code.Next(); count++ {
+		if code.Offset <= offset {
+			current = count
+		}
+	}
+	l.before = max(0, min(current/instructionPage+scrolled, count/instructionPage)-1) * instructionPage
+	code, depth := wasm.Decode(body), 0
+	for i := 0; len(l.rows) < 3*instructionPage && code.Next(); i++ {
+		indent := depth
+		switch code.Op {
+		case objfile.OpEnd, objfile.OpDelegate:
+			depth--
+			indent--
+		case objfile.OpElse, objfile.OpCatch, objfile.OpCatchAll:
+			indent--
+		default:
+			if code.Op.OpensBlock() {
+				depth++
+			}
+		}
+		if i >= l.before {
+			l.rows = append(l.rows, instruction{code.Offset, strings.Repeat(" ", max(0, min(indent, maxIndent))) + describeInstruction(code, wasm)})
+		}
+	}
+	l.after, l.err = count-l.before-len(l.rows), code.Err()
+	return l
+}
+
+func describeInstruction(code *objfile.Decoder, wasm *objfile.Wasm) string {
+	const maxText = 120 // A branch table can list thousands of labels.
+	text := code.String()
+	if code.Op == objfile.OpCall || code.Op == objfile.OpReturnCall {
+		text += " " + wasm.Names().Function(code.Index())
+	}
+	if len(text) > maxText {
+		text = strings.ToValidUTF8(text[:maxText], "") + "…"
+	}
+	return text
+}
+
+func (w *workspace) showInstructions() {
+	w.following.Lock()
+	defer w.following.Unlock()
+	w.drawInstructions()
+}
+
+func (w *workspace) scrollInstructions(pages int) {
+	w.page.change(func() { w.place.scrolled += pages })
+	w.showInstructions()
+}
+
+// drawInstructions needs the following mutex. It does nothing while another tool shows.
+func (w *workspace) drawInstructions() {
+	var at place
+	var shown bool
+	if w.page.read(func() { at, shown = w.place, w.tool == "instructions" }); !shown {
+		return
+	}
+	content := renderInstructions(at, func(path string) (source *text) {
+		w.page.read(func() {
+			if doc := w.documents.find(path); doc != nil {
+				source = doc.text
+			}
+		})
+		return source
+	})
+	w.show(func(s *screen) { s.setRegion("instructions", content) })
+}
+
+func renderInstructions(at place, sourceOf func(path string) *text) g.Node {
+	if at.frame == nil || at.frame.JavaScript {
+		return empty("Pause in WebAssembly to see the function's instructions.")
+	}
+	module, err := at.frame.Module.Symbols()
+	if err != nil {
+		return empty(err.Error())
+	}
+	body, ok := module.Wasm.BodyAt(at.frame.Offset)
+	if !ok {
+		return empty("The frame is in no function of its module.")
+	}
+	l := listAround(module.Wasm, body, at.frame.Offset, at.scrolled)
+	mapping, _ := module.Mapping()
+	table := instructionTable{module: module, compacted: mapping != symbols.MappingDirect, at: at, sourceOf: sourceOf}
+	more := func(count, pages int, where string) g.Node {
+		return g.If(count > 0, h.P(h.Class("ws-empty"), h.Button(h.Type("button"), h.Class("ws-link"), commandAt("instructions", "", pages),
+			g.Text(view.Count(count, where+" instruction")))))
+	}
+	return g.Group{
+		more(l.before, -2, "earlier"), table.render(l.rows), more(l.after, 2, "later"),
+		g.Iff(l.err != nil, func() g.Node { return empty(l.err.Error()) }),
+	}
+}
+
+type instructionTable struct {
+	module    *symbols.Module
+	compacted bool
+	at        place
+	sourceOf  func(path string) *text
+}
+
+func (t instructionTable) render(instructions []instruction) g.Node {
+	heading := func(label, meaning string) g.Node {
+		return h.Th(g.Attr("scope", "col"), h.Title(meaning), g.Text(label))
+	}
+	var rows g.Group
+	var previous symbols.Frame
+	for _, in := range instructions {
+		var from symbols.Frame
+		if frames := t.module.Frames(in.offset); len(frames) > 0 {
+			from = frames[0]
+		}
+		rows = append(rows, t.renderRow(in, from, from.File != previous.File || from.Line != previous.Line))
+		previous = from
+	}
+	return h.Table(h.Class("instructions"), h.Aria("label", "Instructions of "+t.at.frame.Function),
+		h.THead(h.Tr(
+			heading("Offset", "From the start of the running module, as in stack traces"),
+			g.If(t.compacted, heading("Compacted", "In the code section as it runs")),
+			g.If(t.compacted, heading("Expanded", "In the code section before it was compacted, as DWARF counts")),
+			heading("Instruction", ""), heading("Line", ""), heading("Source", ""),
+		)),
+		h.TBody(rows))
+}
+
+func (t instructionTable) renderRow(in instruction, from symbols.Frame, newLine bool) g.Node {
+	cell := func(class, text string) g.Node { return h.Td(g.If(class != "", h.Class(class)), g.Text(text)) }
+	place, source := h.Td(), ""
+	if newLine && from.Line > 0 {
+		label := view.FileName(from.File) + ":" + strconv.Itoa(from.Line)
+		place = h.Td(h.Button(h.Type("button"), h.Class("ws-link"), commandAt("open", from.File, from.Line), g.Text(label)))
+		source = strings.TrimSpace(t.sourceOf(from.File).line(from.Line))
+	}
+	offset := fmt.Sprintf("%#x", t.module.Wasm.FileOffset(in.offset))
+	return h.Tr(h.ID("at-"+offset), g.If(newLine, h.Class("new-line")),
+		g.If(in.offset == t.at.frame.Offset, g.Group{h.Aria("current", "step"), follow(offset)}),
+		cell("dim", offset),
+		g.Iff(t.compacted, func() g.Node {
+			return g.Group{cell("dim", fmt.Sprintf("%#x", in.offset)), cell("dim", t.expanded(in.offset))}
+		}),
+		cell("", in.text), place, cell("dim", source))
+}
+
+// expanded gives the range of candidates where the padding could not be inferred exactly.
+func (t instructionTable) expanded(offset objfile.CodeOffset) string {
+	switch low, high, err := t.module.Addresses(offset); {
+	case err != nil:
+		return "unknown"
+	case low != high:
+		return fmt.Sprintf("%#x to %#x", low, high)
+	default:
+		return fmt.Sprintf("%#x", low)
+	}
+}

@@ -1,0 +1,131 @@
+// Package page is the logic of the standalone debugger page. It runs in the page's Worker, takes
+// what the user does as commands, and answers with HTML and marks for the source view. Variables,
+// byte maps and the other panes that the DevTools sidebar has too are package panel's.
+package page
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"github.com/wasmscope/wasmscope/view/panel"
+)
+
+// Page is one open debugger page. Its methods may block, and are safe for concurrent use.
+type Page struct {
+	host   Host
+	server server
+
+	// mu guards the rest, and each workspace's state. It is never held while waiting, nor while
+	// calling the panel, whose hooks take it.
+	mu      sync.Mutex
+	screen  screen
+	picker  picker
+	problem string     // the last command's failure
+	work    *workspace // nil until something is chosen
+}
+
+// Start shows the first screen of the page at a URL, and connects to the server's target if it has one.
+func Start(ctx context.Context, host Host, url string) *Page {
+	p := &Page{host: host, server: server{host: host, base: url}}
+	// Without an answer this is a static host that lacks the file, which changes nothing.
+	_ = p.server.getJSON(ctx, "server.json", &p.server.Setup)
+	host.Show(Update{Shortcuts: shortcuts, Regions: map[string]string{"keys": toHTML(renderShortcuts())}})
+	if target := p.server.Target; target != nil {
+		p.debug(choice{Target: *target})
+	} else {
+		p.report(p.pick(ctx))
+	}
+	return p
+}
+
+// Do carries out a command, and shows its failure.
+func (p *Page) Do(ctx context.Context, c Command) {
+	switch c.Name {
+	case "pick":
+		p.report(p.pick(ctx))
+	case "back":
+		p.change(func() { p.picker.open = false })
+	case "choose":
+		p.choose(c.Text)
+	case "connect":
+		p.connect(ctx, c.Text)
+	case "dismiss":
+		p.change(func() { p.problem = "" })
+	default:
+		if w := p.current(); w != nil {
+			p.report(w.do(c))
+		}
+	}
+}
+
+// Act passes on what the user did in one of the panel's sections.
+func (p *Page) Act(action panel.Action) {
+	if w := p.current(); w != nil {
+		w.panel.Do(w.ctx, action)
+		w.markBreakpoints()
+	}
+}
+
+// Close ends whatever the page is debugging.
+func (p *Page) Close() {
+	if w := p.current(); w != nil {
+		w.end()
+	}
+}
+
+func (p *Page) current() *workspace {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.work
+}
+
+func (p *Page) report(err error) {
+	if err != nil {
+		p.change(func() { p.problem = err.Error() })
+	}
+}
+
+// change edits the state and shows the result.
+func (p *Page) change(edit func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	edit()
+	p.render()
+	if update, changed := p.screen.flush(); changed {
+		p.host.Show(update)
+	}
+}
+
+// read looks at the state.
+func (p *Page) read(look func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	look()
+}
+
+// server is the one that the page came from. A static host is not Served.
+type server struct {
+	Setup
+	host Host
+	base string // the page's folder
+}
+
+func (s *server) getJSON(ctx context.Context, path string, result any) error {
+	response, err := s.host.Get(ctx, s.base+path, "", nil)
+	if err != nil {
+		return errNoServer
+	}
+	if err := refusalIn(response); err != nil {
+		return err
+	}
+	body, err := response.Body.All()
+	if err == nil {
+		err = json.Unmarshal(body, result)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read the server's answer: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,131 @@
+package page
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/view"
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+)
+
+func toolButton(name, picture, label string, enabled bool) g.Node {
+	// Unlike a disabled button, this one keeps the focus while a step runs.
+	return h.Button(h.Type("button"), h.Class("tool"), command(name, ""), h.Aria("label", label), ariaFlag("disabled", !enabled),
+		h.Title(fmt.Sprintf("%s (%s)", label, keyOf(name))), icon(picture))
+}
+
+func (w *workspace) renderControls() g.Node {
+	target := h.Button(h.Type("button"), h.Class("target"), command("pick", ""), h.Title("Choose what to debug"),
+		clipped(w.title), icon("chevron"))
+	if w.target == nil {
+		return target
+	}
+	paused, resume := w.place.stop != nil, toolButton("resume", "continue", "Run again", true)
+	if paused {
+		resume = toolButton("resume", "continue", "Continue", true)
+	} else if w.link.isRunning() {
+		resume = toolButton("resume", "pause", "Pause", w.link.session != nil)
+	}
+	return g.Group{target, h.Div(h.Class("steps"), h.Role("group"), h.Aria("label", "Execution"),
+		resume,
+		toolButton("step-over", "over", "Step over", paused),
+		toolButton("step-into", "into", "Step into", paused),
+		toolButton("step-out", "out", "Step out", paused),
+		toolButton("step-instruction", "instruction", "Step one instruction", paused),
+		toolButton("restart", "restart", "Restart", true),
+	)}
+}
+
+func (w *workspace) renderStatus() g.Node {
+	state, style, detail := w.status()
+	return g.Group{
+		g.If(state != "", h.Span(h.Class("state "+style), g.Text(state))),
+		h.Span(h.Class("dim clip"), h.Title(detail), g.Text(" "+detail)),
+	}
+}
+
+func (w *workspace) status() (state, style, detail string) {
+	l, stop := &w.link, w.place.stop
+	switch {
+	case w.target == nil:
+		return "", "", "These files stay in your browser."
+	case stop != nil:
+		return describeStop(stop)
+	case l.exit != nil && (l.exit.Code != 0 || l.exit.Failure != ""):
+		return "Failed", "failed", l.exit.Error()
+	case l.exit != nil:
+		return "Exited", "", l.exit.Error()
+	case l.lost != nil:
+		return "Disconnected", "failed", ""
+	case l.session == nil:
+		return "Connecting", "", ""
+	case slices.ContainsFunc(l.session.Threads(), func(t *debugger.Thread) bool { return t.State() == debugger.Pausing }):
+		return "Pausing", "running", "it stops when it next runs any code"
+	}
+	return "Running", "running", ""
+}
+
+func describeStop(stop *debugger.Stop) (state, style, detail string) {
+	state, style = "Paused", "paused"
+	switch stop.Reason {
+	case debugger.ReasonBreakpoint:
+		state = "Paused on breakpoint"
+	case debugger.ReasonTrap:
+		state, style = "Paused on trap", "failed"
+	default:
+	}
+	if stop.Description != "" {
+		detail = stop.Description + " "
+	}
+	if stop.Focus < len(stop.Frames) {
+		frame := stop.Frames[stop.Focus]
+		if detail += "in " + frame.Function; frame.File != "" && frame.Line > 0 {
+			detail += fmt.Sprintf(" at %s:%d", view.FileName(frame.File), frame.Line)
+		}
+	}
+	return state, style, detail
+}
+
+func (p *Page) renderBanner() g.Node {
+	var banners g.Group
+	add := func(text string, action g.Node) {
+		banners = append(banners, h.P(h.Class("banner"), h.Span(g.Text(text)), action))
+	}
+	if w := p.work; w != nil && !p.picker.open && w.link.lost != nil {
+		switch l := &w.link; {
+		case l.retrying:
+			add(fmt.Sprintf("No connection: %v. Reconnecting…", l.lost), button("Try now", command("restart", "")))
+		case l.exit == nil:
+			add(fmt.Sprintf("Disconnected: %v.", l.lost), button("Start again", command("restart", "")))
+		}
+	}
+	if p.problem != "" {
+		add(p.problem, button("Dismiss", command("dismiss", "")))
+	}
+	return banners
+}
+
+type tool struct {
+	name, label string
+	live        bool
+}
+
+// tools are the tabs under the source.
+var tools = []tool{
+	{"console", "Console", true},
+	{"memory", "Memory", true},
+	{"instructions", "Instructions", true},
+	{"types", "Types", false},
+	{"modules", "Doctor", false},
+	{"trace", "Stack trace", false},
+}
+
+func (w *workspace) renderTools() g.Node {
+	return h.Div(h.Class("tabs"), h.Role("tablist"), h.Aria("label", "Tools"), g.Map(tools, func(t tool) g.Node {
+		selected := t.name == w.tool
+		return g.If(!t.live || w.target != nil, h.Div(h.Role("tab"), command("tool", t.name), h.Aria("controls", "tool-"+t.name),
+			ariaFlag("selected", selected), tabStop(selected), g.Text(t.label)))
+	}))
+}

@@ -1,0 +1,244 @@
+package page
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
+	"github.com/wasmscope/wasmscope/view"
+	"github.com/wasmscope/wasmscope/view/panel"
+)
+
+// sections are those of the panel that index.html has a place for.
+var sections = []panel.Section{
+	panel.StackSection, panel.ThreadsSection, panel.BreakpointsSection, panel.WatchesSection, panel.VariablesSection,
+	panel.BytesSection, panel.ConsoleSection, panel.MemorySection, panel.TypesSection, panel.ModulesSection, panel.HoverSection,
+}
+
+// workspace is one target, or one set of dropped files, with all that is open in it. Choosing
+// another starts a new workspace, so that nothing of the old one can show.
+type workspace struct {
+	page   *Page
+	ctx    context.Context
+	end    context.CancelFunc
+	target *choice // nil for dropped files
+	panel  *panel.Panel
+	cache  *debugger.Cache
+	saver  saver
+
+	// These are held while something is worked out from the panel's or the modules' present state,
+	// so that an older result cannot overwrite a newer one.
+	following sync.Mutex
+	marking   sync.Mutex
+	dropping  sync.Mutex
+
+	// The page's mutex guards the rest.
+	title       string
+	tool        string
+	link        link
+	hangUp      func()
+	loading     tasks
+	dropped     map[string]objfile.Data // by URL
+	modules     []*module
+	tree        fileTree
+	documents   documents
+	place       place
+	breakpoints []debugger.Breakpoint
+	query       string
+	trace       string
+}
+
+// module is a loaded module, with what the page has worked out about it.
+type module struct {
+	*debugger.Module
+	id        string
+	symbols   *symbols.Module // nil if even its code cannot be read
+	err       error
+	functions func() []symbols.Function
+	// hasFunctions is set once functions no longer takes long.
+	hasFunctions atomic.Bool
+}
+
+// open replaces the workspace with a new one.
+func (p *Page) open(target *choice) *workspace {
+	w := &workspace{page: p, target: target, tool: "types", hangUp: func() {}, dropped: map[string]objfile.Data{}}
+	if target != nil {
+		w.title, w.tool = target.Title, "console"
+	}
+	w.ctx, w.end = context.WithCancel(context.Background())
+	w.cache = debugger.NewCache(symbols.Options{})
+	w.cache.SetOptionsFor(w.symbolOptions)
+	w.tree.setFiles(nil)
+	w.panel = panel.New(w.hooks(), sections...)
+	p.change(func() {
+		if p.work != nil {
+			p.work.end()
+		}
+		p.work, p.picker.open, p.problem = w, false, ""
+		p.screen.setRegion("trace", nil)
+		p.screen.setRegion("instructions", renderInstructions(place{}, nil))
+	})
+	w.panel.Refresh()
+	return w
+}
+
+func (p *Page) debug(target choice) { go p.open(&target).stayConnected() }
+
+// hooks are called one at a time, so those that may wait get their own goroutine.
+func (w *workspace) hooks() panel.Hooks {
+	return panel.Hooks{
+		Show:     func(html map[panel.Section]string) { w.show(func(s *screen) { s.pending.Sections = html }) },
+		Reveal:   func(file string, line int) { go w.openFile(file, line) },
+		Save:     w.save,
+		Selected: func(string, int) { go w.followSelection() },
+		Edited:   func() { go w.refreshValues() },
+		Open:     func(section panel.Section) { go w.showTool(string(section)) },
+	}
+}
+
+// show draws on the screen, unless another workspace has taken it.
+func (w *workspace) show(draw func(*screen)) {
+	w.page.change(func() {
+		if w.page.work == w {
+			draw(&w.page.screen)
+		}
+	})
+}
+
+func (w *workspace) mode() mode {
+	if w.target == nil {
+		return modeInspect
+	}
+	return modeDebug
+}
+
+// note reports damage in a module, which may be met while the panel is reading it.
+func (w *workspace) note(err error) { go w.panel.Print("note", err.Error()) }
+
+func (w *workspace) do(c Command) error {
+	switch c.Name {
+	case "resume":
+		return w.resumeOrPause()
+	case "step-over", "step-into", "step-out", "step-instruction":
+		return w.step(debugger.StepKind(strings.TrimPrefix(c.Name, "step-")))
+	case "run-to":
+		return w.runTo(c.Line)
+	case "restart":
+		return w.restart()
+	case "caller":
+		w.selectFrame(1)
+	case "callee":
+		w.selectFrame(-1)
+	case "toggle-breakpoint":
+		return w.toggleBreakpoint(c.Line)
+	case "edit-breakpoint":
+		return w.editBreakpoint(c.Line)
+	case "clear-console":
+		w.panel.ClearConsole()
+	case "evaluate":
+		w.evaluate(c.Text)
+	default:
+		return w.navigate(c)
+	}
+	return nil
+}
+
+// navigate carries out the commands that leave the program alone.
+func (w *workspace) navigate(c Command) error {
+	switch c.Name {
+	case "open":
+		w.openFile(c.Text, c.Line)
+	case "close":
+		w.closeFile(c.Text)
+	case "toggle-folder":
+		w.page.change(func() { w.tree.toggle(c.Text) })
+	case "search":
+		w.search(c.Text)
+	case "tool":
+		w.showTool(c.Text)
+	case "instructions":
+		w.scrollInstructions(c.Line)
+	case "trace":
+		w.page.change(func() { w.trace = c.Text })
+		w.symbolize()
+	default:
+		return fmt.Errorf("there is no command %q", c.Name)
+	}
+	return nil
+}
+
+func (w *workspace) showTool(name string) {
+	w.page.change(func() {
+		if slices.ContainsFunc(tools, func(t tool) bool { return t.name == name }) {
+			w.tool = name
+		}
+	})
+	w.showInstructions()
+}
+
+func (w *workspace) evaluate(expression string) {
+	if w.showTool("console"); strings.TrimSpace(expression) != "" {
+		w.panel.Console(w.ctx, expression)
+	}
+}
+
+func (w *workspace) loadedModules() (modules []*module) {
+	w.page.read(func() { modules = w.modules })
+	return modules
+}
+
+// setModules shows the modules that are loaded. The last ones stay while there are none, so that the
+// files do not blink at a reload, and can be read after the program has ended.
+func (w *workspace) setModules(loaded []*debugger.Module) {
+	old := w.loadedModules()
+	var modules []*module
+	for _, m := range loaded {
+		modules = append(modules, describeModule(m, old))
+	}
+	if len(modules) == 0 || slices.Equal(modules, old) {
+		return
+	}
+	var files []string
+	var listed []panel.Module
+	for _, m := range modules {
+		listed = append(listed, panel.Module{ID: m.id, Name: view.FileName(m.URL), Symbols: m.symbols, Err: m.err})
+		if m.symbols != nil {
+			files = append(files, m.symbols.Sources()...)
+		}
+	}
+	slices.Sort(files)
+	w.page.change(func() {
+		w.modules = modules
+		w.tree.setFiles(slices.Compact(files))
+	})
+	w.panel.SetModules(listed)
+	go func() {
+		w.reloadFiles()
+		if w.target != nil && len(old) == 0 {
+			w.openMain()
+		}
+		w.symbolize()
+	}()
+}
+
+// describeModule keeps what is known of a module, unless its debug information has changed.
+func describeModule(m *debugger.Module, known []*module) *module {
+	found, err := m.Symbols()
+	if i := slices.IndexFunc(known, func(k *module) bool { return k.Module == m && k.symbols == found }); i >= 0 {
+		return known[i]
+	}
+	described := &module{Module: m, id: fmt.Sprintf("%p", m), symbols: found, err: err}
+	described.functions = sync.OnceValue(func() []symbols.Function {
+		if found == nil || found.Info == nil {
+			return nil
+		}
+		return found.Functions()
+	})
+	return described
+}
