@@ -103,7 +103,7 @@ func (e *evaluator) isVariable(name string) bool {
 
 // suggestion offers the variable that a mistyped name is nearest to.
 func (e *evaluator) suggestion(name string) string {
-	suggestion, least := "", 1+len(name)/3
+	suggestion, least := "", 1+min(len(name)/2, 3)
 	for _, v := range slices.Concat(e.frame.Variables(), e.frame.Globals()) {
 		if len(v.Name) >= len(name)+least {
 			continue

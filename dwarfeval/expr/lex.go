@@ -119,9 +119,9 @@ func (l *lexer) scan() (token, error) {
 	return token{}, fmt.Errorf("unexpected character %q", r)
 }
 
-// splits reports whether op is two tokens here, as in Zig's p.*==1.
+// splits reports whether op is two tokens here, as in Zig's p.*==1 and Rust's a--1.
 func (l *lexer) splits(op string) bool {
-	return len(op) > 1 && op[0] == '*' && l.afterDot()
+	return len(op) > 1 && op[0] == '*' && l.afterDot() || op == "--" && !isC(l.language)
 }
 
 func (l *lexer) afterDot() bool {

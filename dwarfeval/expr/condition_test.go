@@ -1,0 +1,163 @@
+//go:build !js
+
+package expr_test
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/dwarfeval/expr"
+	"github.com/wasmscope/wasmscope/internal/fixture"
+	"github.com/wasmscope/wasmscope/internal/pausetest"
+)
+
+// pause is one frame of a program in V8, as each way of deciding a condition sees it.
+type pause struct {
+	context       context.Context
+	frame         *debugger.Frame
+	scope, static *dwarfeval.Frame
+}
+
+func pauseAt(t testing.TB, module, breakpoint string) pause {
+	run := pausetest.Start(t, module, breakpoint)
+	return pauseIn(t, run.Context, run.Next().Frames[0])
+}
+
+func pauseIn(t testing.TB, ctx context.Context, frame *debugger.Frame) pause {
+	static, err := frame.Module.Program().Frame(frame.Offset, frame.InlineIndex, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return pause{ctx, frame, pausetest.Scope(t, frame), static}
+}
+
+// inV8 says what the compiled condition gives: "true", "false" or, where it must leave
+// the matter to a pause, "undecided".
+func (p pause) inV8(t rapid.TB, condition string) string {
+	js, err := expr.CompileCondition(p.static, condition)
+	if err != nil || js == "true" {
+		return "undecided"
+	}
+	if word := foreignWord.FindString(ownWords.ReplaceAllString(js, " ")); word != "" {
+		t.Errorf("%s: the JavaScript holds %q, which is none of ours: %s", condition, word, js)
+	}
+	result, err := p.frame.EvaluateJavaScript(p.context, strings.Replace(js, "catch{return true}", `catch{return "undecided"}`, 1))
+	if err != nil {
+		t.Fatalf("%s: %v in %s", condition, err, js)
+	}
+	return fmt.Sprint(result)
+}
+
+var (
+	ownWords = regexp.MustCompile(`"(i32 i64|i64|f32|f64)"|\b(\d+(n|e)?|[a-z]|try|catch|return|true|const|let|for|of|if|new|throw|` +
+		`Text|Bits|Memory|Slot|Within|Fail|BigInt|asU?[iI]ntN|Number|Math|fround|trunc|DataView|get(Big)?(Int|Uint|Float)\d+|` +
+		`memories|locals|globals|stack|buffer|includes|type|value)\b`)
+	foreignWord = regexp.MustCompile("[\\w\"'`\\\\]+")
+)
+
+// checkAgreement fails if V8 decides a condition otherwise than a pause does, and reports whether it decided.
+func (p pause) checkAgreement(t rapid.TB, condition string) bool {
+	holds, err := expr.Test(p.scope, condition)
+	got := p.inV8(t, condition)
+	if got != "undecided" && (err != nil || got != fmt.Sprint(holds)) {
+		t.Errorf("%s is %s in V8, but %t (error: %v) at a pause", condition, got, holds, err)
+	}
+	return got != "undecided"
+}
+
+// argumentsProgram keeps its arguments alive across the call of mark. Optimised, they are in wasm locals.
+const argumentsProgram = cDeclarations + `
+__attribute__((noinline)) void mark(void) { __asm__ volatile("" ::: "memory"); }
+__attribute__((noinline)) double mix(signed char a, unsigned short b, int c, unsigned d, long long e, float f, double g, short *p) {
+  unsigned sum = c + d;
+  mark(); // here
+  return a + b + c + sum * d + e + f + g + *p;
+}
+int main(void) { return mix(sc, us, least, ui, ll, fl, db, cursor) == 1; }
+`
+
+func TestBothWaysAgree(t *testing.T) {
+	for _, level := range []string{"-O0", "-O2"} {
+		t.Run(level, func(t *testing.T) {
+			dir := fixture.BuildFiles(t, map[string]string{"a.c": argumentsProgram}, "$CC -g "+level+" -Wl,--no-gc-sections a.c -o a.wasm")
+			p := pauseAt(t, dir+"/a.wasm", fmt.Sprint("a.c:", fixture.Line(t, argumentsProgram, "// here")))
+			for _, condition := range []string{"a == -128", "b == 65535", "c < 0", "d == 4000000000", "e == ll", "f == 0.1f", "g == -2.5", "p[1] == 7"} {
+				if got := p.inV8(t, condition); got != "true" {
+					t.Errorf("%s is %s in V8", condition, got)
+				}
+			}
+			rapid.Check(t, func(t *rapid.T) {
+				g := cGrammar(t)
+				g.integers = append(strings.Fields("a b c d e sum *p p[a] table[b] table[three] *(short*)d *(char*)zero (int)&table[1]"), g.integers...)
+				g.floats = append([]string{"f", "g"}, g.floats...)
+				text := g.cNumber(3)
+				p.checkAgreement(t, text)
+				// Comparing with the value tests all of its bits.
+				if value, err := expr.Eval(p.scope, "(long long)("+text+")"); err == nil {
+					number, _ := value.Uint()
+					p.checkAgreement(t, fmt.Sprintf("(long long)(%s) == %#x", text, number))
+				}
+			})
+		})
+	}
+}
+
+const loopProgram = `
+struct Item { int id; const char *name; struct Item *next; };
+struct Item items[3] = {{0, "plain", &items[1]}, {1, "it's\"); throw 1 //", 0}, {2, 0, &items[0]}};
+int total;
+void visit(int i, struct Item *item) {
+  total += item->id; // here
+}
+int main(void) {
+  for (int i = 0; i < ROUNDS; i++) visit(i, &items[i % 3]);
+}
+`
+
+// stops runs loopProgram with a conditional breakpoint, and describes each stop.
+func stops(t testing.TB, rounds int, condition string) []string {
+	dir := fixture.BuildFiles(t, map[string]string{"a.c": loopProgram}, fmt.Sprintf("$CC -g -DROUNDS=%d a.c -o a.wasm", rounds))
+	run := pausetest.Start(t, dir+"/a.wasm", fmt.Sprintf("a.c:%d if %s", fixture.Line(t, loopProgram, "// here"), condition))
+	var found []string
+	for stop := run.NextOrExit(); stop != nil; stop = run.NextOrExit() {
+		found = append(found, expr.Interpolate(pausetest.Scope(t, stop.Frames[0]), "{i} ")+stop.Description)
+	}
+	return found
+}
+
+func TestConditionalBreakpoints(t *testing.T) {
+	for condition, want := range map[string]string{
+		`i > 2 && item->name == "it's\"); throw 1 //"`: `^4 $`,
+		"i < 3 && item->next->id == 9":                 `^1 .*item->next: it is a null pointer$`,
+		"6 / (5 - i) == 2":                             `^2 \|5 .*division by zero$`,
+		"i == 3 && strlen(item->name) == 5":            `^3 $`,
+		"i = 2":                                        `^0 .*to compare, write ==`,
+		"itme->id == 7":                                `^0 .*did you mean item\?`,
+	} {
+		if got := strings.Join(stops(t, 6, condition), "|"); !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("%s stops at %q, want %s", condition, got, want)
+		}
+	}
+}
+
+// BenchmarkFalseHits counts the launch too. The goal is 30,000 hits a second.
+func BenchmarkFalseHits(b *testing.B) {
+	const rounds = 300_000
+	for _, condition := range []string{"i == -1", "item->id > 5 || i < 0", `item->name == "other"`} {
+		b.Run(condition, func(b *testing.B) {
+			for b.Loop() {
+				if found := stops(b, rounds, condition); found != nil {
+					b.Fatal(found)
+				}
+			}
+			b.ReportMetric(rounds*float64(b.N)/b.Elapsed().Seconds(), "hits/s")
+		})
+	}
+}
