@@ -56,7 +56,14 @@ func rustFatPointer(v *Value) *content {
 	if concrete == nil {
 		return nil
 	}
-	return innerContent(v.member("pointer").pointee(concrete))
+	return traitContent(v.member("pointer").pointee(concrete))
+}
+
+// traitContent stands for the value behind a trait object, and names its type.
+func traitContent(target *Value) *content {
+	c := innerContent(target)
+	c.concrete = target.Type
+	return c
 }
 
 // rustUnsized shows a str, a slice or their like. The debug info describes such a value
@@ -158,5 +165,5 @@ func rustShared(v *Value) *content {
 		return nil
 	}
 	// The value follows the two counts, at whatever alignment its real type has.
-	return innerContent(block.at(concrete, block.address+newNodeReader(concrete, 2*int64(v.frame.PointerSize())).offset))
+	return traitContent(block.at(concrete, block.address+newNodeReader(concrete, 2*int64(v.frame.PointerSize())).offset))
 }

@@ -169,6 +169,9 @@ func (e *evaluator) index(x operand, index syntax) operand {
 
 // key evaluates something to look for in a map or a set.
 func (e *evaluator) key(container operand, s syntax) operand {
+	if reference, ok := s.(*unarySyntax); ok && reference.op == "&" && e.language == debuginfo.LanguageRust {
+		s = reference.x
+	}
 	example := unknown(container.err)
 	for _, child := range container.object.Children(0, 1) {
 		example = e.object(cmp.Or(child.Key(), child), site{})

@@ -123,9 +123,6 @@ func (e *evaluator) contains(x operand, method string, argument syntax) operand 
 		return e.decided(false, cmp.Or(x.err, x.refuse("is not a container").err))
 	}
 	e.note(x)
-	if reference, ok := argument.(*unarySyntax); ok && reference.op == "&" && e.language == debuginfo.LanguageRust {
-		argument = reference.x
-	}
 	if x.object.Shape() == dwarfeval.String || strings.HasSuffix(method, "_with") {
 		text, errX := e.stringBytes(x)
 		sought, errY := e.stringBytes(e.characters(e.eval(argument)))

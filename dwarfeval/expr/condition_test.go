@@ -45,22 +45,13 @@ func (p pause) inV8(t rapid.TB, condition string) string {
 	if err != nil || js == "true" {
 		return "undecided"
 	}
-	if word := foreignWord.FindString(ownWords.ReplaceAllString(js, " ")); word != "" {
-		t.Errorf("%s: the JavaScript holds %q, which is none of ours: %s", condition, word, js)
-	}
+	checkOwnWords(t, js)
 	result, err := p.frame.EvaluateJavaScript(p.context, strings.Replace(js, "catch{return true}", `catch{return "undecided"}`, 1))
 	if err != nil {
 		t.Fatalf("%s: %v in %s", condition, err, js)
 	}
 	return fmt.Sprint(result)
 }
-
-var (
-	ownWords = regexp.MustCompile(`"(i32 i64|i64|f32|f64)"|\b(\d+(n|e)?|[a-z]|try|catch|return|true|const|let|for|of|if|new|throw|` +
-		`Text|Bits|Memory|Slot|Within|Fail|BigInt|asU?[iI]ntN|Number|Math|fround|trunc|DataView|get(Big)?(Int|Uint|Float)\d+|` +
-		`memories|locals|globals|stack|buffer|includes|type|value)\b`)
-	foreignWord = regexp.MustCompile("[\\w\"'`\\\\]+")
-)
 
 // checkAgreement fails if V8 decides a condition otherwise than a pause does, and reports whether it decided.
 func (p pause) checkAgreement(t rapid.TB, condition string) bool {
@@ -106,6 +97,41 @@ func TestBothWaysAgree(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+// TestTranscriptsAgree also names conditions that must not cost a pause.
+func TestTranscriptsAgree(t *testing.T) {
+	for program, quick := range map[program][]string{
+		cProgram: {
+			"list->next->value == 2", "shape.tilt < 0 && shape.corners[1].y == 4", "by_value.y == -7", "grid[1][2] == 6",
+			`greeting == "héllo"`, `!strcmp(shape.name, "box")`, "color == GREEN", "counter == 3", "((struct Node *)opaque)->value",
+		},
+		cxxProgram:  {"floor == 3 && size == 6 && alias == 3", "where.y == 2", "axis == geo::Axis::Y", "sized == this", "floor || doors[9]"},
+		rustProgram: {"point_ref_ref.y == -4", "tuple.1 > 2.0", "color == Color::Green", "array[2] as i32 == 4", "limit == 12"},
+		zigProgram:  {"held.pointer.x == 3", "color == .green", "slice.len == 3", "box == .box", "odd == -3", "none_text == null"},
+	} {
+		scenes := program.scenes(t)
+		var breakpoints []string
+		for _, s := range scenes {
+			breakpoints = append(breakpoints, s.breakpoint)
+		}
+		run := pausetest.Start(t, program.module(t), breakpoints...)
+		for i, s := range scenes {
+			p := pauseIn(t, run.Context, run.Next().Frames[0])
+			for _, text := range s.expressions {
+				p.checkAgreement(t, text)
+				if value, err := expr.Read(p.scope, text); err == nil {
+					number, _ := value.Int()
+					p.checkAgreement(t, fmt.Sprintf("(%s) == %d", text, number))
+				}
+			}
+			for _, condition := range quick {
+				if i == 0 && p.inV8(t, condition) != "true" {
+					t.Errorf("%s is %s in V8", condition, p.inV8(t, condition))
+				}
+			}
+		}
 	}
 }
 

@@ -154,6 +154,19 @@ func (e *evaluator) matches(x operand, right syntax) operand {
 		}
 	}
 	y := e.evalLike(right, x)
+	if isOptional(y.typ) {
+		x, y = y, x
+	}
+	if !isOptional(x.typ) {
+		return e.equal(x, y)
+	}
+	if isOptional(y.typ) {
+		return e.choose(e.isPresent(x), e.and(e.isPresent(y), e.equal(x, y)), e.not(e.isPresent(y)))
+	}
+	return e.and(e.isPresent(x), e.equal(x, y))
+}
+
+func (e *evaluator) equal(x, y operand) operand {
 	if e.comparesAsText(x, y) {
 		return e.equalText(x, y)
 	}

@@ -92,8 +92,9 @@ func (p *parser) parenthesisedType() *typeSyntax {
 		}
 		t = p.typeName()
 		p.expect(")")
-		// Only a type can end in a star, so an unknown name there is reported as a type.
-		return p.err == nil && (keyword || t.form == pointerForm || p.names.isType(t.innermost().name))
+		// Only a type can end in * or >, so an unknown name there is reported as a type.
+		name := t.innermost().name
+		return p.err == nil && (keyword || t.form == pointerForm || strings.HasSuffix(name, ">") || p.names.isType(name))
 	}) {
 		return nil
 	}

@@ -117,9 +117,10 @@ func (e *evaluator) namedType(name string) (*debuginfo.Type, error) {
 	}
 	t, found := e.frame.LookupType(name)
 	switch {
-	case found && hasKeyword && t.Kind == debuginfo.KindTypedef:
+	case found && e.language == debuginfo.LanguageC && hasKeyword == (t.Kind == debuginfo.KindTypedef):
+		// In C, a tag and a typedef of one name can be different types.
 		for entry := range e.frame.Unit().FindIn(debuginfo.NameType, name) {
-			if entry.Tag() != debuginfo.TagTypedef {
+			if hasKeyword != (entry.Tag() == debuginfo.TagTypedef) {
 				return entry.AsType(), nil
 			}
 		}

@@ -41,6 +41,7 @@ impl Shape for Point { fn area(&self) -> i32 { self.x * self.y } }
 static LIMIT: u32 = 12;
 
 // Takes each variable's address, so that an optimised build keeps it in memory.
+#[collapse_debuginfo(yes)]
 macro_rules! pause {
     ($($variable:ident),*) => { pause(&[$(&raw const $variable as *const u8),*]) };
 }

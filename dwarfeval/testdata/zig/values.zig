@@ -5,14 +5,16 @@ const Color = enum(u8) { red, green = 7, blue };
 const Point = struct { x: i32, y: i32 };
 const Shape = union(enum) { none, circle: f32, box: Point };
 const Wide = union(enum) { big: u64, small: u8 };
-const Bits = packed struct { low: u3, signed: i4, flag: bool };
+// Optimised, LLVM keeps a scalar variable out of memory even if its address is taken.
+const Held = struct { pointer: *Point, many: [*]i32, c_text: [*:0]const u8, some: ?*Point, none: ?*Point, color: Color, odd: i7 };
 const Failure = error{ TooBig, Missing };
 
 var buffer: [4096]u8 = undefined;
+var sink: usize = 0;
 
 // Takes each variable's address, so that an optimised build keeps it in memory.
 noinline fn pause(variables: anytype) void {
-    inline for (variables) |address| std.mem.doNotOptimizeAway(address);
+    inline for (variables) |address| @as(*volatile usize, &sink).* = @intFromPtr(address);
 }
 
 export fn _start() void {
@@ -21,18 +23,13 @@ export fn _start() void {
     var odd: i7 = -3;
     var color: Color = .green;
     var point: Point = .{ .x = 3, .y = -4 };
-    var pointer: *Point = &point;
-    var bits: Bits = .{ .low = 5, .signed = -2, .flag = true };
     var array = [_]i32{ 3, 1, 4, 1, 5 };
     var slice: []i32 = array[1..4];
-    var many: [*]i32 = &array;
     var text: []const u8 = "héllo";
     var terminated: [:0]const u8 = "zero";
-    var c_text: [*:0]const u8 = "sea";
+    var held: Held = .{ .pointer = &point, .many = &array, .c_text = "sea", .some = &point, .none = null, .color = .red, .odd = 1 };
     var some: ?u8 = 201;
     var none: ?u8 = null;
-    var some_pointer: ?*Point = &point;
-    var none_pointer: ?*Point = null;
     var some_text: ?[]const u8 = "here";
     var none_text: ?[]const u8 = null;
     var some_point: ?Point = .{ .x = 1, .y = 2 };
@@ -49,5 +46,5 @@ export fn _start() void {
     var arena = std.heap.FixedBufferAllocator.init(&buffer);
     var list: std.ArrayList(u16) = .empty;
     list.appendSlice(arena.allocator(), &.{ 8, 9 }) catch unreachable;
-    pause(.{ &small, &byte, &odd, &color, &point, &pointer, &bits, &array, &slice, &many, &text, &terminated, &c_text, &some, &none, &some_pointer, &none_pointer, &some_text, &none_text, &some_point, &ok, &failed, &ok_void, &failed_void, &failure, &nothing, &circle, &box, &wide, &tuple, &list }); // values
+    pause(.{ &small, &byte, &odd, &color, &point, &held, &array, &slice, &text, &terminated, &some, &none, &some_text, &none_text, &some_point, &ok, &failed, &ok_void, &failed_void, &failure, &nothing, &circle, &box, &wide, &tuple, &list }); // values
 }

@@ -35,4 +35,4 @@ int objects(Point by_value, int n) {
   return by_value.x + shape.sides + numbers[1]; // assigned
 }
 
-int main(void) { return objects((Point){7, -7}, 3) == 0; }
+int main(void) { return objects((Point){7, -7}, counter) == 0; }
