@@ -212,9 +212,8 @@ func (*stopStream) Done()                        {}
 func (s *stopStream) Next(next *starlark.Value) bool {
 	stop, err := s.session.advance(s.timeout, s.session.letRun)
 	if err != nil {
-		// An iterator cannot fail, and must not seem to have ended: the loop's next step does.
 		s.session.abort(err)
 	}
 	*next = s.session.convert(stop)
-	return stop != nil || err != nil
+	return stop != nil && err == nil
 }

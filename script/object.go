@@ -119,6 +119,9 @@ func (o *object) Attr(name string) (starlark.Value, error) {
 	m := o.class.members[i]
 	run := func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 		c := call{o.runner, m, args, kwargs}
+		if c.aborted != nil {
+			return nil, c.aborted
+		}
 		if len(m.parameters()) == 0 {
 			if err := c.unpack(); err != nil {
 				return nil, err

@@ -58,7 +58,7 @@ type runner struct {
 	predeclared starlark.StringDict
 	loaded      map[string]starlark.StringDict // nil for a file that is still loading
 	sessions    []*session
-	// aborted is why the thread was cancelled, for the places that cannot return an error.
+	// aborted is why the script was cut short.
 	aborted error
 }
 
@@ -79,10 +79,12 @@ func Run(ctx context.Context, path string, options Options) error {
 		unheeded = append(unheeded, s.verdict)
 	}
 	switch {
+	case r.aborted != nil:
+		return r.aborted
 	case errors.Is(err, errDone):
 		return nil
 	case err == nil:
-		return errors.Join(append(unheeded, r.aborted)...)
+		return errors.Join(unheeded...)
 	}
 	return err
 }
@@ -112,7 +114,7 @@ func (r *runner) execute(path string) (starlark.StringDict, error) {
 	}
 	globals, err := starlark.ExecFileOptions(dialect, r.thread, path, source, r.predeclared)
 	if failure, ok := errors.AsType[*starlark.EvalError](err); ok {
-		return nil, r.traced(failure)
+		return nil, traced(failure, failure.CallStack)
 	}
 	if failure, ok := errors.AsType[syntax.Error](err); ok {
 		return nil, fmt.Errorf("%w%s", err, pythonHint(source, failure))
@@ -141,6 +143,9 @@ func (r *runner) load(thread *starlark.Thread, name string) (starlark.StringDict
 func (r *runner) print(_ *starlark.Thread, text string) { r.write(r.Stdout, text+"\n") }
 
 func (r *runner) write(to io.Writer, text string) {
+	if r.aborted != nil {
+		return
+	}
 	if _, err := io.WriteString(to, view.SafeLines(text)); err != nil {
 		r.abort(err)
 	}
@@ -150,9 +155,11 @@ func (r *runner) say(format string, args ...any) {
 	r.write(r.Stderr, "wasmscope: "+fmt.Sprintf(format, args...)+"\n")
 }
 
+// abort fails the script from a place that cannot return an error. The interpreter takes
+// a few more steps before it notices, so from now on nothing has any effect.
 func (r *runner) abort(err error) {
 	if r.aborted == nil {
-		r.aborted = err
+		r.aborted = traced(err, r.thread.CallStack())
 	}
 	r.thread.Cancel(err.Error())
 }
@@ -161,21 +168,17 @@ func (r *runner) abort(err error) {
 const maxTrace = 10
 
 // traced puts the script's line in front of an error, and its callers behind.
-func (r *runner) traced(failure *starlark.EvalError) error {
+func traced(err error, stack starlark.CallStack) error {
 	var places []string
-	for i := range failure.CallStack {
-		if frame := failure.CallStack.At(i); frame.Pos.Line > 0 && len(places) < maxTrace {
+	for i := range stack {
+		if frame := stack.At(i); frame.Pos.Line > 0 && len(places) < maxTrace {
 			places = append(places, frame.Pos.String())
 		}
 	}
 	if len(places) == 0 {
-		return failure
+		return err
 	}
-	var cause error = failure
-	if r.aborted != nil {
-		cause = r.aborted
-	}
-	return fmt.Errorf("%s: %w%s", places[0], cause, strings.Join(append([]string{""}, places[1:]...), "\n  called from "))
+	return fmt.Errorf("%s: %w%s", places[0], err, strings.Join(append([]string{""}, places[1:]...), "\n  called from "))
 }
 
 // pythonHint explains a syntax error in a line that Python would have taken.
