@@ -9,7 +9,6 @@ import (
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/objfile"
-	"github.com/wasmscope/wasmscope/offsetmap"
 )
 
 // cut records that the code up to an old offset has become shorter by so many bytes in all.
@@ -96,12 +95,4 @@ func (s *shrunkCode) move(old debuginfo.Address) debuginfo.Address {
 		return min(old, debuginfo.Address(s.cuts[next].end-s.cuts[next].removed))
 	}
 	return old
-}
-
-func (s *shrunkCode) motion(w *objfile.Wasm) debuginfo.Motion {
-	return debuginfo.Motion{
-		End:    debuginfo.Address(w.Code().Size()),
-		Move:   s.move,
-		IsCode: func(r debuginfo.Range) bool { return offsetmap.Fits(w, r) },
-	}
 }

@@ -22,6 +22,8 @@ type Options struct {
 	DebugURL string
 	// Keep and Drop name custom sections that are unknown, and so may hold code offsets.
 	Keep, Drop []string
+	// Progress, if set, is told how far the rewriting of DWARF has come.
+	Progress func(done, total int)
 }
 
 // Result is a compacted module.
@@ -188,5 +190,10 @@ func (j *job) rewriteDWARF(ctx context.Context) (map[string][]byte, error) {
 	if moved, _ := offsetmap.Misfits(j.w, info); moved > 0 {
 		return nil, errors.New("its addresses are not those of the module's functions")
 	}
-	return info.Rewrite(ctx, j.code.motion(j.w))
+	return info.Rewrite(ctx, debuginfo.Motion{
+		End:      debuginfo.Address(j.w.Code().Size()),
+		Move:     j.code.move,
+		IsCode:   func(r debuginfo.Range) bool { return offsetmap.Fits(j.w, r) },
+		Progress: j.Progress,
+	})
 }

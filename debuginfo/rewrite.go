@@ -17,6 +17,8 @@ type Motion struct {
 	Move func(Address) Address
 	// IsCode tells an old range of whole functions from a range of data.
 	IsCode func(Range) bool
+	// Progress, if set, is told how many units are done.
+	Progress func(done, total int)
 }
 
 // Attributes that only rewriting needs to know.
@@ -69,9 +71,12 @@ func (info *Info) Rewrite(ctx context.Context, motion Motion) (map[string][]byte
 		return nil, errors.New("it has split units, whose .dwo files hold addresses too")
 	}
 	r.rewriteLineTables(ctx, units)
-	for _, u := range units {
+	for i, u := range units {
 		if r.fail(ctx.Err()); r.err == nil && u.load() {
 			r.rewriteEntries(u)
+		}
+		if r.Progress != nil {
+			r.Progress(i, len(units))
 		}
 	}
 	r.rewriteAddressRanges()

@@ -67,7 +67,10 @@ func (c *compactCommand) run(cmd *cobra.Command, args []string) error {
 			return fmt.Errorf("%s is compacted already, and its DWARF is for the expanded code; compact the expanded build instead", args[0])
 		}
 	}
+	bar := newProgress("rewriting DWARF")
+	c.Progress = bar.set
 	result, err := compact.Compact(cmd.Context(), module.Wasm, c.Options)
+	bar.clear()
 	if err != nil {
 		return fmt.Errorf("%s: %w", args[0], err)
 	}

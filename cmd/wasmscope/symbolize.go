@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -84,6 +85,9 @@ func (c *symbolizeCommand) run(cmd *cobra.Command, args []string) error {
 	debuginfo.Parallel(len(offsets), func(i int) {
 		results[i] = symbolized{offsets[i], c.frames(module, offsets[i])}
 	})
+	if c.elf != nil && slices.ContainsFunc(results, func(r symbolized) bool { return r.Frames == nil }) {
+		say(cmd, "an ELF address needs --code-offsets; where an object's sections share addresses, give the offset in the file instead")
+	}
 	return c.print(cmd.OutOrStdout(), results)
 }
 
