@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -10,8 +11,12 @@ import (
 	"github.com/wasmscope/wasmscope/layout"
 )
 
-// memberColours is how many tints the style sheet has for telling neighbours apart.
-const memberColours = 5
+const (
+	// memberColours is how many tints the style sheet has for telling neighbours apart.
+	memberColours = 5
+	// lettersPerCell is how much of a path fits under a byte in a narrow pane.
+	lettersPerCell = 5
+)
 
 // A Link ties an element to the bits that it shows, so that hovering a member lights its bytes
 // and the reverse. Elements link only within one Space.
@@ -132,10 +137,13 @@ func (m ByteMap) run(run layout.Run, unit int64) g.Node {
 	span := run.BitSize / unit
 	class, label := tint(run), m.label(run)
 	description := fmt.Sprintf("%s: %s at offset %s", label, Amount(run.BitSize), offsetText(run.BitOffset))
-	if run.IsPadding() {
-		if class = "ws-padding"; span < 2 {
-			label = "pad"
-		}
+	switch {
+	case run.IsPadding() && span < 3:
+		class, label = "ws-padding", "pad"
+	case run.IsPadding():
+		class = "ws-padding"
+	case len(run.Paths) == 1 && len(label) > lettersPerCell*int(span):
+		label = label[strings.LastIndexByte(label, '.')+1:]
 	}
 	if m.isDirty(run) {
 		class, label, description = class+" ws-dirty", label+" ≠ 0", description+", not zero"

@@ -52,7 +52,7 @@ func reorderingHTML(l *layout.Layout) g.Node {
 	for i := range r.Members {
 		lines[i] = r.Members[i].Declaration()
 	}
-	return h.Div(h.Class("ws-advice"), h.P(g.Text(savingText(l, r)+":")), h.Pre(g.Text(strings.Join(lines, "\n"))))
+	return h.Div(h.Class("ws-advice"), h.P(g.Text(savingText(r)+":")), h.Pre(g.Text(strings.Join(lines, "\n"))))
 }
 
 // TypeSummary renders a type's name, size and padding as one line of a list.

@@ -69,6 +69,6 @@ func sizeText(bits int64) string {
 // FileName returns the last part of a path or URL, whichever system wrote it.
 func FileName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
 
-func savingText(l *layout.Layout, r *layout.Reordering) string {
-	return fmt.Sprintf("This order saves %d B (%d B instead of %d B)", r.Saves, r.Size, l.Size)
+func savingText(r *layout.Reordering) string {
+	return fmt.Sprintf("This order saves %d B, leaving %d B", r.Saves, r.Size)
 }

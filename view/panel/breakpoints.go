@@ -15,7 +15,7 @@ import (
 type breakpointsState struct {
 	list    []debugger.Breakpoint
 	lastID  int
-	editing int
+	editing *debugger.Breakpoint // with ID 0 if it is new
 	err     error
 }
 
@@ -48,7 +48,7 @@ func (p *Panel) SetSession(ctx context.Context, session *debugger.Session) {
 	var specs []debugger.BreakpointSpec
 	p.update(liveSections, func() {
 		specs = p.breakpoints.specs()
-		p.session, p.breakpoints.list, p.breakpoints.editing = nil, nil, 0
+		p.session, p.breakpoints.list, p.breakpoints.editing = nil, nil, nil
 		for _, spec := range specs {
 			p.breakpoints.put(0, spec)
 		}
@@ -128,7 +128,24 @@ func (p *Panel) ToggleBreakpoint(ctx context.Context, file string, line int) err
 	if b, ok := p.BreakpointAt(file, line); ok {
 		return p.RemoveBreakpoint(ctx, b.ID)
 	}
-	return p.SetBreakpoint(ctx, debugger.BreakpointSpec{Location: file + ":" + strconv.Itoa(line)})
+	return p.SetBreakpoint(ctx, specAt(file, line))
+}
+
+// EditBreakpoint opens the form for the breakpoint at a line. If there is none, saving the form adds it.
+func (p *Panel) EditBreakpoint(file string, line int) {
+	b, ok := p.BreakpointAt(file, line)
+	if !ok {
+		b.BreakpointSpec = specAt(file, line)
+	}
+	p.openEditor(&b)
+}
+
+func (p *Panel) openEditor(b *debugger.Breakpoint) {
+	p.update([]Section{BreakpointsSection}, func() { p.breakpoints.editing, p.breakpoints.err = b, nil })
+}
+
+func specAt(file string, line int) debugger.BreakpointSpec {
+	return debugger.BreakpointSpec{Location: file + ":" + strconv.Itoa(line)}
 }
 
 // SetBreakpoint adds a breakpoint, in place of one with the same location.
@@ -180,7 +197,7 @@ func (p *Panel) changeBreakpoints(detached func(), attached func(*debugger.Sessi
 	p.changingBreakpoints.Unlock()
 	p.update([]Section{BreakpointsSection}, func() {
 		if p.breakpoints.err = err; err == nil {
-			p.breakpoints.editing = 0
+			p.breakpoints.editing = nil
 		}
 		p.syncBreakpoints()
 		p.save()
@@ -203,7 +220,8 @@ func (p *Panel) doBreakpoint(ctx context.Context, verb string, a Action) {
 		}
 		return
 	}
-	list := p.Breakpoints()
+	// The ID 0 is that of a new breakpoint in the editor.
+	list := append(p.Breakpoints(), debugger.Breakpoint{})
 	i := slices.IndexFunc(list, func(b debugger.Breakpoint) bool { return strconv.Itoa(b.ID) == a.ID })
 	if i < 0 {
 		return
@@ -219,9 +237,9 @@ func (p *Panel) doBreakpoint(ctx context.Context, verb string, a Action) {
 	case "remove":
 		_ = p.RemoveBreakpoint(ctx, b.ID)
 	case "edit":
-		p.update([]Section{BreakpointsSection}, func() { p.breakpoints.editing, p.breakpoints.err = b.ID, nil })
+		p.openEditor(&b)
 	case "cancel":
-		p.update([]Section{BreakpointsSection}, func() { p.breakpoints.editing, p.breakpoints.err = 0, nil })
+		p.openEditor(nil)
 	case "reveal":
 		p.update(nil, func() { p.reveal(Line(b)) })
 	}

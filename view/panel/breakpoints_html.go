@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"slices"
 	"strconv"
 
 	g "maragu.dev/gomponents"
@@ -12,18 +13,23 @@ import (
 
 func (p *Panel) breakpointsHTML() g.Node {
 	s := &p.breakpoints
-	items := g.Map(s.list, func(b debugger.Breakpoint) g.Node {
+	list := s.list
+	if s.editing != nil && s.editing.ID == 0 {
+		list = append(slices.Clone(list), *s.editing)
+	}
+	var isEditing bool
+	items := g.Map(list, func(b debugger.Breakpoint) g.Node {
 		id := strconv.Itoa(b.ID)
 		content := breakpointRow(b)
-		if b.ID == s.editing {
-			content = breakpointEditor(b, s.err)
+		if s.editing != nil && b.ID == s.editing.ID {
+			content, isEditing = breakpointEditor(b, s.err), true
 		}
 		return h.Li(h.ID("ws-breakpoint"+id), h.Data("id", id), content)
 	})
 	return g.Group{
 		g.If(len(items) > 0, h.Ul(h.Class("ws-rows"), h.Aria("label", "Breakpoints"), items)),
 		addForm("breakpoint.add", "Add a breakpoint", "Add: main.c:12 if n > 3, or parse log n={n}"),
-		g.If(s.find(s.editing) < 0, problem(s.err)),
+		g.If(!isEditing, problem(s.err)),
 	}
 }
 
@@ -53,7 +59,7 @@ func breakpointRow(b debugger.Breakpoint) g.Node {
 
 func breakpointEditor(b debugger.Breakpoint, err error) g.Node {
 	field := func(name, label, value, example string, more ...g.Node) g.Node {
-		id := makeID("breakpoint", strconv.Itoa(b.ID), name)
+		id := makeID("breakpoint", strconv.Itoa(b.ID), b.Location, name)
 		return h.Label(g.Text(label), textField(id, name, label, value, h.Placeholder(example), g.Group(more)))
 	}
 	return h.Form(h.Class("ws-form ws-editor"), h.Data("submit", "breakpoint.set"), h.Data("cancel", "breakpoint.cancel"),

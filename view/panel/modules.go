@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -147,5 +148,18 @@ func progressHTML(text string, done, total int64) g.Node {
 func findingHTML(f diagnose.Finding) g.Node {
 	severity := string(f.Severity)
 	return h.Li(h.Span(h.Class("ws-severity ws-severity-"+severity), h.Role("img"), h.Aria("label", severity)),
-		h.Div(h.P(g.Text(f.Message)), g.If(f.Remedy != "", h.P(h.Class("ws-dim"), g.Text(f.Remedy)))))
+		h.Div(h.P(h.Span(h.Class("ws-topic"), g.Text(f.Topic+": ")), withCode(f.Message)),
+			g.If(f.Remedy != "", h.P(h.Class("ws-remedy"), withCode(f.Remedy)))))
+}
+
+// withCode sets what a message has between backquotes as code.
+func withCode(text string) (nodes g.Group) {
+	for i, part := range strings.Split(text, "`") {
+		if i%2 == 1 {
+			nodes = append(nodes, h.Code(h.Class("ws-mono"), g.Text(part)))
+		} else {
+			nodes = append(nodes, g.Text(part))
+		}
+	}
+	return nodes
 }

@@ -76,7 +76,7 @@ func (p *Panel) stackHTML() g.Node {
 	var rows g.Group
 	for i, f := range frames {
 		class := ""
-		if f.Values == nil {
+		if f.Values == nil || f.File == "" {
 			class = "ws-dim"
 		}
 		rows = append(rows, option("stack.frame", i, i == p.pause.selected, i == p.pause.selected,

@@ -38,14 +38,10 @@ func (p *Panel) treeHTML(label string, roots []*node) g.Node {
 	rows := p.trees.visible(nil, roots, 1)
 	entry := max(0, slices.IndexFunc(rows, func(r row) bool { return r.id == p.trees.selected }))
 	var items g.Group
-	var editErr error
 	for i, r := range rows {
 		items = append(items, p.rowHTML(r, i == entry))
-		if r.id == p.trees.editing {
-			editErr = p.trees.editErr
-		}
 	}
-	return g.Group{h.Div(h.Class("ws-rows"), h.Role("tree"), h.Aria("label", label), items), problem(editErr)}
+	return h.Div(h.Class("ws-rows"), h.Role("tree"), h.Aria("label", label), items)
 }
 
 func (p *Panel) rowHTML(r row, isTabStop bool) g.Node {
@@ -68,7 +64,7 @@ func (p *Panel) rowHTML(r row, isTabStop bool) g.Node {
 
 func (p *Panel) rowText(n *node) g.Node {
 	if n.isGroup {
-		return h.Span(h.Class("ws-row-text ws-ellipsis ws-dim"), g.Text(n.name))
+		return h.Span(h.Class("ws-row-text ws-dim"), g.Text(n.name))
 	}
 	s := n.snapshot
 	text, class := s.Value, valueClass(s.Value)
@@ -82,9 +78,9 @@ func (p *Panel) rowText(n *node) g.Node {
 	if s.Address != nil {
 		tip += " at " + view.Hex(*s.Address)
 	}
-	return h.Span(h.Class("ws-row-text ws-ellipsis"), h.Title(strings.TrimSpace(tip+"\n"+text)),
-		g.If(n.name != "", g.Group{h.Span(h.Class("ws-name"), g.Text(n.name)), g.Text(": ")}),
-		h.Span(h.Class("ws-value "+class), g.Text(text)),
+	return h.Span(h.Class("ws-row-text"), h.Title(strings.TrimSpace(tip+"\n"+text)),
+		g.If(n.name != "", h.Span(h.Class("ws-key ws-ellipsis"), h.Span(h.Class("ws-name"), g.Text(n.name)), g.Text(": "))),
+		h.Span(h.Class("ws-value ws-ellipsis"), h.Span(h.Class(class), g.Text(text))),
 		g.If(n.changed, h.Span(h.Class("ws-unseen"), g.Text(" (changed)"))))
 }
 
@@ -152,9 +148,10 @@ func (p *Panel) editorHTML(n *node) g.Group {
 		name, label, text = n.name+":", "New value of "+cmp.Or(n.name, "the result"), editableText(n)
 	}
 	return g.Group{
-		g.If(name != "", h.Span(h.Class("ws-name ws-mono ws-ellipsis"), g.Text(name))),
+		g.If(name != "", h.Span(h.Class("ws-name ws-mono ws-key ws-ellipsis"), g.Text(name))),
 		h.Form(h.Class("ws-grow"), h.Data("submit", "value.set"), h.Data("cancel", "value.cancel"),
 			textField(n.id+"-editor", "text", label, text, h.Data("autofocus", ""))),
+		problem(p.trees.editErr),
 	}
 }
 
