@@ -33,6 +33,8 @@ type Snapshot struct {
 	Expandable bool `json:"-"`
 	// Formatted says that the value has a raw view that differs.
 	Formatted bool `json:"-"`
+	// Shape is how the value presents itself.
+	Shape Shape `json:"-"`
 	// Layout is set for a struct, union or array.
 	Layout *layout.Layout `json:"-"`
 	// Bytes are the object's first bytes, if they were asked for and it has a Layout.
@@ -91,7 +93,7 @@ func (v *Value) describe(outermost bool) Snapshot {
 		return s
 	}
 	s.Value, s.Recovered, s.Uncertain = text, v.Recovered, v.Uncertain || v.Unwrap().Uncertain
-	s.Expandable, s.Formatted = v.HasChildren(), v.IsFormatted()
+	s.Expandable, s.Formatted, s.Shape = v.HasChildren(), v.IsFormatted(), v.Shape()
 	if v.Unwrap().Shape() != Pointer {
 		s.ChildCount = v.NumChildren()
 	}

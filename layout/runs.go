@@ -5,8 +5,12 @@ import (
 	"strconv"
 )
 
-// maxRunSteps bounds the members visited for one call of [Layout.Runs].
-const maxRunSteps = 1 << 14
+const (
+	// maxRunSteps bounds the members visited for one call of [Layout.Runs].
+	maxRunSteps = 1 << 14
+	// maxPaths bounds the names given for one run of a union.
+	maxPaths = 8
+)
 
 // A Run is a stretch of bits that the same innermost members cover.
 type Run struct {
@@ -14,8 +18,8 @@ type Run struct {
 	// Paths name those members, such as "dose.unit" or "items[2].id". There
 	// are several where members overlap, and none for padding.
 	Paths []string
-	// Member indexes the outermost member or element that the first path is in.
-	Member int
+	// Group is the same within one outermost member or array element, and differs from the next.
+	Group int
 }
 
 // IsPadding reports whether no member covers the run.
@@ -42,7 +46,7 @@ func (l *Layout) Runs(window Span) []Run {
 		first, _ := slices.BinarySearch(edges, leaf.BitOffset)
 		for i := first; i < len(runs) && runs[i].BitOffset < leaf.End(); i++ {
 			if runs[i].IsPadding() {
-				runs[i].Member = leaf.Member
+				runs[i].Group = leaf.Group
 			}
 			if len(runs[i].Paths) < maxPaths {
 				runs[i].Paths = append(runs[i].Paths, leaf.Paths[0])
@@ -51,9 +55,6 @@ func (l *Layout) Runs(window Span) []Run {
 	}
 	return runs
 }
-
-// maxPaths bounds the names given for one run of a union.
-const maxPaths = 8
 
 // A flattener collects the innermost members that reach into a window.
 type flattener struct {
@@ -79,7 +80,7 @@ func (f *flattener) visit(l *Layout, at Span, path string, outermost int) {
 	default:
 		stride := l.Elem.Bits()
 		for i := (part.BitOffset - at.BitOffset) / stride; at.BitOffset+i*stride < part.End(); i++ {
-			f.visit(l.Elem, Span{at.BitOffset + i*stride, stride}, path+indexName(i), firstOf(outermost, int(i)))
+			f.visit(l.Elem, Span{at.BitOffset + i*stride, stride}, path+indexName(i), max(outermost, 0)+int(i%2))
 		}
 	}
 }
@@ -149,16 +150,4 @@ func (s Span) IsZero(data []byte) bool {
 		}
 	}
 	return true
-}
-
-// NonZeroPadding returns the padding spans in which an object's bytes are not
-// all zero. Such bytes break memcmp and hashes, and leak when it is copied out.
-func (l *Layout) NonZeroPadding(data []byte) []Span {
-	var dirty []Span
-	for _, s := range l.Padding {
-		if !s.IsZero(data) {
-			dirty = append(dirty, s)
-		}
-	}
-	return dirty
 }

@@ -138,7 +138,7 @@ func (m ByteMap) run(run layout.Run, unit int64) g.Node {
 	class, label := tint(run), m.label(run)
 	description := fmt.Sprintf("%s: %s at offset %s", label, Amount(run.BitSize), offsetText(run.BitOffset))
 	switch {
-	case run.IsPadding() && span < 3:
+	case run.IsPadding() && (span < 2 || span < 3 && m.isDirty(run)):
 		class, label = "ws-padding", "pad"
 	case run.IsPadding():
 		class = "ws-padding"
@@ -160,7 +160,7 @@ func (m ByteMap) run(run layout.Run, unit int64) g.Node {
 		h.Div(h.Class("ws-label"), g.Text(label)))
 }
 
-func tint(run layout.Run) string { return "ws-tint" + strconv.Itoa(run.Member%memberColours) }
+func tint(run layout.Run) string { return "ws-tint" + strconv.Itoa(run.Group%memberColours) }
 
 // Totals renders a line with the object's size and padding.
 func (o Object) Totals() g.Node {

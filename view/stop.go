@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/layout"
 )
 
 // A Frame is a place on a call stack. Lines and columns count from 1, and are 0 where unknown.
@@ -52,6 +53,21 @@ func SourceLine(source []byte, number int) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// IsStruct reports whether a value is a struct, union or sum type whose bytes are what it shows.
+// Those of a string, a container or a smart pointer only lead to its content.
+func IsStruct(s dwarfeval.Snapshot) bool {
+	if s.Layout == nil || s.Layout.Kind == layout.Array {
+		return false
+	}
+	return s.Shape == dwarfeval.Record || s.Shape == dwarfeval.Tuple || s.Layout.Kind == layout.Enum
+}
+
+// HasPadding reports whether a value has padding that is worth pointing out.
+func HasPadding(s dwarfeval.Snapshot) bool {
+	isContainer := s.Shape == dwarfeval.String || s.Shape == dwarfeval.List || s.Shape == dwarfeval.Map
+	return s.Layout != nil && s.Layout.Waste() > 0 && (!isContainer || s.Layout.Kind == layout.Array)
 }
 
 // ObjectOf returns the bytes of a snapshot with its layout.

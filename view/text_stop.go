@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/dwarfeval"
-	"github.com/wasmscope/wasmscope/layout"
 )
 
 const (
@@ -84,9 +83,7 @@ func (p *page) value(v dwarfeval.Snapshot) {
 	if v.Uncertain {
 		p.put(padStyle, "  (uncertain: may be stale)")
 	}
-	// The bytes of a formatted value, such as a string or a vector, say little about it.
-	hasMap := v.Layout != nil && len(v.Bytes) > 0 && (v.Layout.PaddingBits > 0 || v.Layout.Kind != layout.Array && !v.Formatted)
-	if !hasMap {
+	if len(v.Bytes) == 0 || !IsStruct(v) && !HasPadding(v) {
 		p.put(faint, "  // "+v.Type).end()
 		return
 	}

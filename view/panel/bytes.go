@@ -31,19 +31,21 @@ type bytesState struct {
 	err     error
 }
 
-// selection returns the selected row. Until the user chooses one, that is the first struct.
+// selection returns the selected row. Until the user chooses one, that is a struct, if
+// possible one passed by value.
 func (p *Panel) selection() *node {
 	if n := p.findNode(p.trees.selected); n != nil && n.value != nil {
 		return n
 	}
-	isStruct := func(n *node) bool {
-		return n.snapshot.Layout != nil && n.snapshot.Layout.Kind != layout.Array && !n.snapshot.Formatted
-	}
-	if i := slices.IndexFunc(p.variables, isStruct); i >= 0 {
-		return p.variables[i]
+	for _, isChoice := range []func(dwarfeval.Snapshot) bool{isByValueStruct, view.IsStruct} {
+		if i := slices.IndexFunc(p.variables, func(n *node) bool { return isChoice(n.snapshot) }); i >= 0 {
+			return p.variables[i]
+		}
 	}
 	return nil
 }
+
+func isByValueStruct(s dwarfeval.Snapshot) bool { return s.ByValue && view.IsStruct(s) }
 
 // readSelection reads what the byte map and the memory view show.
 func (p *Panel) readSelection() {

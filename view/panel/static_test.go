@@ -130,7 +130,7 @@ func TestModuleTextStaysText(t *testing.T) {
 	source := strings.ReplaceAll(`
 struct tX { char mX; enum { eX } kind; const char *text; };
 int gX = 1;
-int fX(struct tX vX) { return gX - 1; } // X
+int fX(struct tX vX) { return gX - vX.mX; } // X
 int main(void) { return fX((struct tX){1, eX, "X"}); }
 `, "X", stand)
 	dir := fixture.BuildFiles(t, map[string]string{stand + ".c": source}, "$CC -gdwarf-5 -gembed-source *.c -o a.wasm")

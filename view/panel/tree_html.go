@@ -103,8 +103,7 @@ func badges(n *node, isRaw bool) g.Node {
 		g.If(s.Recovered && (n.parent == nil || !n.parent.owner().snapshot.Recovered),
 			badge("ws-badge-warning", "recovered", "The compiler gave it no location. This is what the caller passed, found by the calling convention.")),
 		g.If(s.Uncertain, badge("ws-badge-warning", "uncertain", "The optimiser may have reused its place, so this may be stale")),
-		// The padding of a container's header is no news about its content.
-		g.Iff(s.Layout != nil && !s.Formatted, func() g.Node { return view.PaddingBadge(s.Layout) }),
+		g.Iff(view.HasPadding(s), func() g.Node { return view.PaddingBadge(s.Layout) }),
 	}
 }
 

@@ -99,6 +99,7 @@ func TestContainersPointersAndLargeObjects(t *testing.T) {
 
 	r.WaitText(in(BytesSection, ".ws-warning"), "padding at offset 1, 10 is not zero")
 	r.WaitText(".ws-run.ws-dirty", "ab ab ab")
+	r.WaitText(item, "ratio: 0.5, raw: [0, 0]} 3 B padding")
 	r.Click(item, "rooms")
 	r.WaitText(item, `[2]: "cellar"`)
 	r.Press("r")

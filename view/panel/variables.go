@@ -23,7 +23,7 @@ func (p *Panel) readVariables() {
 		p.variables = append(p.variables, p.trees.root(makeID("variable", function, variable.Name), call, scope.Read(variable)))
 	}
 	// A struct passed by value is what people most often come to see, so it starts open.
-	if i := slices.IndexFunc(p.variables, func(n *node) bool { return n.snapshot.ByValue && !n.snapshot.Formatted }); i >= 0 {
+	if i := slices.IndexFunc(p.variables, func(n *node) bool { return isByValueStruct(n.snapshot) }); i >= 0 {
 		if _, decided := p.trees.expanded[p.variables[i].id]; !decided {
 			p.expand(p.variables[i], true)
 		}
