@@ -8,3 +8,6 @@ func CachedModules(s *Session) []*Module { return s.options.Modules.Modules() }
 
 // Call sends the main thread any command.
 func Call(s *Session, method string) { s.root.start(method, nil) }
+
+// ForbidShortcuts makes steps pause at every instruction.
+func ForbidShortcuts(s *Session) { s.plainSteps.Store(true) }

@@ -94,19 +94,19 @@ func (t *Thread) EvaluateJavaScript(ctx context.Context, expression string) (any
 func (f *Frame) EvaluateJavaScript(ctx context.Context, expression string) (any, error) {
 	defer f.call.pause.thread.session.writes.Add(1)
 	var value any
-	err := f.call.evaluate(ctx, expression, &value)
+	params := cdp.Params{"callFrameId": f.call.CallFrameID, "expression": expression}
+	err := f.call.pause.evaluate(ctx, "Debugger.evaluateOnCallFrame", params, &value)
 	return value, err
 }
 
-func (c *callFrame) evaluate(ctx context.Context, expression string, into any) error {
-	p := c.pause
+// evaluate runs JavaScript whose answer is good only if the pause lasts.
+func (p *pause) evaluate(ctx context.Context, method string, params cdp.Params, into any) error {
 	if p.ctx.Err() != nil {
 		return context.Cause(p.ctx)
 	}
 	var reply evaluation
-	params := cdp.Params{"callFrameId": c.CallFrameID, "expression": expression, "returnByValue": true, "silent": true}
-	err := p.thread.call(ctx, "Debugger.evaluateOnCallFrame", params, &reply)
-	// Frame IDs are reused, so an answer that came after the pause may be from another one.
+	params["returnByValue"], params["silent"] = true, true
+	err := p.thread.call(ctx, method, params, &reply)
 	if p.ctx.Err() != nil {
 		return context.Cause(p.ctx)
 	}

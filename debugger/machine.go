@@ -2,7 +2,7 @@ package debugger
 
 import (
 	"context"
-	"encoding/base64"
+	_ "embed" // for the frame's script
 	"errors"
 	"fmt"
 	"math"
@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 )
 
@@ -21,19 +22,10 @@ const (
 	stackBelow, stackAbove = 1 << 10, 3 << 10
 )
 
-// The JavaScript that runs in a paused frame. Its collections have no length, and JSON would spoil 64-bit
-// integers, -0 and NaN, so slots travel as text and floats as their bits.
-const (
-	jsSlots = `const slots=(all,from,count)=>{const out=[];
-for(let i=from,v;i<from+count&&(v=all[i]);i++)out.push(
-v.type=="f32"?"i32:"+new Int32Array(Float32Array.of(v.value).buffer)[0]:
-v.type=="f64"?"i64:"+new BigInt64Array(Float64Array.of(v.value).buffer)[0]:
-v.type+":"+(typeof v.value=="object"||typeof v.value=="function"?"":String(v.value)));return out};`
-	jsRead = `const read=(at,size)=>{const all=memories[0]?.buffer;if(!all||at>=all.byteLength)return"";
-const bytes=new Uint8Array(all,at,Math.min(size,all.byteLength-at)).slice();
-return bytes.toBase64?bytes.toBase64():globalThis.Buffer?Buffer.from(bytes).toString("base64"):
-btoa(Array.from(bytes,b=>String.fromCharCode(b)).join(""))};`
-)
+// frameScript is the JavaScript that reads and writes a paused frame.
+//
+//go:embed frame.js
+var frameScript string
 
 type slotKind string
 
@@ -63,14 +55,29 @@ type machine struct {
 func newMachine(call *callFrame, stackPointer uint32) *machine {
 	m := &machine{call: call, stackPointer: stackPointer}
 	m.memory.Fetch = func(address uint64, size int) (data []byte, err error) {
-		err = m.run(fmt.Sprintf("%sreturn read(%d,%d)", jsRead, address, size), &data)
+		err = m.run(&data, "read", address, size)
 		return data, err
 	}
 	return m
 }
 
-func (m *machine) run(body string, into any) error {
-	return m.call.evaluate(m.call.pause.ctx, "(()=>{"+body+"})()", into)
+// run calls one of frameScript's operations on the scope objects that came with the pause. Evaluating in the
+// frame would make V8 collect its locals again each time, which in a large function takes tens of milliseconds.
+func (m *machine) run(into any, operation string, values ...any) error {
+	c := m.call
+	arguments := []cdp.Params{{}, {}, {"value": operation}, {"value": values}}
+	for i, kind := range []string{"local", "wasm-expression-stack"} {
+		if found := c.scope(kind); found != nil {
+			arguments[i]["objectId"] = found.Object.ObjectID
+		}
+	}
+	module := c.scope("module")
+	if module == nil {
+		return errors.New("V8 shows nothing of this frame")
+	}
+	return c.pause.evaluate(c.pause.ctx, "Runtime.callFunctionOn", cdp.Params{
+		"objectId": module.Object.ObjectID, "functionDeclaration": frameScript, "arguments": arguments,
+	}, into)
 }
 
 // refresh makes the first round trip, which fetches all that most frames need. It is made again after a write.
@@ -90,13 +97,7 @@ func (m *machine) refresh() error {
 		At                     uint64
 		Memory                 []byte
 	}
-	body := jsSlots + jsRead + fmt.Sprintf(`const pointer=globals[%[1]d]?.value;
-const top=typeof pointer=="bigint"?Number(pointer):typeof pointer=="number"?pointer>>>0:0;
-const at=Math.floor(Math.max(0,top-%[2]d)/%[4]d)*%[4]d,end=Math.ceil((top+%[3]d)/%[4]d)*%[4]d;
-return{locals:slots(locals,0,%[5]d),globals:slots(globals,0,%[5]d),stack:slots(stack,0,%[5]d),
-at:top>0&&top<=%[6]d?at:0,memory:top>0&&top<=%[6]d?read(at,end-at):""}`,
-		m.stackPointer, stackBelow, stackAbove, pageSize, slotsPerRead, uint64(maxAddress))
-	if err := m.run(body, &reply); err != nil {
+	if err := m.run(&reply, "first", slotsPerRead, m.stackPointer, stackBelow, stackAbove, pageSize); err != nil {
 		return err
 	}
 	m.writes = writes
@@ -107,7 +108,7 @@ at:top>0&&top<=%[6]d?at:0,memory:top>0&&top<=%[6]d?read(at,end-at):""}`,
 }
 
 func (m *machine) slot(kind slotKind, index uint32) (dwarfeval.Slot, error) {
-	if kind != globalSlots && !m.call.inspectable() {
+	if kind != globalSlots && m.call.scope("local") == nil {
 		return dwarfeval.Slot{}, errors.New("V8 optimised this call before the debugger attached, so it has no locals")
 	}
 	if err := m.refresh(); err != nil {
@@ -118,7 +119,7 @@ func (m *machine) slot(kind slotKind, index uint32) (dwarfeval.Slot, error) {
 	key := slotRun{kind, index - index%slotsPerRead}
 	run, known := m.slots[key]
 	if !known {
-		if err := m.run(fmt.Sprintf("%sreturn slots(%s,%d,%d)", jsSlots, kind, key.first, slotsPerRead), &run); err != nil {
+		if err := m.run(&run, "slots", kind, key.first, slotsPerRead); err != nil {
 			return dwarfeval.Slot{}, err
 		}
 		m.slots[key] = run
@@ -148,18 +149,14 @@ func (m *machine) WriteMemory(address uint64, data []byte) error {
 	if len(data) == 0 {
 		return nil
 	}
-	// Nothing is written unless all of it fits.
 	if address > maxAddress {
 		return outOfBounds(address, len(data))
 	}
 	defer m.call.pause.thread.session.writes.Add(1)
 	for done := 0; done < len(data); done += maxWriteChunk {
-		chunk := base64.StdEncoding.EncodeToString(data[done:min(len(data), done+maxWriteChunk)])
+		chunk := data[done:min(len(data), done+maxWriteChunk)]
 		var fits bool
-		body := fmt.Sprintf(`const all=memories[0]?.buffer;if(!all||%d>all.byteLength)return false;
-new Uint8Array(all,%d).set(Uint8Array.from(atob("%s"),c=>c.charCodeAt(0)));return true`,
-			address+uint64(len(data)), address+uint64(done), chunk)
-		if err := m.run(body, &fits); err != nil {
+		if err := m.run(&fits, "write", address+uint64(done), chunk, address+uint64(len(data))); err != nil {
 			return err
 		}
 		if !fits {

@@ -77,7 +77,7 @@ func (st *step) passWasm(p *pause, sc *script, offset objfile.CodeOffset) {
 
 // passJavaScript passes the function that a frame is in.
 func (st *step) passJavaScript(c *callFrame) {
-	if local := c.localScope(); local != nil && local.StartLocation != nil && local.EndLocation != nil {
+	if local := c.scope("local"); local != nil && local.StartLocation != nil && local.EndLocation != nil {
 		from, to := local.StartLocation, local.EndLocation
 		st.pass(span{from.ScriptID, point{from.LineNumber, from.ColumnNumber}, point{to.LineNumber, to.ColumnNumber + 1}})
 	}

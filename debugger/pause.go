@@ -68,18 +68,16 @@ type callFrame struct {
 
 type scope struct {
 	Type                       string
+	Object                     struct{ ObjectID string }
 	StartLocation, EndLocation *location
 }
 
-func (c *callFrame) localScope() *scope {
-	if i := slices.IndexFunc(c.ScopeChain, func(s scope) bool { return s.Type == "local" }); i >= 0 {
+func (c *callFrame) scope(kind string) *scope {
+	if i := slices.IndexFunc(c.ScopeChain, func(s scope) bool { return s.Type == kind }); i >= 0 {
 		return &c.ScopeChain[i]
 	}
 	return nil
 }
-
-// inspectable is false for a call that V8 had optimised before the debugger came.
-func (c *callFrame) inspectable() bool { return c.localScope() != nil }
 
 func (t *Thread) paused(event pausedEvent) {
 	p := &pause{pausedEvent: event, thread: t}

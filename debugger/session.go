@@ -71,6 +71,8 @@ type Session struct {
 	end     context.CancelCauseFunc
 	writes  atomic.Int64 // counts whatever may have changed memory, which spoils what was read before
 
+	plainSteps atomic.Bool // steps pause at every instruction, which tests compare their shortcuts with
+
 	binding sync.Mutex // held while breakpoints are resolved; taken before mu
 
 	mu             sync.Mutex

@@ -206,12 +206,14 @@ func (st *step) command(p *pause) (method string, params any) {
 		}
 		return stepOutMethod, nil
 	}
-	if sc, offset, ok := top.wasmPlace(); ok {
+	switch sc, offset, isWasm := top.wasmPlace(); {
+	case p.thread.session.plainSteps.Load():
+	case isWasm:
 		st.passWasm(p, sc, offset)
 		if st.visits[top.Location] > 1 && st.armExits(p, sc, offset) {
 			return resumeMethod, nil
 		}
-	} else if !first {
+	case !first:
 		st.passJavaScript(top)
 	}
 	p.thread.hasSkipList.Store(true)

@@ -5,6 +5,7 @@ package launch
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -43,5 +44,25 @@ func TestChromeAnswersAndLeavesNothing(t *testing.T) {
 				t.Errorf("left behind: %v", left)
 			}
 		})
+	}
+}
+
+func TestBrowserThatCannotStartSaysWhy(t *testing.T) {
+	broken := filepath.Join(t.TempDir(), "chrome")
+	if err := os.WriteFile(broken, []byte("#!/bin/sh\necho 'Missing X server' >&2\nexit 1\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	temp := t.TempDir()
+	t.Setenv("TMPDIR", temp)
+	if _, err := StartChrome(t.Context(), ChromeOptions{Path: broken}); err == nil || !strings.Contains(err.Error(), "Missing X server") {
+		t.Errorf("got %v", err)
+	}
+	if left, _ := os.ReadDir(temp); len(left) > 0 {
+		t.Errorf("left behind: %v", left)
+	}
+	t.Setenv("PATH", temp)
+	t.Setenv(chromeVariable, "")
+	if _, err := findChrome(""); runtime.GOOS == "linux" && (err == nil || !strings.Contains(err.Error(), "install Chrome")) {
+		t.Errorf("without a browser: %v", err)
 	}
 }

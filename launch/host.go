@@ -131,7 +131,11 @@ func parseValue(valueType objfile.ValueType, text string) (string, bool) {
 	switch valueType {
 	case objfile.I32, objfile.I64:
 		bits := map[objfile.ValueType]int{objfile.I32: 32, objfile.I64: 64}[valueType]
-		n, ok := new(big.Int).SetString(text, 0)
+		base := 0
+		if strings.Trim(text, "+-0123456789") == "" {
+			base = 10 // A leading zero does not mean octal.
+		}
+		n, ok := new(big.Int).SetString(text, base)
 		if !ok {
 			return "", false
 		}

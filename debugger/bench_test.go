@@ -1,0 +1,117 @@
+//go:build !js
+
+package debugger_test
+
+import (
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/internal/fixture"
+	"github.com/wasmscope/wasmscope/launch"
+)
+
+func startCorpus(t testing.TB, module string, breakpoints ...string) *rig {
+	path := fixture.Corpus(t, module)
+	return start(t, filepath.Dir(path), launch.Options{Target: filepath.Base(path)}, breakpoints...)
+}
+
+// BenchmarkFalseCondition compares a condition that V8 tests in place with one that needs a pause, as hit
+// counts do.
+func BenchmarkFalseCondition(b *testing.B) {
+	for name, breakpoint := range map[string]string{"compiled": "visit if i < 0 && node->key == 7", "pausing": "visit hits 2000000000"} {
+		b.Run(name, func(b *testing.B) {
+			options := launch.Options{Target: "counter.wasm", Args: []string{strconv.Itoa(b.N)}}
+			r := start(b, counter(b), options, "main", breakpoint)
+			stop := r.stop()
+			b.ResetTimer()
+			r.resume(stop)
+			r.finish()
+			b.StopTimer()
+			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "hits/s")
+		})
+	}
+}
+
+// stepAndLook steps, and reads the collapsed view of the variables.
+func (r *rig) stepAndLook(stop *debugger.Stop, kind debugger.StepKind) *debugger.Stop {
+	r.must(stop.Step(r.ctx, kind))
+	stop = r.stop()
+	values, err := stop.Frames[0].Variables()
+	r.must(err)
+	for _, value := range values {
+		value.Snapshot(dwarfeval.SnapshotOptions{})
+	}
+	return stop
+}
+
+// BenchmarkStepSQLite steps through an insertion and on into the virtual machine, with the locals.
+func BenchmarkStepSQLite(b *testing.B) {
+	for _, module := range []string{"sqlite-O0.wasm", "sqlite-O2.wasm"} {
+		for _, kind := range []debugger.StepKind{debugger.StepOver, debugger.StepInto} {
+			b.Run(module+"/"+string(kind), func(b *testing.B) {
+				r := startCorpus(b, module, "sqlite3BtreeInsert")
+				stop := r.stop()
+				r.must(r.RemoveBreakpoint(r.ctx, 1))
+				var times []time.Duration
+				for b.Loop() {
+					began := time.Now()
+					stop = r.stepAndLook(stop, kind)
+					times = append(times, time.Since(began))
+					if stop.Frames[0].Function == "main" { // The program is nearly over.
+						b.StopTimer()
+						id := r.breakAt("sqlite3BtreeInsert").ID
+						r.must(r.Restart(r.ctx))
+						stop = r.stop()
+						r.must(r.RemoveBreakpoint(r.ctx, id))
+						b.StartTimer()
+					}
+				}
+				slices.Sort(times)
+				b.ReportMetric(times[len(times)/2].Seconds()*1e3, "median-ms")
+				b.ReportMetric(times[len(times)*95/100].Seconds()*1e3, "p95-ms")
+			})
+		}
+	}
+}
+
+func liveHeap() int64 {
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+func TestMemoryStaysFlatOverStepsAndReloads(t *testing.T) {
+	const slack = 1 << 20
+	flat := func(t *testing.T, count int, act func()) {
+		t.Helper()
+		for range 5 {
+			act()
+		}
+		heap, goroutines := liveHeap(), runtime.NumGoroutine()
+		for range count {
+			act()
+		}
+		if grown, more := liveHeap()-heap, runtime.NumGoroutine()-goroutines; grown > slack || more > 10 {
+			t.Errorf("the heap grew by %d bytes, and there are %d more goroutines", grown, more)
+		}
+	}
+	t.Run("steps", func(t *testing.T) {
+		r := start(t, counter(t), launch.Options{Target: "counter.wasm", Args: []string{"-1"}}, "main")
+		stop := r.stop()
+		flat(t, 1000, func() { stop = r.stepAndLook(stop, debugger.StepInto) })
+	})
+	t.Run("reloads", func(t *testing.T) {
+		r := start(t, copies(t), launch.Options{Target: "copies.wasm"}, "copies.cpp@sort")
+		flat(t, 50, func() {
+			r.expect(r.stop(), "numbers", "[3, 1, 2]")
+			r.must(r.Restart(r.ctx))
+		})
+	})
+}

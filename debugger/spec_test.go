@@ -1,0 +1,108 @@
+package debugger
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+var breakpointTexts = map[string]BreakpointSpec{
+	" my file.c:12 \r\n":                     {Location: "my file.c:12"},
+	`C:\src\a.c:3:7 if(n > 2)`:               {Location: `C:\src\a.c:3:7`, Condition: "(n > 2)"},
+	"log":                                    {Location: "log"},
+	"if.c:4 if log > 1 && n != log":          {Location: "if.c:4", Condition: "log > 1 && n != log"},
+	"f if hits == 2":                         {Location: "f", Condition: "hits == 2"},
+	`f if name == "a log b" log saw {n} if`:  {Location: "f", Condition: `name == "a log b"`, Log: "saw {n} if"},
+	"f log don't log this if it isn't":       {Location: "f", Log: "don't log this if it isn't"},
+	"operator new hits >= 3 if size log big": {Location: "operator new", Hits: ">= 3", Condition: "size", Log: "big"},
+}
+
+func TestParseBreakpoint(t *testing.T) {
+	for text, want := range breakpointTexts {
+		if got, err := ParseBreakpoint(text); err != nil || got != want {
+			t.Errorf("%q gave %+v, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{"", " ", "f if", "f log", "f hits 0", "f hits %0", "f hits => 3", "f hits many"} {
+		if got, err := ParseBreakpoint(text); err == nil {
+			t.Errorf("%q gave %+v", text, got)
+		}
+	}
+}
+
+func FuzzParseBreakpoint(f *testing.F) {
+	for text := range breakpointTexts {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		spec, err := ParseBreakpoint(text)
+		if err != nil {
+			return
+		}
+		if !strings.HasPrefix(strings.TrimSpace(text), spec.Location) || !strings.Contains(text, spec.Condition) {
+			t.Errorf("%q gave %+v", text, spec)
+		}
+		if file, _, ok := spec.SourceLine(); ok && !strings.HasPrefix(spec.Location, file+":") {
+			t.Errorf("%q names the file %q", spec.Location, file)
+		}
+	})
+}
+
+func TestHitCounts(t *testing.T) {
+	for text, want := range map[string][]int{"": {1, 2, 3, 4}, "3": {3}, ">2": {3, 4}, ">=2": {2, 3, 4}, "<3": {1, 2}, "<=1": {1}, "%2": {2, 4}} {
+		acts, err := parseHits(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := slices.DeleteFunc([]int{1, 2, 3, 4}, func(hit int) bool { return !acts(hit) }); !slices.Equal(got, want) {
+			t.Errorf("%q picks %v", text, got)
+		}
+	}
+}
+
+func TestSavedBreakpointsReadBack(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		specs := rapid.SliceOf(rapid.Make[BreakpointSpec]()).Draw(t, "specs")
+		if got, err := LoadBreakpoints(SaveBreakpoints(specs)); err != nil || !slices.Equal(got, specs) {
+			t.Fatalf("read back %+v, %v", got, err)
+		}
+	})
+	got, err := LoadBreakpoints([]byte(`{"version":1,"breakpoints":[{"location":"a.c:1","condition":"n","hits":"2","log":"x","disabled":true}]}`))
+	if err != nil || !slices.Equal(got, []BreakpointSpec{{"a.c:1", "n", "2", "x", true}}) {
+		t.Errorf("format 1 read as %+v, %v", got, err)
+	}
+	for text, want := range map[string]string{`{"version":2,"breakpoints":{}}`: "newer", `{"version":1,`: "damaged", `{}`: "no format version"} {
+		if _, err := LoadBreakpoints([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v", text, err)
+		}
+	}
+}
+
+func TestPatternsMatchAsRegularExpressionsDo(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		pattern := rapid.StringMatching(`[ab/*]{0,6}`).Draw(t, "pattern")
+		text := rapid.StringMatching(`[ab/]{1,8}`).Draw(t, "text")
+		want := regexp.MustCompile("^" + strings.ReplaceAll(pattern, "*", ".*") + "$").MatchString(text)
+		if matches(pattern, text) != want {
+			t.Fatalf("want %v", want)
+		}
+	})
+}
+
+func TestDefaultSkipList(t *testing.T) {
+	for file, want := range map[string]bool{
+		`C:\emsdk\upstream\emscripten\cache\sysroot\include\c++\v1\vector`: true,
+		"/home/a/zig-linux-x86_64-0.15.1/lib/std/debug.zig":                true,
+		"/home/a/.rustup/toolchains/stable/lib/rustlib/src/rust/lib.rs":    true,
+		"wasisdk://v25.0/src/wasi-libc/libc-top-half/musl/src/stdio/a.c":   true,
+		"/home/a/game/src/std/list.c":                                      false,
+		"/home/a/game/core/alloc.rs":                                       false,
+	} {
+		if got := skipList(DefaultSkipList()).skips(Position{Function: "invoke_handler", File: file, Line: 1}); got != want {
+			t.Errorf("%s is skipped: %v", file, got)
+		}
+	}
+}
