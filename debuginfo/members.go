@@ -51,14 +51,16 @@ func (t *Type) getFields() *fields {
 		if !t.IsRecord() {
 			return f
 		}
+		members := make([]Member, 0, 64) // on the stack, so that only the result is allocated
 		for child := range t.Entry.Children() {
 			switch child.Tag() {
 			case TagMember, TagInheritance, TagVariable:
-				f.members = append(f.members, readMember(child))
+				members = append(members, readMember(child))
 			case TagVariantPart:
 				f.variants = readVariantPart(child)
 			}
 		}
+		f.members = append(f.members, members...)
 		return f
 	})
 }

@@ -27,6 +27,7 @@ func Of(t *debuginfo.Type) (*Layout, error) { return new(Cache).Of(t) }
 type Cache struct {
 	mu      sync.Mutex
 	results map[*debuginfo.Type]result
+	pointer *Layout
 	spans   int
 }
 
@@ -169,7 +170,7 @@ func (c *Cache) addMember(l *Layout, from *debuginfo.Member, depth int) error {
 	if from.IsStatic {
 		return nil
 	}
-	inner, err := c.of(from.Type, depth+1)
+	inner, err := c.ofMember(from.Type, depth+1)
 	if err != nil {
 		return err
 	}
@@ -200,6 +201,24 @@ func (c *Cache) addMember(l *Layout, from *debuginfo.Member, depth int) error {
 	}
 	l.Members = append(l.Members, m)
 	return nil
+}
+
+// ofMember lets all pointers share one layout, since most of a C program's types are pointers.
+func (c *Cache) ofMember(t *debuginfo.Type, depth int) (*Layout, error) {
+	size, _ := t.Size()
+	if t.Unaliased().Kind != debuginfo.KindPointer {
+		return c.of(t, depth)
+	}
+	if c.pointer == nil || c.pointer.Size != size {
+		c.pointer = pointerLayout(size)
+	}
+	return c.pointer, nil
+}
+
+func pointerLayout(size int64) *Layout {
+	l := &Layout{Name: "void *", Kind: Scalar, Size: size, Align: max(size, 1)}
+	l.findShape()
+	return l
 }
 
 func (c *Cache) addVariants(l *Layout, depth int) error {

@@ -87,7 +87,7 @@ type Member struct {
 	Type string `json:"type"`
 	Span
 	Role Role `json:"role,omitempty"`
-	// Layout is that of the member's type.
+	// Layout is that of the member's type, or for any pointer that of void *.
 	Layout *Layout `json:"-"`
 
 	source    *debuginfo.Type

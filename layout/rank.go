@@ -3,9 +3,11 @@ package layout
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 )
@@ -19,13 +21,15 @@ const maxFound = 1 << 14
 func Rank(ctx context.Context, info *debuginfo.Info, progress func(done, total int)) (layouts []*Layout, broken []error, err error) {
 	units := info.AllUnits()
 	r := ranking{claimed: map[identity]bool{}}
+	var done atomic.Int64
 	debuginfo.Parallel(len(units), func(i int) {
 		if ctx.Err() != nil {
 			return
 		}
-		done := r.addUnit(units[i])
+		// An amalgamation is one huge unit, which would leave the other cores idle.
+		r.addUnit(units[i], max(1, runtime.GOMAXPROCS(0)/len(units)))
 		if progress != nil {
-			progress(done, len(units))
+			progress(int(done.Add(1)), len(units))
 		}
 	})
 	if err := ctx.Err(); err != nil {
@@ -39,7 +43,6 @@ type ranking struct {
 	claimed map[identity]bool
 	layouts []*Layout
 	broken  []error
-	units   int
 }
 
 // An identity tells the copies of one C++ or Rust type from other types, without its members.
@@ -49,27 +52,27 @@ type identity struct {
 	at   debuginfo.Position
 }
 
-// addUnit adds the unit's types, and returns how many units are done.
-func (r *ranking) addUnit(u *debuginfo.Unit) int {
-	var cache Cache
-	var layouts []*Layout
-	var broken []error
-	for e := range u.Named(debuginfo.NameType) {
-		t := namedRecord(e)
-		if t == nil || !r.claim(t) {
-			continue
+// addUnit adds the unit's types, on as many cores.
+func (r *ranking) addUnit(u *debuginfo.Unit, cores int) {
+	entries := slices.Collect(u.Named(debuginfo.NameType))
+	debuginfo.Parallel(cores, func(core int) {
+		var cache Cache
+		for _, e := range entries[len(entries)*core/cores : len(entries)*(core+1)/cores] {
+			if t := namedRecord(e); t != nil && r.claim(t) {
+				r.add(cache.Of(t))
+			}
 		}
-		if l, err := cache.Of(t); err != nil {
-			broken = append(broken, err)
-		} else {
-			layouts = append(layouts, l)
-		}
-	}
+	})
+}
+
+func (r *ranking) add(l *Layout, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.layouts, r.broken = append(r.layouts, layouts...), append(r.broken, broken...)
-	r.units++
-	return r.units
+	if err != nil {
+		r.broken = append(r.broken, err)
+	} else {
+		r.layouts = append(r.layouts, l)
+	}
 }
 
 // namedRecord returns the record that e defines and names, or nil.

@@ -13,8 +13,8 @@ type Reordering struct {
 	Order []string `json:"order"`
 	Size  int64    `json:"size"`
 	Saves int64    `json:"saves"`
-	// Members are the fields in that order, at their new offsets.
-	Members []Member `json:"-"`
+	// Members are the fields in that order.
+	Members []*Member `json:"-"`
 }
 
 // Reorder proposes an order of the fields that shrinks the type, or returns nil. It proposes
@@ -24,13 +24,17 @@ func (l *Layout) Reorder() *Reordering {
 	if l.Kind != Struct && l.Kind != Class || l.Caveat != "" || l.PaddingBits < l.Align*8 || len(l.class.virtualBases) > 0 {
 		return nil
 	}
-	fields := slices.DeleteFunc(slices.Clone(l.Members), func(m Member) bool { return m.IsBase() || m.Role == VTable })
+	fields := make([]*Member, 0, len(l.Members))
+	for i := range l.Members {
+		if m := &l.Members[i]; !m.IsBase() && m.Role != VTable {
+			fields = append(fields, m)
+		}
+	}
 	if len(fields) < 2 {
 		return nil
 	}
-	start := l.fieldsStart(fields[0])
-	now, size := l.place(fields, start)
-	if size != l.Size || !slices.Equal(now, fields) {
+	start, explained := l.fieldsStart(fields[0]), true
+	if l.place(fields, start, func(m *Member, bit int64) { explained = explained && bit == m.BitOffset }) != l.Size || !explained {
 		return nil
 	}
 
@@ -39,24 +43,26 @@ func (l *Layout) Reorder() *Reordering {
 	if last := fields[movable-1].Layout; last.Kind == Array && last.Count <= 1 {
 		movable--
 	}
-	best := &Reordering{Size: l.Size}
+	best, bestSize := fields, l.Size
 	for _, order := range candidateOrders(fields[:movable], start) {
-		if placed, size := l.place(append(order, fields[movable:]...), start); size < best.Size {
-			best = &Reordering{Size: size, Saves: l.Size - size, Members: placed}
+		order = append(order, fields[movable:]...)
+		if size := l.place(order, start, func(*Member, int64) {}); size < bestSize {
+			best, bestSize = order, size
 		}
 	}
-	if best.Saves == 0 {
+	if bestSize == l.Size {
 		return nil
 	}
-	for _, m := range best.Members {
-		best.Order = append(best.Order, cmp.Or(m.Name, "(anonymous "+string(m.Layout.Kind)+")"))
+	r := &Reordering{Size: bestSize, Saves: l.Size - bestSize, Members: best}
+	for _, m := range best {
+		r.Order = append(r.Order, cmp.Or(m.Name, "(anonymous "+string(m.Layout.Kind)+")"))
 	}
-	return best
+	return r
 }
 
 // fieldsStart returns a bit from which fields can surely be placed: after the bases and the
 // vtable pointer, or within a base's tail padding if the first field is there now.
-func (l *Layout) fieldsStart(first Member) int64 {
+func (l *Layout) fieldsStart(first *Member) int64 {
 	var start int64
 	for _, m := range l.Members {
 		if m.Role == VTable || m.IsBase() && !m.Layout.IsEmpty() {
@@ -66,14 +72,14 @@ func (l *Layout) fieldsStart(first Member) int64 {
 	return min(start, first.BitOffset)
 }
 
-// place lays fields out in order by the C rules, and returns them and the type's size.
-func (l *Layout) place(fields []Member, bit int64) ([]Member, int64) {
-	placed := slices.Clone(fields)
-	for i := range placed {
-		placed[i].BitOffset = placed[i].nextOffset(bit)
-		bit = placed[i].End()
+// place lays fields out in order by the C rules, and returns the size that this gives the type.
+func (l *Layout) place(fields []*Member, bit int64, placed func(m *Member, bit int64)) int64 {
+	for _, m := range fields {
+		bit = m.nextOffset(bit)
+		placed(m, bit)
+		bit += m.BitSize
 	}
-	return placed, roundUp(bit, l.Align*8) / 8
+	return roundUp(bit, l.Align*8) / 8
 }
 
 // nextOffset returns the first offset from bit on at which the member may start.
@@ -88,18 +94,18 @@ func (m *Member) nextOffset(bit int64) int64 {
 func roundUp(n, multiple int64) int64 { return (n + multiple - 1) / multiple * multiple }
 
 // candidateOrders returns the orders worth trying, the plainest first.
-func candidateOrders(fields []Member, start int64) [][]Member {
+func candidateOrders(fields []*Member, start int64) [][]*Member {
 	byAlignment := slices.Clone(fields)
-	slices.SortStableFunc(byAlignment, func(a, b Member) int { return cmp.Compare(b.align, a.align) })
+	slices.SortStableFunc(byAlignment, func(a, b *Member) int { return cmp.Compare(b.align, a.align) })
 	bitFieldsLast := slices.Clone(byAlignment)
-	rank := func(m Member) int64 {
+	rank := func(m *Member) int64 {
 		if m.Role == BitField {
 			return -1
 		}
 		return m.align
 	}
-	slices.SortStableFunc(bitFieldsLast, func(a, b Member) int { return cmp.Compare(rank(b), rank(a)) })
-	orders := [][]Member{bitFieldsLast, byAlignment}
+	slices.SortStableFunc(bitFieldsLast, func(a, b *Member) int { return cmp.Compare(rank(b), rank(a)) })
+	orders := [][]*Member{bitFieldsLast, byAlignment}
 	if len(fields) <= maxFilledMembers {
 		orders = append(orders, fillGaps(bitFieldsLast, start), fillGaps(byAlignment, start))
 	}
@@ -107,9 +113,9 @@ func candidateOrders(fields []Member, start int64) [][]Member {
 }
 
 // fillGaps takes, at each step, the first of the fields that leaves the smallest gap.
-func fillGaps(fields []Member, bit int64) []Member {
+func fillGaps(fields []*Member, bit int64) []*Member {
 	rest := slices.Clone(fields)
-	order := make([]Member, 0, len(fields))
+	order := make([]*Member, 0, len(fields))
 	for len(rest) > 0 {
 		best := 0
 		for i := range rest {

@@ -96,8 +96,7 @@ func (l *Layout) sharePrimaryBase() {
 			l.class.primary = v
 		}
 	}
-	pointer := &Layout{Name: "void *", Kind: Scalar, Size: pointerSize, Align: pointerSize}
-	pointer.findShape()
+	pointer := pointerLayout(pointerSize)
 	vtable := Member{Name: "_vptr", Type: pointer.Name, Span: Span{0, pointer.Bits()}, Role: VTable, Layout: pointer, align: pointerSize}
 	l.Members, l.class.dynamic = slices.Insert(l.Members, 0, vtable), true
 }

@@ -35,8 +35,8 @@ func (p *page) layout(l *layout.Layout) {
 	if r := l.Reorder(); r != nil {
 		p.end()
 		p.spaces(2).put(goodStyle, savingText(r)+":").end()
-		for i := range r.Members {
-			p.spaces(4).put(plain, r.Members[i].Declaration()).end()
+		for _, m := range r.Members {
+			p.spaces(4).put(plain, m.Declaration()).end()
 		}
 	}
 }
