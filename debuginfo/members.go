@@ -1,6 +1,10 @@
 package debuginfo
 
-import "github.com/wasmscope/wasmscope/objfile"
+import (
+	"sync"
+
+	"github.com/wasmscope/wasmscope/objfile"
+)
 
 // Member is a data member or a base class.
 type Member struct {
@@ -45,13 +49,18 @@ func (t *Type) Members() []Member { return t.getFields().members }
 // Variants returns a record's variant part, or nil.
 func (t *Type) Variants() *VariantPart { return t.getFields().variants }
 
+// scratchMembers lets a list grow in reused memory, so that only the result is allocated.
+var scratchMembers = sync.Pool{New: func() any { return new([]Member) }}
+
 func (t *Type) getFields() *fields {
 	return t.fields.get(func() *fields {
 		f := &fields{}
 		if !t.IsRecord() {
 			return f
 		}
-		members := make([]Member, 0, 64) // on the stack, so that only the result is allocated
+		scratch := scratchMembers.Get().(*[]Member)
+		defer scratchMembers.Put(scratch)
+		members := (*scratch)[:0]
 		for child := range t.Entry.Children() {
 			switch child.Tag() {
 			case TagMember, TagInheritance, TagVariable:
@@ -60,7 +69,8 @@ func (t *Type) getFields() *fields {
 				f.variants = readVariantPart(child)
 			}
 		}
-		f.members = append(f.members, members...)
+		f.members, *scratch = append(f.members, members...), members
+		clear(members)
 		return f
 	})
 }
