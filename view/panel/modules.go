@@ -53,7 +53,8 @@ func (p *Panel) SetModules(modules []Module) {
 		for _, module := range modules {
 			var m *moduleState
 			if i := slices.IndexFunc(old, func(m *moduleState) bool { return m.ID == module.ID && m.Symbols == module.Symbols }); i >= 0 {
-				m, old = old[i], slices.Delete(old, i, i+1)
+				m = old[i]
+				old = slices.Delete(old, i, i+1)
 			} else {
 				m = &moduleState{}
 				m.ctx, m.cancel = context.WithCancel(context.Background())
