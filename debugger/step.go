@@ -38,6 +38,7 @@ type step struct {
 	visits   map[location]int
 	passing  map[string][]span                // by script
 	loops    map[*script][]objfile.CodeOffset // the heads of those in the code that is passed
+	guest    *GuestStep                       // set if another client began the step
 
 	exits map[*script][]objfile.CodeOffset // guarded by the session's mutex
 }
@@ -88,6 +89,9 @@ const (
 
 // advance returns the stop at which the step has arrived, or moves on and returns nil.
 func (st *step) advance(p *pause, threw bool) *Stop {
+	if st.guest != nil {
+		return st.guest.advance(p)
+	}
 	if !threw {
 		if hidden, arrived := st.arrived(p); arrived {
 			return &Stop{Reason: ReasonStep, hidden: hidden}
