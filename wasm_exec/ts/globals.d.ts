@@ -7,6 +7,9 @@ declare module 'go-wasm-exec';
 /** Style sheets imported by an entry point are bundled into a .css file of the same name. */
 declare module '*.css';
 
+/** Where Go's glue sends the program's output. */
+declare const fs: { writeSync(descriptor: number, bytes: Uint8Array): number };
+
 declare class Go {
   importObject: WebAssembly.Imports;
   run(instance: WebAssembly.Instance): Promise<void>;

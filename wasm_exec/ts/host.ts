@@ -43,11 +43,18 @@ export function hostCore(post: Post<FromWorker>, get: (request: Get) => Promise<
 
   async function start(module: WebAssembly.Module): Promise<void> {
     const go = new Go();
+    // The core writes nothing but its last words: the cause, then the stacks.
+    let lastWords = '';
+    fs.writeSync = (_, bytes) => {
+      lastWords += new TextDecoder().decode(bytes);
+      return bytes.length;
+    };
     // Running returns here as soon as Go's main function blocks, with its methods registered.
     const exited = go.run(new WebAssembly.Instance(module, go.importObject));
     for (const call of early.splice(0)) deliver(call);
     await exited;
-    throw new Error('it ran out of memory or met a fatal error');
+    console.error(lastWords);
+    throw new Error(lastWords.trim().split('\n')[0] || 'it exited');
   }
 
   function deliver(call: Call): void {

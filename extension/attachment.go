@@ -1,0 +1,161 @@
+package extension
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger"
+)
+
+// attachPatience is how long a module waits for the attachment, which a busy page does not answer,
+// before its bytes are taken from its URL.
+const attachPatience = 3 * time.Second
+
+// ErrCancelled says that the user has ended the attachment. The extension then stays detached until asked.
+var ErrCancelled = errors.New("the attachment was cancelled")
+
+// attachment is one life of the extension's debugging session in the tab.
+type attachment struct {
+	end     context.CancelCauseFunc
+	settled chan struct{}     // closed when attaching has worked or failed
+	session *debugger.Session // guarded by the tab's mutex
+}
+
+func (t *Tab) attachUnlessCancelled() *attachment {
+	t.mu.Lock()
+	cancelled := errors.Is(t.detached, ErrCancelled)
+	t.mu.Unlock()
+	if cancelled {
+		return nil
+	}
+	return t.attach()
+}
+
+// attach returns the attachment, which it starts if there is none.
+func (t *Tab) attach() *attachment {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.link == nil {
+		ctx, end := context.WithCancelCause(context.Background())
+		t.link, t.detached = &attachment{end: end, settled: make(chan struct{})}, nil
+		go t.run(ctx, t.link)
+	}
+	return t.link
+}
+
+// detach ends the attachment, for a reason that the sidebar shows, or for none.
+func (t *Tab) detach(why error) {
+	t.mu.Lock()
+	link := t.link
+	t.mu.Unlock()
+	t.drop(link, why)
+}
+
+func (t *Tab) drop(link *attachment, why error) {
+	t.mu.Lock()
+	current := link != nil && link == t.link
+	if current {
+		t.link, t.detached = nil, why
+		clear(t.loading)
+	}
+	t.mu.Unlock()
+	if current {
+		link.end(why)
+		t.panel.SetSession(context.Background(), nil)
+		t.showResumed(nil)
+		t.showModules()
+		t.showAttachment()
+	}
+}
+
+func (t *Tab) run(ctx context.Context, link *attachment) {
+	t.showAttachment()
+	session, err := t.connect(ctx)
+	t.mu.Lock()
+	link.session = session
+	t.mu.Unlock()
+	close(link.settled)
+	if err != nil {
+		t.drop(link, err)
+		return
+	}
+	// At once, whatever this goroutine is waiting for.
+	context.AfterFunc(ctx, session.Close)
+	if ctx.Err() != nil {
+		return
+	}
+
+	session.SetSkipList(t.plugin.currentEnvironment().Settings.skipList())
+	t.updateHold(ctx)
+	t.panel.SetSession(ctx, session)
+	t.showAttachment()
+	for err == nil {
+		var event debugger.Event
+		if event, err = session.Next(ctx); err == nil {
+			t.handle(ctx, event)
+		}
+	}
+	t.drop(link, err)
+}
+
+func (t *Tab) connect(ctx context.Context) (*debugger.Session, error) {
+	transport, err := t.browser.Attach(ctx)
+	if err != nil {
+		return nil, err
+	}
+	conn := cdp.NewConn(transport)
+	conn.Listen(func(event cdp.Event) {
+		if event.Method == "Debugger.scriptParsed" && string(event.Param("scriptLanguage")) == `"WebAssembly"` {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			t.lastScript = time.Now()
+		}
+	})
+	return debugger.Attach(ctx, conn, debugger.Options{
+		Modules: t.plugin.cache, Guest: true, BeforeStart: t.holdStart, ScriptBytes: t.browser.ScriptBytes,
+	})
+}
+
+func (t *Tab) handle(ctx context.Context, event debugger.Event) {
+	switch event := event.(type) {
+	case debugger.Stopped:
+		t.stopped(ctx, event.Stop)
+	case debugger.Resumed:
+		t.showResumed(event.Stop)
+	case debugger.Loading:
+		t.showProgress(event.URL, 0, event.Size)
+	case debugger.ModulesChanged:
+		t.modulesChanged()
+	case debugger.BreakpointChanged, debugger.ThreadsChanged:
+		t.panel.Sync()
+	case debugger.Logged:
+		t.panel.Print("log", event.Text)
+	case debugger.Notice:
+		t.showNotice(event.Text)
+	}
+}
+
+// runningModule returns the module as the attachment sees it, or nil. The caller must release it.
+func (t *Tab) runningModule(ctx context.Context, raw RawModule) *debugger.Module {
+	t.showProgress(raw.URL, 0, raw.Code.Size())
+	link := t.attachUnlessCancelled()
+	if link == nil || raw.Code.Size() > 0 {
+		return nil
+	}
+	patience, cancel := context.WithTimeout(ctx, attachPatience)
+	defer cancel()
+	select {
+	case <-link.settled:
+	case <-patience.Done():
+		return nil
+	}
+	// A worker's scripts are announced a little after the page's.
+	for ; link.session != nil && t.session() == link.session && patience.Err() == nil; time.Sleep(holdPoll) {
+		if module := link.session.AcquireModule(ctx, raw.URL); module != nil {
+			return module
+		}
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+package extension
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/wasmscope/wasmscope/debugger"
+)
+
+// DevTools binds gutter breakpoints while a module already runs, and does not say when it is done.
+// So a module waits before its first instruction until DevTools' calls to the plugin go quiet.
+const (
+	// quietAfterAsking is enough once DevTools has asked where each file's breakpoints go.
+	quietAfterAsking = 300 * time.Millisecond
+	// quietWithoutAsking is how long it has to begin asking.
+	quietWithoutAsking = 2 * time.Second
+	holdDeadline       = 15 * time.Second
+	holdPoll           = 20 * time.Millisecond
+)
+
+func (t *Tab) updateHold(ctx context.Context) {
+	if session := t.session(); session != nil {
+		_ = session.SetHold(ctx, len(t.gutterFiles()) > 0) // It fails only when the session ends, which is reported.
+	}
+}
+
+// holdStart is debugger.Options.BeforeStart.
+func (t *Tab) holdStart(ctx context.Context, module *debugger.Module) {
+	symbols, err := module.Symbols()
+	if err != nil {
+		return
+	}
+	expected := slices.DeleteFunc(slices.Clone(t.gutterFiles()), func(path string) bool {
+		return !slices.Contains(symbols.Sources(), path)
+	})
+	if len(expected) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, holdDeadline)
+	defer cancel()
+	for began := time.Now(); ctx.Err() == nil; time.Sleep(holdPoll) {
+		if unused, done := t.bindingIsOver(module, expected, began); done {
+			t.forgetGutterFiles(ctx, unused)
+			return
+		}
+	}
+}
+
+// bindingIsOver also returns the expected files that DevTools turned out to have no breakpoints in.
+func (t *Tab) bindingIsOver(module *debugger.Module, expected []string, began time.Time) (unused []string, over bool) {
+	loaded, loading := t.plugin.loadedModules()
+	t.mu.Lock()
+	compiled := t.lastScript
+	t.mu.Unlock()
+
+	p := t.plugin
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	loaded = slices.DeleteFunc(loaded, func(m *rawModule) bool { return m.module != module })
+	if len(loaded) == 0 {
+		// Another extension may have got the module.
+		return nil, !loading && time.Since(began) > quietWithoutAsking && time.Since(p.lastCall) > quietWithoutAsking
+	}
+	quiet := quietAfterAsking
+	for _, path := range expected {
+		if !slices.ContainsFunc(loaded, func(m *rawModule) bool { return m.asked[path].After(compiled) }) {
+			quiet = quietWithoutAsking
+		}
+		if !slices.ContainsFunc(loaded, func(m *rawModule) bool { return !m.asked[path].IsZero() }) {
+			unused = append(unused, path)
+		}
+	}
+	return unused, time.Since(p.lastCall) > quiet && time.Since(compiled) > quiet
+}

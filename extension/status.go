@@ -1,0 +1,72 @@
+package extension
+
+import (
+	"errors"
+	"strings"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"github.com/wasmscope/wasmscope/view"
+	"github.com/wasmscope/wasmscope/view/panel"
+)
+
+// The sidebar's own sections and actions, beside the panel's.
+const (
+	bannerSection     panel.Section = "banner"
+	attachmentSection panel.Section = "attachment"
+
+	attachAction  = "attach"
+	detachAction  = "detach"
+	dismissAction = "dismiss"
+)
+
+func (t *Tab) showNotice(text string) {
+	t.mu.Lock()
+	t.notice = text
+	t.mu.Unlock()
+	t.showAttachment()
+}
+
+// showAttachment renders the attachment's state in the footer, and any trouble at the top.
+func (t *Tab) showAttachment() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var banners g.Group
+	if t.notice != "" {
+		banners = append(banners, banner(t.notice, button(dismissAction, "Dismiss")))
+	}
+	state := g.Group{h.Span(g.Text("Attached")), button(detachAction, "Detach")}
+	switch {
+	case t.link == nil:
+		state = g.Group{h.Span(g.Text("Not attached")), button(attachAction, "Attach")}
+	case t.link.session == nil:
+		state = g.Group{h.Span(g.Text("Attaching…")), button(detachAction, "Cancel")}
+	}
+	if t.detached != nil {
+		banners = append(banners, banner(explainDetached(t.detached), button(attachAction, "Attach")))
+	}
+	t.browser.Show(map[panel.Section]string{bannerSection: render(banners), attachmentSection: render(state)})
+}
+
+func explainDetached(why error) string {
+	const effect = "Conditions, logpoints, editing and start-up breakpoints are off."
+	if errors.Is(why, ErrCancelled) {
+		return "Detached. " + effect
+	}
+	return "Not attached: " + strings.TrimSuffix(why.Error(), ".") + ". " + effect
+}
+
+func banner(text string, action g.Node) g.Node {
+	return h.P(h.Class("banner"), h.Span(g.Text(view.Safe(text))), action)
+}
+
+func button(action, label string) g.Node {
+	return h.Button(h.Type("button"), h.Class("ws-link"), h.Data("action", action), g.Text(label))
+}
+
+func render(node g.Node) string {
+	var html strings.Builder
+	_ = node.Render(&html) // A Builder never fails.
+	return html.String()
+}

@@ -1,0 +1,76 @@
+// The core with everything that the devtools page connects to it.
+import { startCore } from '../../wasm_exec/ts/browser';
+import { serveAttachment } from './attachment';
+import { describePage, isWasm, saveSite } from './page';
+import { createLanguagePlugin, type Plugin } from './plugin';
+import type { SidebarPane } from './sidebar-pane';
+import { Sources } from './sources';
+import type { WasmHost } from './wasm-reader';
+
+/** How long a pause waits for its source, so that DevTools does not first show that it has none. */
+const sourcePatienceMs = 300;
+
+export class Engine {
+  readonly core = startCore();
+  readonly plugin: Plugin;
+  #sidebar: SidebarPane;
+  #page: Awaited<ReturnType<typeof describePage>> | undefined;
+
+  constructor(sidebar: SidebarPane, host: WasmHost, renewPlugin: () => void) {
+    const { core } = this;
+    this.#sidebar = sidebar;
+    serveAttachment(core, chrome.devtools.inspectedWindow.tabId);
+    core.on<Record<string, string>>('extension.show', (sections) => sidebar.show(sections));
+    core.on('extension.renewPlugin', renewPlugin);
+    core.on<Parameters<typeof saveSite>[0]>('extension.save', (saved) => {
+      if (this.#page?.origin === saved.origin) this.#page.site = saved.site;
+      return saveSite(saved);
+    });
+    core.on<{ sourceFileURL: string; lineNumber: number }>('extension.reveal', ({ sourceFileURL, lineNumber }) =>
+      chrome.devtools.panels.openResource(sourceFileURL, lineNumber),
+    );
+    // This listener comes first: the new core must know the page before the plugin gives it modules.
+    core.onCrash(({ reason, restarted }) => {
+      const outcome = restarted ? 'and was restarted' : 'repeatedly; close and reopen DevTools to start it again';
+      sidebar.notify(`wasmscope crashed ${outcome} (${reason}).`);
+      if (this.#page) core.notify('extension.configure', this.#page);
+      if (restarted && sidebar.isOpen) void this.fillSidebar();
+    });
+    this.plugin = this.#extend(createLanguagePlugin(core, host));
+  }
+
+  async configure(): Promise<void> {
+    this.#page = await describePage();
+    await this.core.call('extension.configure', this.#page);
+  }
+
+  async fillSidebar(): Promise<void> {
+    if (!this.#sidebar.isOpen) return;
+    await this.configure();
+    chrome.devtools.inspectedWindow.getResources((all) => this.core.notify('extension.openSidebar', all.some(isWasm)));
+  }
+
+  #extend(plugin: Plugin): Plugin {
+    const sources = new Sources(this.core);
+    return {
+      ...plugin,
+      addRawModule: async (...args) => {
+        await this.configure();
+        return plugin.addRawModule(...args);
+      },
+      getMappedLines: (rawModuleId, sourceFileURL) => {
+        void sources.fill({ rawModuleId, sourceFileURL });
+        return plugin.getMappedLines(rawModuleId, sourceFileURL);
+      },
+      rawLocationToSourceLocation: async (location) => {
+        const found = await plugin.rawLocationToSourceLocation(location);
+        // The program has already moved on from the pause that DevTools asks about. An answer would make it
+        // show that pause, or step a second time.
+        if (!found) return new Promise(() => {});
+        const patience = new Promise((resolve) => setTimeout(resolve, sourcePatienceMs));
+        if (found[0]) await Promise.race([sources.fill(found[0]), patience]);
+        return found;
+      },
+    };
+  }
+}

@@ -1,0 +1,35 @@
+// The sidebar's page. It shows the HTML that the core renders, and sends back what the user does.
+import { bindPanel } from '../../view/panel/panel';
+import '../css/sidebar.css';
+import { element } from './dom';
+import { type FromSidebar, greeting, type ToSidebar } from './sidebar-protocol';
+
+let devtoolsPage: MessagePort | undefined;
+const send = (message: FromSidebar) => devtoolsPage?.postMessage(message);
+const reportHeight = () => send({ kind: 'height', pixels: Math.ceil(document.body.getBoundingClientRect().height) });
+
+const panel = bindPanel(document.body, {
+  send: (action) => send({ kind: 'action', action }),
+  chooseDebugFile: (module, file) => send({ kind: 'debugFile', module, file }),
+});
+
+function receive(message: ToSidebar): void {
+  if (message.kind === 'sections') panel.show(message.sections);
+  else if (message.kind === 'notice') element('notice').textContent = message.text;
+  else document.documentElement.style.colorScheme = message.dark ? 'dark' : 'light';
+}
+
+// The devtools page is one of this frame's siblings. The target origin keeps other extensions from hearing.
+for (let i = 0; i < parent.length; i++) {
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = (event) => {
+    if (!devtoolsPage) {
+      devtoolsPage = port1;
+      new ResizeObserver(reportHeight).observe(document.body);
+    }
+    receive(event.data);
+  };
+  parent[i]?.postMessage(greeting, location.origin, [port2]);
+}
+
+element('options').addEventListener('click', () => chrome.runtime.openOptionsPage());
