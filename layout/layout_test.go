@@ -120,10 +120,21 @@ func TestRustVariants(t *testing.T) {
 		t.Errorf("with one tag known, Pair has the padding %v", short.Padding)
 	}
 
+	if short := findOne(t, info, "Option<(bool,u32)>"); short.Kind != Enum || withoutPaths("Vec<&mut a::b::C, x.Y>") != "Vec<&mutC,Y>" {
+		t.Errorf("a name without its paths found a %s", short.Kind)
+	}
+
 	layouts, _, _ := Rank(t.Context(), info, nil)
 	if slices.ContainsFunc(layouts, func(l *Layout) bool { return strings.HasPrefix(l.Name, "a::Shape::") }) {
 		t.Error("a variant is ranked as a type of its own")
 	}
+}
+
+func TestZigTypesAreFoundWithoutTheirFile(t *testing.T) {
+	info := compile(t, "a.zig", `
+const Header = extern struct { a: u8, b: u64, c: u16 };
+export fn first(h: *Header) u8 { return h.a; }`, "zig build-exe a.zig -target wasm32-freestanding -fno-entry -rdynamic -femit-bin=out")
+	expectPadding(t, findOne(t, info, "Header"), bytesSpans(1, 8, 18, 24))
 }
 
 func TestRankingKeepsNamesakesThatDiffer(t *testing.T) {

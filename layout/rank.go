@@ -12,9 +12,6 @@ import (
 	"github.com/wasmscope/wasmscope/debuginfo"
 )
 
-// maxFound bounds the definitions that [Find] looks at, since each unit repeats them.
-const maxFound = 1 << 14
-
 // Rank returns the layout of each named struct, class, union and sum type, once, those with the
 // most padding first. It calls progress, which may be nil, from several goroutines as units
 // are done. The errors are those of the types that have no layout.
@@ -131,43 +128,4 @@ func distinct(layouts []*Layout) []*Layout {
 		return cmp.Or(strings.Compare(a.Name, b.Name), cmp.Compare(a.shape, b.shape))
 	})
 	return slices.CompactFunc(layouts, func(a, b *Layout) bool { return a.Name == b.Name && a.shape == b.shape })
-}
-
-// BareName strips the keyword and the spaces from a type's name.
-func BareName(name string) string {
-	for _, keyword := range []Kind{Struct, Class, Union, Enum} {
-		name = strings.TrimPrefix(strings.TrimSpace(name), string(keyword)+" ")
-	}
-	return strings.TrimSpace(name)
-}
-
-// Find returns the layouts of the types that a name stands for, as people type it: "Point",
-// "struct Point" or "geo::Point". A type of exactly that name hides the others. It
-// returns none, and no error, if no type has the name.
-func Find(info *debuginfo.Info, name string) ([]*Layout, error) {
-	name = BareName(name)
-	var cache Cache
-	var exact, others []*Layout
-	var failure error
-	for e := range info.Find(debuginfo.NameType, name, nil) {
-		t := e.AsType()
-		switch l, err := cache.Of(t); {
-		case err != nil:
-			failure = err
-		case t.Name() == name:
-			exact = append(exact, l)
-		default:
-			others = append(others, l)
-		}
-		if len(exact)+len(others) == maxFound {
-			break
-		}
-	}
-	if exact == nil && others == nil {
-		return nil, failure
-	}
-	if exact == nil {
-		exact = others
-	}
-	return distinct(exact), nil
 }

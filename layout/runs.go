@@ -3,6 +3,7 @@ package layout
 import (
 	"slices"
 	"strconv"
+	"strings"
 )
 
 const (
@@ -71,7 +72,7 @@ func (f *flattener) visit(l *Layout, at Span, path string, outermost int) {
 	f.steps--
 	switch {
 	case l.IsEmpty():
-	case l.Kind == Scalar || f.steps < 0 || len(l.Members) == 0 && !l.hasCompoundElements():
+	case l.Kind == Scalar || f.steps < 0 || path != "" && l.isLibraryDetail() || len(l.Members) == 0 && !l.hasCompoundElements():
 		f.addLeaf(l, at, path, max(outermost, 0))
 	case len(l.Members) > 0:
 		for i := range l.Members {
@@ -120,6 +121,13 @@ func (f *flattener) addLeaf(l *Layout, at Span, path string, outermost int) {
 		}
 	}
 	add(rest)
+}
+
+// isLibraryDetail reports whether l is a standard library's class, such as a string, whose
+// members would only clutter the map of a type that holds one.
+func (l *Layout) isLibraryDetail() bool {
+	namespace, _, found := strings.Cut(l.Name, "::")
+	return found && (namespace == "std" || namespace == "core" || namespace == "alloc") && l.Kind != Enum && l.Kind != Array && !l.Truncated
 }
 
 // hasCompoundElements reports whether l is an array whose elements have members.

@@ -61,7 +61,7 @@ func (d *declaration) members(l *layout.Layout, base int64, depth int, tag *layo
 
 func (d *declaration) member(in *layout.Layout, m *layout.Member, at layout.Span, depth int) {
 	line := declarationLine{Span: at, placed: true, depth: depth}
-	spelledOut := (m.Name == "" || m.Role == layout.Variant) && len(m.Layout.Members) > 0 && len(d.lines) < maxDeclarationLines
+	spelledOut := (m.Name == "" && len(m.Layout.Members) > 0 || m.Role == layout.Variant) && len(d.lines) < maxDeclarationLines
 	if !spelledOut {
 		line.text, line.note = m.Declaration(), d.note(m, at)
 		d.lines = append(d.lines, line)
@@ -98,7 +98,7 @@ func (d *declaration) note(m *layout.Member, at layout.Span) string {
 	}
 	if m.IsBase() && m.Layout.IsEmpty() {
 		notes = append(notes, "empty")
-	} else if inside > 0 && m.Role != layout.Variant {
+	} else if inside > 0 {
 		notes = append(notes, "holds "+Amount(inside)+" padding")
 	}
 	return strings.Join(notes, ", ")

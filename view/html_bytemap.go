@@ -166,9 +166,8 @@ func tint(run layout.Run) string { return "ws-tint" + strconv.Itoa(run.Group%mem
 func (o Object) Totals() g.Node {
 	l := o.Layout
 	return h.Div(h.Class("ws-totals"),
-		h.Span(g.Textf("%d B, aligned to %d", l.Size, l.Align)),
-		h.Span(g.If(l.PaddingBits > 0, h.Span(h.Class("ws-swatch ws-padding"))), g.Text(PaddingTotal(l)),
-			g.If(l.PaddingBits > 0, g.Text(" ("+paddingShare(l)+")"))))
+		h.Span(g.Text(sizeSummary(l))),
+		h.Span(g.If(l.PaddingBits > 0, h.Span(h.Class("ws-swatch ws-padding"))), g.Text(paddingSummary(l))))
 }
 
 // Warnings renders what is doubtful about the layout, and padding that is not zero.

@@ -37,7 +37,7 @@ func declarationHTML(lines []declarationLine, link Link) g.Node {
 			}
 			return h.Tr(g.If(line.placed, link.Attrs(line.Span)), g.If(line.padding, h.Class("ws-hole")),
 				h.Td(g.Text(offset)), h.Td(g.Text(size)),
-				h.Td(h.Title(line.text), g.Text(strings.Repeat("  ", line.depth)),
+				h.Td(g.Text(strings.Repeat("  ", line.depth)),
 					g.If(line.padding, h.Span(h.Class("ws-swatch ws-padding"))), g.Text(line.text),
 					g.If(line.note != "", h.Span(h.Class("ws-dim"), g.Text("  // "+line.note)))))
 		})))

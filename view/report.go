@@ -60,7 +60,7 @@ func writePage(w io.Writer, title, summary string, body g.Node) error {
 		h.Head(
 			h.Meta(h.Charset("utf-8")),
 			h.Meta(h.Name("viewport"), h.Content("width=device-width, initial-scale=1")),
-			h.Meta(g.Attr("http-equiv", "Content-Security-Policy"), h.Content("default-src 'none'; style-src 'unsafe-inline'")),
+			h.Meta(g.Attr("http-equiv", "Content-Security-Policy"), h.Content("default-src 'none'; img-src data:; style-src 'unsafe-inline'")),
 			h.TitleEl(g.Text(title)),
 			h.StyleEl(g.Raw(viewCSS+reportCSS))),
 		h.Body(h.Main(h.H1(g.Text(title)), h.P(h.Class("ws-dim"), g.Text(summary)), body))))

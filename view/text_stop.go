@@ -78,7 +78,7 @@ func (p *page) value(v dwarfeval.Snapshot) {
 	}
 	p.put(plain, " = "+v.Value)
 	if v.Recovered {
-		p.put(padStyle, "  (recovered: its value on entry)")
+		p.put(padStyle, "  (recovered from the call)")
 	}
 	if v.Uncertain {
 		p.put(padStyle, "  (uncertain: may be stale)")
@@ -112,12 +112,15 @@ func objectFacts(v dwarfeval.Snapshot) string {
 
 func (p *page) stack(frames []Frame, focus int) {
 	const outermost = 8
+	skipped := 0
 	for i, f := range frames {
-		if skipped := len(frames) - maxTextFrames; skipped > 1 && i >= maxTextFrames-outermost && i < len(frames)-outermost && i != focus {
-			if i == maxTextFrames-outermost {
-				p.putf(faint, "  … %d more frames", skipped).end()
-			}
+		if i >= maxTextFrames-outermost && i < len(frames)-outermost && i != focus {
+			skipped++
 			continue
+		}
+		if skipped > 0 {
+			p.put(faint, "  … "+Count(skipped, "more frame")).end()
+			skipped = 0
 		}
 		style := plain
 		if i == focus {

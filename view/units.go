@@ -43,9 +43,18 @@ func paddingShare(l *layout.Layout) string {
 
 // totals gives a type's size, alignment and padding on one line.
 func totals(l *layout.Layout) string {
-	text := fmt.Sprintf("%d B, aligned to %d, %s", l.Size, l.Align, PaddingTotal(l))
+	return sizeSummary(l) + ", " + paddingSummary(l)
+}
+
+func sizeSummary(l *layout.Layout) string { return fmt.Sprintf("%d B, aligned to %d", l.Size, l.Align) }
+
+func paddingSummary(l *layout.Layout) string {
+	text := PaddingTotal(l)
 	if l.PaddingBits > 0 {
 		text += " (" + paddingShare(l) + ")"
+	}
+	if l.HasVariants() {
+		text += " common to all variants"
 	}
 	return text
 }

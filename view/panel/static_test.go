@@ -53,8 +53,9 @@ func TestTypesAndModulesNeedNoSession(t *testing.T) {
 	r.Fill(`[name="query"]`, "cauldron")
 	r.WaitText(`[role="status"]`, "No type's name has “cauldron”")
 
-	r.panel.SetModules([]Module{{ID: "d", Name: "sqlite.wasm", Symbols: open(t, fixture.Corpus(t, "sqlite-O0.wasm"))}})
-	r.Fill(`[name="query"]`, "sqlite3_stmt")
+	sqlite := Module{ID: "d", Name: "sqlite.wasm", Symbols: open(t, fixture.Corpus(t, "sqlite-O0.wasm"))}
+	r.panel.SetModules([]Module{sqlite})
+	r.panel.SetModules([]Module{{ID: "e", Name: "later.wasm"}, sqlite})
 	r.Fill(`[name="query"]`, "Mem")
 	r.WaitText(`[aria-expanded="true"] .ws-type-name`, "sqlite3_value")
 	r.Fill(`[name="query"]`, "")

@@ -41,13 +41,14 @@ func (p *Panel) treeHTML(label string, roots []*node) g.Node {
 	for i, r := range rows {
 		items = append(items, p.rowHTML(r, i == entry))
 	}
-	return h.Div(h.Class("ws-rows"), h.Role("tree"), h.Aria("label", label), items)
+	return h.Div(h.Class("ws-rows"), h.Role("tree"), h.Aria("label", label),
+		h.Aria("description", "F2 edits a row, and R switches its raw view"), items)
 }
 
 func (p *Panel) rowHTML(r row, isTabStop bool) g.Node {
 	expandable := r.fetch != nil || len(r.children) > 0
 	tools := p.rowTools(r.node)
-	content := g.Group{p.rowText(r.node), badges(r.node, p.trees.raw[r.id]), toolsHTML(tools)}
+	content := g.Group{rowText(r.node, tools), badges(r.node, p.trees.raw[r.id])}
 	if r.id == p.trees.editing {
 		content = p.editorHTML(r.node)
 	}
@@ -62,7 +63,7 @@ func (p *Panel) rowHTML(r row, isTabStop bool) g.Node {
 		content)
 }
 
-func (p *Panel) rowText(n *node) g.Node {
+func rowText(n *node, tools []tool) g.Node {
 	if n.isGroup {
 		return h.Span(h.Class("ws-row-text ws-dim"), g.Text(n.name))
 	}
@@ -81,7 +82,8 @@ func (p *Panel) rowText(n *node) g.Node {
 	return h.Span(h.Class("ws-row-text"), h.Title(strings.TrimSpace(tip+"\n"+text)),
 		g.If(n.name != "", h.Span(h.Class("ws-key ws-ellipsis"), h.Span(h.Class("ws-name"), g.Text(n.name)), g.Text(": "))),
 		h.Span(h.Class("ws-value ws-ellipsis"), h.Span(h.Class(class), g.Text(text))),
-		g.If(n.changed, h.Span(h.Class("ws-unseen"), g.Text(" (changed)"))))
+		g.If(n.changed, h.Span(h.Class("ws-unseen"), g.Text(" (changed)"))),
+		toolsHTML(tools))
 }
 
 func valueClass(text string) string {
