@@ -19,10 +19,11 @@ const (
 // One that does not is a base of 0.
 //
 // The linker fixes the index up, except in split DWARF, which has no
-// relocations. There LLVM writes 1 for both __tls_base and __memory_base.
+// relocations: there LLVM writes 1 for both __tls_base and __memory_base. And
+// Binaryen removes and reorders globals without telling DWARF.
 func (f *Frame) baseGlobal(unit *debuginfo.Unit, p location.Piece, index uint32) (actual uint32, exists bool, err error) {
 	form, ok := p.Form(indexedAddress(unit))
-	if _, isSplit := unit.Split(); !ok || !form.HasAddress || !isSplit {
+	if _, isSplit := unit.Split(); !ok || !form.HasAddress || !isSplit && f.program.mayBeBase(index) {
 		return index, index != math.MaxUint32, nil
 	}
 	isThreadLocal, err := f.isThreadLocal(form.Address)
@@ -37,6 +38,13 @@ func (f *Frame) baseGlobal(unit *debuginfo.Unit, p location.Piece, index uint32)
 		err = errors.New("the module does not name its __tls_base; keep the name section")
 	}
 	return actual, exists, err
+}
+
+// mayBeBase reports whether a global is one of the bases, or the module names neither.
+func (p *Program) mayBeBase(index uint32) bool {
+	memory, hasMemory := p.globalIndex(memoryBase)
+	thread, hasThread := p.globalIndex(threadBase)
+	return hasMemory && index == memory || hasThread && index == thread || !hasMemory && !hasThread
 }
 
 // isThreadLocal tells an offset into a thread's block from the address of

@@ -35,11 +35,15 @@ func (f *Frame) checkPiece(v Variable, list []debuginfo.Location, p sitePiece) (
 		if f.isRenumbered(code) && !f.isIncoming(code, v, list, slot) {
 			return false, ErrRenumbered
 		}
-		if slot.Space == location.Local {
-			doubt, err := f.checkLocal(code, v, list, p, slot.Index)
-			if uncertain = uncertain || doubt; err != nil {
-				return false, err
+		if slot.Space == location.Operand {
+			if !code.OperandStays(slot.Index, f.offset, f.boundAt(v, list, p)) {
+				return false, optimisedOut("it is no longer on the operand stack")
 			}
+			continue
+		}
+		doubt, err := f.checkLocal(code, v, list, p, slot.Index)
+		if uncertain = uncertain || doubt; err != nil {
+			return false, err
 		}
 	}
 	return uncertain, nil
@@ -120,38 +124,39 @@ func (f *Frame) checkLocal(code *flow.Function, v Variable, list []debuginfo.Loc
 		}
 		return false, nil
 	}
-	for _, write := range code.Overwrites(local, f.offset, f.boundAt(code, v, list, p, local)) {
-		if !write.FromItself || isConstant(v.Type()) || f.startsAnother(v, local, write) {
-			return false, errReused
-		}
-		uncertain = true
+	covered := f.boundAt(v, list, p)
+	bound := covered
+	if first, _ := code.FirstWrite(local); list[0].Range == debuginfo.Everywhere && !isParameter {
+		// A lone location names the whole scope, but holds only from the variable's definition.
+		bound = func(offset objfile.CodeOffset) bool { return offset >= first.End && covered(offset) }
 	}
-	return uncertain, nil
+	writes := code.Overwrites(local, f.offset, bound)
+	// The variable's own update is computed from it. One by local.tee breaks the
+	// range, since LLVM notes the new value on the operand stack first.
+	if slices.ContainsFunc(writes, func(write flow.Write) bool {
+		return !write.FromItself || write.IsTee || isConstant(v.Type()) || f.startsAnother(v, local, write)
+	}) {
+		return false, errReused
+	}
+	return len(writes) > 0, nil
 }
 
 func isConstant(t *debuginfo.Type) bool { return t.Kind == debuginfo.KindConst || isReference(t) }
 
 // boundAt returns a test for the instructions at which DWARF gives the variable this very piece.
-func (f *Frame) boundAt(code *flow.Function, v Variable, list []debuginfo.Location, p sitePiece, local uint32) func(objfile.CodeOffset) bool {
+func (f *Frame) boundAt(v Variable, list []debuginfo.Location, p sitePiece) func(objfile.CodeOffset) bool {
 	var ranges []debuginfo.Range
-	from := objfile.CodeOffset(0)
 	for _, l := range list {
 		pieces, _ := piecesOf(l) // a damaged entry binds nothing
-		if !slices.ContainsFunc(pieces, func(other sitePiece) bool { return other.offset == p.offset && other.Equal(p.Piece) }) {
-			continue
-		}
-		if l.Range != debuginfo.Everywhere {
+		switch {
+		case !slices.ContainsFunc(pieces, func(other sitePiece) bool { return other.offset == p.offset && other.Equal(p.Piece) }):
+		case l.Range == debuginfo.Everywhere:
+			ranges = append(ranges, v.scope.Ranges...)
+		default:
 			ranges = append(ranges, l.Range)
-			continue
-		}
-		// A lone location holds from the variable's definition to the end of its scope.
-		ranges = append(ranges, v.scope.Ranges...)
-		if first, ok := code.FirstWrite(local); ok && int(local) >= len(code.Signature.Params) {
-			from = first.End
 		}
 	}
-	covered := f.program.coverage(ranges)
-	return func(offset objfile.CodeOffset) bool { return offset >= from && covered(offset) }
+	return f.program.coverage(ranges)
 }
 
 // coverage returns a test for the instructions that may lie in any of the ranges.

@@ -20,7 +20,7 @@ func (f *Frame) isDoubtful(v Variable, list []debuginfo.Location, p sitePiece) b
 		// Storing a bit-field into uninitialised storage leaves a 0 that outlives the store.
 		return true
 	}
-	return len(list) > 1 && !isConstant(v.Type()) && f.isOutOfOrder(v, list, p)
+	return len(list) > 1 && f.isOutOfOrder(v, list, p)
 }
 
 // isInitialisedFromArguments reports whether a piece belongs to a variable other

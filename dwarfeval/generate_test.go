@@ -1,5 +1,3 @@
-//go:build !js
-
 package dwarfeval_test
 
 import (
@@ -27,17 +25,6 @@ void dump(const char *label, const char *name, const void *bytes, size_t size);
 #define PROBE(...) probe()
 #define SHOW(...)
 #endif
-`
-	supportSource = `#include <stdio.h>
-volatile unsigned long long state = 88172645463325252ull;
-void probe(void) { state = state; }
-void sink(unsigned long long x) { state = state * 31 + x; }
-unsigned long long source(void) { return (state = state * 6364136223846793005ull + 1442695040888963407ull) >> 7 ^ state << 9; }
-void dump(const char *label, const char *name, const unsigned char *bytes, size_t size) {
-  printf("%s %s ", label, name);
-  while (size--) printf("%02x", *bytes++);
-  puts("");
-}
 `
 )
 

@@ -18,7 +18,7 @@ func playBuilds(t *testing.T, program string, builds ...build) {
 
 func TestC(t *testing.T) {
 	playBuilds(t, "c",
-		build{"DWARF 4", "$CC -gdwarf-4 *.c -o a.wasm", "a.wasm"},
+		build{"DWARF 4", cRecipe, "a.wasm"},
 		build{"DWARF 5, split", "$CC -gdwarf-5 -gsplit-dwarf -c *.c; $CC values.o other.o -o a.wasm", "a.wasm"},
 		build{"position-independent", "$CC -g -fPIC *.c -o a.wasm", "a.wasm"},
 		build{"rewritten by Binaryen", "$CC -g *.c -o b.wasm; wasm-opt -all -g b.wasm -o a.wasm", "a.wasm"},
@@ -32,11 +32,33 @@ func TestClasses(t *testing.T) {
 	)
 }
 
-const libcxxRecipe = "$CXX -std=c++20 -g *.cpp -o a.wasm"
-
 func TestLibcxx(t *testing.T) {
 	playBuilds(t, "libcxx",
 		build{"LLVM", libcxxRecipe, "a.wasm"},
 		build{"Emscripten", "em++ -std=c++20 -g *.cpp -o a.js", "a.js"},
 	)
+}
+
+func TestOptimised(t *testing.T) {
+	playBuilds(t, "optimised",
+		build{"DWARF 4", "$CC -gdwarf-4 -O2 *.c -o a.wasm", "a.wasm"},
+		build{"DWARF 5", "$CC -gdwarf-5 -O2 *.c -o a.wasm", "a.wasm"},
+	)
+}
+
+// Which arguments clang leaves without a location varies, so this takes them all away.
+func TestRecoveredArguments(t *testing.T) {
+	pausetest.Play(t, "testdata/recovered", "$CC -g -O2 -S -emit-llvm recovered.c -o - | grep -v '#dbg_' >a.ll; $CC -O2 a.ll -o a.wasm", "a.wasm")
+}
+
+func TestMemory64(t *testing.T) {
+	pausetest.Play(t, "testdata/memory64", "clang-22 --target=wasm64 -g -nostdlib --no-wasm-opt high.c -o a.wasm", "a.wasm")
+}
+
+func TestSideModule(t *testing.T) {
+	recipe := func(flags string) string {
+		return "emcc -g -fPIC " + flags + " -c side.c main.c; emcc -g -sSIDE_MODULE side.o -o side.wasm; " +
+			"emcc -g -sMAIN_MODULE=2 main.o side.wasm -o a.js"
+	}
+	playBuilds(t, "side", build{"embedded", recipe(""), "a.js"}, build{"split", recipe("-gdwarf-5 -gsplit-dwarf"), "a.js"})
 }

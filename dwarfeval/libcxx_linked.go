@@ -2,6 +2,7 @@ package dwarfeval
 
 import (
 	"cmp"
+	"errors"
 	"iter"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
@@ -105,13 +106,18 @@ func libcxxForwardList(v *Value) *content {
 	if !head.member("__next_").exists() || element == debuginfo.Void {
 		return nil
 	}
-	count := int64(0)
+	count, landmark := int64(0), uint64(0)
 	for node := range chain(head) {
-		if count++; node.Err != nil {
+		switch count++; {
+		case node.Err != nil:
 			return errorContent(node.Err)
-		}
-		if count > maxUncounted {
+		case node.address == landmark:
+			return errorContent(errors.New("not initialised, or damaged: its links go round in a circle"))
+		case count > maxUncounted:
 			return nil
+		case count&(count-1) == 0:
+			// Moving the landmark ever less often finds a cycle of any length.
+			landmark = node.address
 		}
 	}
 	return walkContent(count, newNodeReader(element, v.frame.dataEnd(head.Type)).elements(chain(head)))

@@ -23,6 +23,18 @@ var (
 	seedCount = flag.Int("seeds", 12, "how many random programs to run")
 )
 
+const supportSource = `#include <stdio.h>
+volatile unsigned long long state = 88172645463325252ull;
+void probe(void) { state = state; }
+void sink(unsigned long long x) { state = state * 31 + x; }
+unsigned long long source(void) { return (state = state * 6364136223846793005ull + 1442695040888963407ull) >> 7 ^ state << 9; }
+void dump(const char *label, const char *name, const unsigned char *bytes, size_t size) {
+  printf("%s %s ", label, name);
+  while (size--) printf("%02x", *bytes++);
+  puts("");
+}
+`
+
 const runWASI = `import {WASI} from "node:wasi";
 import {readFileSync} from "node:fs";
 const wasi = new WASI({version: "preview1"});

@@ -25,14 +25,11 @@ func (f *Frame) isOutOfOrder(v Variable, list []debuginfo.Location, p sitePiece)
 		next, _ := f.program.module.Info.LineAt(row.High)
 		o.paused = f.lineInCall(next)
 	}
-	if o.paused == 0 {
+	if o.paused == 0 || isConstant(v.Type()) {
 		return false
 	}
 	for i, t := range tenures(list, p) {
-		current := t.Contains(f.address.low)
-		switch {
-		case i == 0:
-		case current && o.ranEarly(t, len(p.Slots()) == 0), t.Low > f.address.high && o.runsLate(t):
+		if i > 0 && t.Contains(f.address.low) && o.ranEarly(t, len(p.Slots()) == 0) || t.Low > f.address.high && o.runsLate(t) {
 			return true
 		}
 	}

@@ -43,6 +43,7 @@ func (f *Frame) recoverArgument(v Variable, list []debuginfo.Location) (site, er
 		if len(arrived.types) > 1 {
 			p.BitSize, p.offset = 64, 64*int64(i)
 		}
+		p.uncertain = p.err == nil && f.isOutOfOrder(v, list, p)
 		s.pieces = append(s.pieces, p)
 	}
 	if p := &s.pieces[0]; arrived.mode == byPointer && p.err == nil {

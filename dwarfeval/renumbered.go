@@ -2,18 +2,26 @@ package dwarfeval
 
 import (
 	"errors"
+	"maps"
+	"slices"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval/flow"
 	"github.com/wasmscope/wasmscope/dwarfeval/location"
+	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 // ErrRenumbered is the error of a variable whose location an optimiser spoiled.
 var ErrRenumbered = errors.New("its location is not reliable: wasm-opt's optimising passes renumbered the wasm locals " +
 	"without updating the debug info (link with --no-wasm-opt, or with emcc -O1 or lower)")
 
-// sampledFunctions is how many functions are compared with their DWARF.
-const sampledFunctions = 200
+const (
+	// sampledFunctions is how many functions are compared with their DWARF.
+	sampledFunctions = 200
+	// One in this many must disagree with it. In LLVM's own output about one in 500 does.
+	contradictionRatio = 20
+)
 
 // LocalsRenumbered reports whether a tool changed the module's locals and left
 // DWARF's locations as they were, as wasm-opt's optimising passes do. Such a
@@ -23,39 +31,68 @@ func (p *Program) LocalsRenumbered() bool { return p.module.Info != nil && p.ren
 func (f *Frame) isRenumbered(code *flow.Function) bool { return !code.Padded && f.program.renumbered() }
 
 func (p *Program) findRenumbering() bool {
-	sampled := 0
+	if mapping, _ := p.module.Mapping(); mapping != symbols.MappingDirect {
+		return false
+	}
+	var sampled, naming, contradicting, byBinaryen, byUse int
+	for function, code := range p.functions {
+		if code.Padded {
+			return false
+		}
+		numbering := code.Numbering()
+		names, contradicts := compareLocals(function, code, numbering)
+		naming, contradicting = naming+oneIf(names), contradicting+oneIf(contradicts)
+		byBinaryen, byUse = byBinaryen+oneIf(numbering.ByBinaryen), byUse+oneIf(numbering.ByBinaryen && numbering.ByUse)
+		if sampled++; sampled == sampledFunctions || contradicting*contradictionRatio >= sampledFunctions {
+			break
+		}
+	}
+	// A small module may have no contradiction by chance, but then shows the order that Binaryen gave it.
+	return contradicting > 0 && contradicting*contradictionRatio >= naming || byBinaryen > 0 && byUse == byBinaryen
+}
+
+func oneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// functions yields each function that DWARF describes with its code.
+func (p *Program) functions(yield func(*debuginfo.Function, *flow.Function) bool) {
 	for _, u := range p.module.Info.Units() {
 		for _, function := range u.Functions() {
 			offset, _, ok := p.module.Offsets(function.Ranges[0].Low)
-			code, err := p.flow.FunctionAt(offset)
-			switch {
-			case !ok || err != nil:
-				continue
-			case code.Padded:
-				return false
-			case contradicts(code, function):
-				return true
-			}
-			if sampled++; sampled == sampledFunctions {
-				return false
+			if code, err := p.flow.FunctionAt(offset); ok && err == nil && !yield(function, code) {
+				return
 			}
 		}
 	}
-	return false
 }
 
-// contradicts reports whether a function's DWARF names a local that cannot be the one meant.
-func contradicts(code *flow.Function, function *debuginfo.Function) bool {
-	if local, ok := frameBaseLocal(function.Entry); ok && code.FrameBase(local, code.Entry()) == flow.FrameBaseUnconfirmed {
-		return true
-	}
-	found := false
-	eachPiece(function.Scope(), func(_ debuginfo.Entry, _ debuginfo.Location, piece sitePiece) {
+// compareLocals reports whether a function's DWARF names any declared local, and
+// whether it names one that cannot be the one meant.
+func compareLocals(function *debuginfo.Function, code *flow.Function, numbering flow.Numbering) (names, contradicts bool) {
+	base, hasBase := frameBaseLocal(function.Entry)
+	contradicts = hasBase && code.FrameBase(base, code.Entry()) == flow.FrameBaseUnconfirmed
+	named := map[uint32]bool{}
+	eachPiece(function.Scope(), func(_ debuginfo.Entry, l debuginfo.Location, piece sitePiece) {
 		for _, slot := range piece.Slots() {
-			found = found || slot.Space == location.Local && uint64(slot.Index) >= code.Locals
+			if slot.Space != location.Local || int(slot.Index) < len(code.Signature.Params) {
+				continue
+			}
+			first, isSet := code.FirstWrite(slot.Index)
+			named[slot.Index] = true
+			contradicts = contradicts || !isSet || l.Range != debuginfo.Everywhere && l.Low <= debuginfo.Address(first.Offset)
 		}
 	})
-	return found
+	var firstSets []objfile.CodeOffset
+	for _, local := range slices.Sorted(maps.Keys(named)) {
+		if offset, ok := numbering.FirstSet[local]; ok {
+			firstSets = append(firstSets, offset)
+		}
+	}
+	return hasBase || len(named) > 0, contradicts || !slices.IsSorted(firstSets)
 }
 
 // isIncoming reports whether a slot is the parameter in which an argument

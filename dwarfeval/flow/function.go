@@ -24,6 +24,7 @@ type instruction struct {
 	first     node    // where the expression that ends here begins
 	user      node    // the instruction that takes its result
 	position  uint16  // which operand of user that is
+	kept      uint16  // how many operands at the bottom of the stack it surely leaves alone
 }
 
 // Function is the control and data flow of one function. It does not change.
@@ -42,6 +43,8 @@ type Function struct {
 	jumpsTo  map[node][]node   // predecessors other than the instruction before
 	writes   map[uint32][]node // by local, in order
 	straight node              // the first instruction that may not run exactly once
+
+	splitLocals bool // two neighbouring declarations have one type
 }
 
 func (m *Module) decode(body objfile.Body) (*Function, error) {
@@ -64,6 +67,7 @@ func (m *Module) decode(body objfile.Body) (*Function, error) {
 	for _, group := range d.Locals {
 		f.Locals += uint64(group.Count)
 	}
+	f.splitLocals = hasSplitLocals(d.Locals)
 	control, operands := newControlFlow(), operandStack{function: f}
 	for d.Next() {
 		at := f.add(&d.Instruction)

@@ -36,6 +36,8 @@ type Write struct {
 	Offset, End objfile.CodeOffset
 	// FromItself says that the new value is computed from the local's old one.
 	FromItself bool
+	// IsTee says that the value also stays on the operand stack.
+	IsTee bool
 }
 
 // FirstWrite returns the write to a local that comes first in the code.
@@ -68,7 +70,10 @@ func (f *Function) Overwrites(local uint32, offset objfile.CodeOffset, bound fun
 }
 
 func (f *Function) write(at node, local uint32) Write {
-	return Write{Offset: f.offsetOf(at), End: f.offsetOf(at + 1), FromItself: f.dependsOn(at, local, true)}
+	return Write{
+		Offset: f.offsetOf(at), End: f.offsetOf(at + 1),
+		FromItself: f.dependsOn(at, local, true), IsTee: f.code[at].op == objfile.OpLocalTee,
+	}
 }
 
 // dependsOn reports whether the expression that ends at an instruction reads a

@@ -29,11 +29,16 @@ func (s *operandStack) add(at node) {
 			in.operands[position] = maker
 		}
 	}
-	switch {
-	case !fixed || pushes > 1 || isControl(in.op):
+	if !fixed || pushes > 1 || isControl(in.op) {
 		s.makers = s.makers[:0]
-	case pushes == 1:
+		return
+	}
+	in.kept = uint16(len(s.makers))
+	if pushes == 1 {
 		s.makers = append(s.makers, at)
+	}
+	if in.op == objfile.OpLocalTee {
+		in.kept++
 	}
 }
 
@@ -52,6 +57,23 @@ func (s *operandStack) effect(in *instruction) (pops, pushes int, fixed bool) {
 		return len(signature.Params) + 1, len(signature.Results), true
 	}
 	return in.op.StackEffect()
+}
+
+// OperandStays reports whether an operand, counted from the bottom of the stack,
+// is still the one that a variable came to live in, when the instruction at
+// offset is about to run. The function bound is as for [Function.Overwrites].
+func (f *Function) OperandStays(index uint32, offset objfile.CodeOffset, bound func(objfile.CodeOffset) bool) bool {
+	// Binaryen moves operands that wait on the stack into locals.
+	if f.splitLocals {
+		return false
+	}
+	at := f.nodeAt(offset) - 1
+	for ; at >= 0 && bound(f.offsetOf(at)); at-- {
+		if uint32(f.code[at].kept) <= index {
+			return false
+		}
+	}
+	return at >= 0 && uint32(f.code[at].kept) >= index && !isControl(f.code[at].op)
 }
 
 // constant returns the value of an integer constant, also when it comes

@@ -93,6 +93,10 @@ func (e *evaluator) locate(p Piece) (Result, error) {
 	if p.Empty() {
 		return Result{}, ErrOptimisedOut
 	}
+	if len(e.stack) == 0 && p.ops[0].code == opPlusUconst {
+		// LLVM writes just the offset of a variable in a frame whose base it did not keep.
+		return Result{}, fmt.Errorf("%w: the function keeps no frame base", ErrOptimisedOut)
+	}
 	switch last := p.ops[len(p.ops)-1]; last.code {
 	case opImplicitValue:
 		return Result{Kind: Immediate, Bytes: last.block}, nil
