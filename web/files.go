@@ -49,7 +49,7 @@ func (all roots) locate(url string) (folder, name string, err error) {
 	}
 	real, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		return "", "", fs.ErrNotExist
+		return "", "", all.explainAbsence(path)
 	}
 	for _, r := range all {
 		switch relative, ok := within(r.real, real); {
@@ -60,6 +60,20 @@ func (all roots) locate(url string) (folder, name string, err error) {
 		}
 	}
 	return "", "", errOutsideRoots
+}
+
+// explainAbsence admits that a file is missing only if that is not so behind a link that leads out.
+func (all roots) explainAbsence(path string) error {
+	for {
+		if _, err := os.Lstat(path); err == nil || path == filepath.Dir(path) {
+			break
+		}
+		path = filepath.Dir(path)
+	}
+	if real, err := filepath.EvalSymlinks(path); err != nil || !all.mention(real) {
+		return errOutsideRoots
+	}
+	return fs.ErrNotExist
 }
 
 func (all roots) mention(path string) bool {
@@ -112,11 +126,12 @@ func (all roots) serveFile(w http.ResponseWriter, r *http.Request) {
 
 // serveList sends the URLs of the files under the folder that ?url= names.
 func (all roots) serveList(w http.ResponseWriter, r *http.Request) {
-	folder := r.URL.Query().Get("url")
-	if _, _, err := all.locate(folder); err != nil {
+	parent, name, err := all.locate(r.URL.Query().Get("url"))
+	if err != nil {
 		refuseFile(w, err)
 		return
 	}
+	folder := symbols.FileURL(filepath.ToSlash(filepath.Join(parent, name)))
 	sendJSON(w, symbols.LocalFetcher{}.List(r.Context(), folder))
 }
 

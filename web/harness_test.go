@@ -5,12 +5,16 @@ package web
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 	"testing/fstest"
 
+	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/internal/browsertest"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/launch"
@@ -132,6 +136,7 @@ const (
 // goTo picks the palette's first match.
 func (p tab) goTo(query string) {
 	p.t.Helper()
+	p.WaitText(".file-tree", "")
 	p.Press("Control+p")
 	p.Type(query)
 	p.Press("Enter")
@@ -180,4 +185,50 @@ func (p tab) wantNoProblems() {
 	if problems := p.Problems(); len(problems) > 0 {
 		p.t.Errorf("the page reported: %q", problems)
 	}
+}
+
+// debuggee is a browser as a user would start one to attach to.
+type debuggee struct {
+	*launch.Chrome
+	t       testing.TB
+	conn    *cdp.Conn
+	address string // HOST:PORT
+}
+
+func startDebuggee(t testing.TB, flags ...string) debuggee {
+	chrome, err := launch.StartChrome(t.Context(), launch.ChromeOptions{Port: true, Flags: flags})
+	must(t, err)
+	t.Cleanup(chrome.Close)
+	transport, err := chrome.Dial(t.Context())
+	must(t, err)
+	return debuggee{chrome, t, cdp.NewConn(transport), strings.Split(chrome.WebSocketURL, "/")[2]}
+}
+
+// open returns the ID of a new tab, once that has a title.
+func (d debuggee) open(url, title string) string {
+	var created struct{ TargetID string }
+	must(d.t, d.conn.Call(d.t.Context(), "", "Target.createTarget", cdp.Params{"url": url}, &created))
+	browsertest.Until(d.t, func() error {
+		_, err := launch.FindTab(d.t.Context(), d.address, title)
+		return err
+	})
+	return created.TargetID
+}
+
+// run starts JavaScript in a tab, without waiting for a pause in it to end.
+func (d debuggee) run(id, script string) {
+	var tab struct{ SessionID cdp.SessionID }
+	must(d.t, d.conn.Call(d.t.Context(), "", "Target.attachToTarget", cdp.Params{"targetId": id, "flatten": true}, &tab))
+	d.conn.Start(tab.SessionID, "Runtime.evaluate", cdp.Params{"expression": script})
+}
+
+// serveGame serves the test program as a development server would, and returns its URL.
+func serveGame(t testing.TB) string {
+	files := http.FileServer(http.Dir(gameFile(t, "")))
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Access-Control-Allow-Origin", "*")
+		files.ServeHTTP(w, r)
+	}))
+	t.Cleanup(site.Close)
+	return site.URL
 }

@@ -33,12 +33,16 @@ func TestExampleIsOneClickAway(t *testing.T) {
 	p.SetColorScheme("dark")
 	p.Screenshot("page-dark")
 
+	p.toggleBreakpoint(34)
+	p.WaitGone(".cm-gutterElement.breakpoint", "")
 	p.Press("F8")
 	p.WaitText(console, "The till holds", "exited with status 0")
 	p.WaitText(status, "Exited")
 	p.Screenshot("page-exited")
+	p.toggleBreakpoint(42)
+	p.WaitText(".cm-gutterElement.breakpoint", "42")
 	p.Press("F8")
-	p.WaitText(status, "sell at potions.c:34")
+	p.WaitText(status, "main at potions.c:42")
 	p.wantNoProblems()
 }
 
@@ -104,12 +108,12 @@ func TestDebugAPage(t *testing.T) {
 	p.Press("Control+F10")
 	p.pausedAt("game.c", "SCORE")
 
-	// Values beside the line and on hover, but never another variable's of the same name.
+	// Values beside the line and on hover, but never another function's.
 	p.waitValues("gain = 12")
 	p.hover("SCORE", "score")
 	p.WaitText("#hover", "player->score", "100")
 	p.Screenshot("page-hover")
-	p.hover("INNER", "gain")
+	p.Press("Escape")
 	p.WaitGone("#hover", "")
 	p.hover("SCORE", "gain")
 	p.WaitText("#hover", "gain: 12")

@@ -68,7 +68,7 @@ func (t *targets) openExample() (err error) {
 	}
 	t.options.Target = filepath.Join(t.example, examples.Module)
 	t.program = &page.Target{
-		ID: "example", Title: "Try the example", Key: "example", Breakpoint: examples.Breakpoint,
+		ID: "example", Title: examples.Module, Key: "example", Breakpoint: examples.Breakpoint,
 		Detail: "A small C program, paused where it passes a struct by value.",
 	}
 	if t.file, err = symbols.PathURL(t.options.Target); err != nil {

@@ -93,18 +93,21 @@ func (w *workspace) openDropped() error {
 	}
 	var opened, stripped []*debugger.Module
 	var failures []error
+	reject := func(file File, err error) {
+		failures = append(failures, err)
+		w.page.read(func() { delete(w.dropped, droppedURL(file.Name)) })
+	}
 	for _, file := range w.droppedWasm() {
 		if len(stripped) > 0 && hasDWARF(file) {
-			err := w.offerDebugFile(file, stripped)
-			if failures = append(failures, err); err == nil {
-				continue
+			if err := w.offerDebugFile(file, stripped); err != nil {
+				reject(file, err)
 			}
+			continue
 		}
 		m, err := w.cache.Open(w.ctx, file.Data, droppedURL(file.Name), "")
 		switch {
 		case err != nil:
-			failures = append(failures, fmt.Errorf("%s: %w", file.Name, err))
-			w.page.read(func() { delete(w.dropped, droppedURL(file.Name)) })
+			reject(file, fmt.Errorf("%s: %w", file.Name, err))
 		case slices.Contains(opened, m): // A copy under another name.
 			m.Release()
 		default:

@@ -139,8 +139,9 @@ func (t *fileTree) renderRow(row treeRow, isTabStop bool) g.Node {
 		h.Style("--depth:" + strconv.Itoa(row.depth)), h.Title(row.path),
 	}
 	if row.isFolder() {
-		name := cmp.Or(strings.TrimRight(row.name, `/\`), row.name)
-		return h.Div(common, command("toggle-folder", row.path), ariaFlag("expanded", t.open[row.path]), icon("chevron"), clipped(name))
+		// The end of a long path says the most, so its start is what gets cut.
+		name := h.Span(h.Class("clip from-end"), g.El("bdi", g.Text(cmp.Or(strings.TrimRight(row.name, `/\`), row.name))))
+		return h.Div(common, command("toggle-folder", row.path), ariaFlag("expanded", t.open[row.path]), icon("chevron"), name)
 	}
 	selected := row.path == t.selected
 	return h.Div(common, command("open", row.path), ariaFlag("selected", selected),

@@ -119,7 +119,7 @@ func (p *Page) renderPicker() g.Node {
 			h.Label(h.Class("card dropzone"), icon("drop"),
 				h.Span(
 					h.Strong(g.Text("Drop a .wasm file, with its debug file if it has one, or choose them")),
-					dim("Types by wasted bytes, layouts, doctor's findings and stack traces. Nothing is uploaded."),
+					dim("Padding, layouts, doctor's findings and stack traces. Nothing is uploaded."),
 				),
 				h.Input(h.Type("file"), h.Multiple()),
 			),
@@ -129,6 +129,9 @@ func (p *Page) renderPicker() g.Node {
 }
 
 func renderChoice(c choice) g.Node {
+	if c.Breakpoint != "" {
+		c.Title = "Try the example"
+	}
 	return h.Button(h.Type("button"), h.Class("card"), command("choose", c.ID), icon("continue"),
 		h.Span(h.Strong(g.Text(c.Title)), dim(c.Detail)))
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -23,13 +24,12 @@ func (w *workspace) restore() {
 	var saved panel.Saved
 	text, err := w.page.host.Load(w.ctx, w.target.Key, w.page.server.Served)
 	if err == nil && text != "" {
-		err = json.Unmarshal([]byte(text), &saved)
-	}
-	if err == nil && text != "" {
-		err = w.panel.Restore(saved)
+		// A newer format may not decode, but its version still does, and is the better reason.
+		damage := json.Unmarshal([]byte(text), &saved)
+		err = cmp.Or(w.panel.Restore(saved), damage)
 	}
 	if err != nil {
-		w.page.report(fmt.Errorf("breakpoints and watches will not be kept, as the saved ones cannot be read: %w", err))
+		w.page.report(fmt.Errorf("cannot restore or keep this target's breakpoints and watches: %w", err))
 	}
 	w.saver.restored.Store(err == nil)
 	if first := w.target.Breakpoint; first != "" && len(w.panel.Breakpoints()) == 0 {

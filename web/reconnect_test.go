@@ -1,0 +1,197 @@
+//go:build !js
+
+package web
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/wasmscope/wasmscope/internal/browsertest"
+	"github.com/wasmscope/wasmscope/internal/fixture"
+	"github.com/wasmscope/wasmscope/launch"
+)
+
+func (p tab) reload() {
+	p.t.Helper()
+	p.Eval("globalThis.stale = true", nil)
+	p.Call("Page.reload", nil, nil)
+	p.Wait("!globalThis.stale")
+}
+
+func (s runningServer) savedURL() string {
+	return s.URL + "saved?key=" + url.QueryEscape(s.relay.targets.named.Key)
+}
+
+func (s runningServer) waitUntilSaved(t testing.TB, text string) {
+	t.Helper()
+	browsertest.Until(t, func() error {
+		if saved := get(t, s.savedURL()).body; !strings.Contains(saved, text) {
+			return fmt.Errorf("no %s in the saved %s", text, saved)
+		}
+		return nil
+	})
+}
+
+// breakAt saves a breakpoint as an earlier visit would have.
+func (s runningServer) breakAt(t testing.TB, location string) {
+	request(t, http.MethodPut, s.savedURL(), fmt.Sprintf(`{"version":1,"breakpoints":[{"location":%q}]}`, location))
+}
+
+// cut drops the page's connection, as a network would.
+func (s runningServer) cut() {
+	s.relay.mu.Lock()
+	defer s.relay.mu.Unlock()
+	s.relay.end(errors.New("cut"))
+}
+
+func TestBreakpointsAndWatchesSurviveReloads(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, os.DirFS(gameFile(t, ""))))
+	build := "$CC -g -nostdlib -Wl,--no-entry,--allow-undefined game.c -o game.wasm"
+	must(t, fixture.Shell(dir, build, nil))
+	config := target(dir + "/game.html")
+	config.SavedFolder = t.TempDir()
+	server := servePage(t, config)
+
+	p := openPage(t, server.URL)
+	p.WaitText(console, "final score")
+	p.addBreakpoint(fmt.Sprintf("game.c:%d if round == 2", gameLine(t, "game.c", "SCORE")), "round == 2")
+	p.enter("[data-section=watches] input", "gain + 1")
+	server.waitUntilSaved(t, `{"version":1,"watches":["gain + 1"]`)
+	p.reload()
+	p.pausedAt("game.c", "SCORE")
+	p.WaitText(watches, "gain + 1: 25")
+
+	// The program is rebuilt and reloaded.
+	must(t, fixture.Shell(dir, "sed -i 's/round \\* 10/round * 50/' game.c; "+build, nil))
+	p.Press("Control+r")
+	p.WaitText(watches, "gain + 1: 105")
+	p.WaitText(".cm-line", "round * 50")
+
+	// The connection drops during the pause, and comes back by itself.
+	p.Press("F10")
+	p.WaitText(current, "return gain")
+	server.cut()
+	p.pausedAt("game.c", "SCORE")
+	p.WaitGone(banner, "")
+
+	// The server stops, and another starts.
+	server.stop()
+	p.WaitText(banner, "server does not answer", "Reconnecting")
+	p.WaitText(status, "Disconnected")
+	p.WaitGone(current, "")
+	p.Screenshot("page-disconnected")
+	server = servePage(t, config)
+	p = openIn(t, p.browser, server.URL)
+	p.WaitText(watches, "gain + 1: 105")
+
+	// A second tab takes over, and the first does not fight for it.
+	second := openIn(t, p.browser, server.URL)
+	second.pausedAt("game.c", "SCORE")
+	p.WaitText(banner, "another tab", "Start again")
+}
+
+func TestANewerSavedFormatIsLeftAlone(t *testing.T) {
+	const newer = `{"version":99,"breakpoints":{"shape":"unknown"}}`
+	server := servePage(t, target(gameFile(t, "game.html")))
+	request(t, http.MethodPut, server.savedURL(), newer)
+	p := openPage(t, server.URL)
+	p.WaitText(banner, "newer wasmscope")
+	p.WaitText(console, "final score")
+	p.addBreakpoint("bonus", "bonus")
+	p.Press("Control+r")
+	p.pausedAt("game.c", "BONUS")
+	if saved := get(t, server.savedURL()).body; saved != newer {
+		t.Errorf("it became %s", saved)
+	}
+}
+
+func TestAttachPickATabAndLeaveItRunning(t *testing.T) {
+	site, browser := serveGame(t), startDebuggee(t)
+	game := browser.open(site+"/game.html", "The game")
+	server := servePage(t, Config{Launch: launch.Options{Attach: browser.address}})
+	p := openPage(t, server.URL)
+	p.WaitText(".card", "about:blank", "The game")
+	p.Screenshot("page-tabs")
+	p.Click(".card", "The game")
+	p.goTo("game.c")
+	p.addBreakpoint("bonus", "bonus")
+	p.WaitText(".cm-gutterElement.breakpoint:not(.inactive)", "")
+	browser.run(game, "document.title = 'scored ' + game.match(1)")
+	p.pausedAt("game.c", "BONUS")
+
+	// The relay dies during the pause: the tab must not stay frozen.
+	server.cut()
+	browsertest.Until(t, func() error {
+		_, err := launch.FindTab(t.Context(), browser.address, "scored 112")
+		return err
+	})
+	p.WaitText(status, "Running")
+
+	// A tab that is closed and opened again is found by its address.
+	browser.run(game, "window.close()")
+	p.WaitText(banner, "Reconnecting")
+	browser.open(site+"/game.html", "The game")
+	p.WaitGone(banner, "")
+	p.Press("Control+r")
+	p.pausedAt("game.c", "BONUS")
+}
+
+func TestTheBrowserIsKilled(t *testing.T) {
+	// The request for the debug file never ends.
+	loading := make(chan struct{})
+	files := http.FileServer(http.Dir(gameFile(t, "")))
+	stalling := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/slow.wasm" {
+			close(loading)
+			<-r.Context().Done()
+			return
+		}
+		files.ServeHTTP(w, r)
+	}))
+	t.Cleanup(stalling.Close)
+	slow := target(stalling.URL + "/game.html")
+	slow.Search.Debug = []string{stalling.URL + "/slow.wasm"}
+
+	browser := browsertest.Start(t, launch.ChromeOptions{})
+	for name, c := range map[string]struct {
+		config Config
+		reach  func(p tab)
+	}{
+		"pause": {target(gameFile(t, "spin.html")), func(p tab) { p.pausedAt("game.c", "SPIN") }},
+		"step": {target(gameFile(t, "spin.html")), func(p tab) {
+			p.pausedAt("game.c", "SPIN")
+			p.Click("[data-section=breakpoints] input[type=checkbox]", "")
+			p.WaitText(".cm-gutterElement.inactive", "")
+			p.Press("Shift+F11") // It never returns.
+			p.WaitText(status, "Running")
+		}},
+		"load": {slow, func(p tab) { p.WaitText(".progress", "game.wasm"); <-loading }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			server := servePage(t, c.config)
+			server.breakAt(t, "spin")
+			launched := server.relay.targets.ready
+			p := openIn(t, browser.For(t), server.URL)
+			c.reach(p)
+			process, err := os.FindProcess(launched.Chrome.PID())
+			must(t, err)
+			must(t, process.Kill())
+			p.WaitText(banner, "closed, or has crashed", "Start again")
+			p.WaitGone(current, "")
+			p.WaitGone(".progress progress", "")
+			p.Screenshot("page-killed")
+			<-launched.Done()
+			if name == "pause" {
+				p.Click(banner+" button", "Start again")
+				p.pausedAt("game.c", "SPIN")
+			}
+		})
+	}
+}
