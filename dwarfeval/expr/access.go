@@ -31,7 +31,7 @@ func (e *evaluator) deref(x operand) operand {
 	if pointer.err == nil && pointer.n.isZero() {
 		x.err = errNull
 	}
-	return e.part(x.from(x.source), e.value(x).Deref(), siteAt(pointer.js)).from(x.source)
+	return e.part(x.from(x.source), e.value(x).Deref(), siteAt(pointer.js, pointer.numeric())).from(x.source)
 }
 
 // dynamicPart reaches into a value through its formatter, so that only a paused frame
@@ -67,7 +67,7 @@ func (e *evaluator) addressOf(x operand, target *debuginfo.Type) operand {
 	t := e.pointerTo(target)
 	k, _ := numericOf(t)
 	n := number{integer: k.wrap(unsigned(address).integer)}
-	return e.computed(t, n, err, jsWrap(x.site.pointer(), k)).from(x.source)
+	return e.computed(t, n, err, x.site.pointer(k)).from(x.source)
 }
 
 // pointee follows pointers and wrappers to the object that has members or elements.
@@ -203,7 +203,7 @@ func (e *evaluator) element(x, index operand) operand {
 	if x.err != nil {
 		i = 0 // The type is still wanted.
 	}
-	return e.part(x, e.value(x).Index(i), base.element(x.elem(), index.js, limit))
+	return e.part(x, e.value(x).Index(i), base.element(x.elem(), index, limit))
 }
 
 // slice evaluates x[from..to].

@@ -71,13 +71,14 @@ __attribute__((noinline)) double mix(signed char a, unsigned short b, int c, uns
   mark(); // here
   return a + b + c + sum * d + e + f + g + *p;
 }
-int main(void) { return mix(sc, us, least, ui, ll, fl, db, cursor) == 1; }
+int _start(void) { return mix(sc, us, least, ui, ll, fl, db, cursor) == 1; }
 `
 
 func TestBothWaysAgree(t *testing.T) {
-	for _, level := range []string{"-O0", "-O2"} {
-		t.Run(level, func(t *testing.T) {
-			dir := fixture.BuildFiles(t, map[string]string{"a.c": argumentsProgram}, "$CC -g "+level+" -Wl,--no-gc-sections a.c -o a.wasm")
+	for _, flags := range []string{"wasm32 -O0", "wasm32 -O2", "wasm64 -O0", "wasm64 -O2"} {
+		t.Run(flags, func(t *testing.T) {
+			dir := fixture.BuildFiles(t, map[string]string{"a.c": argumentsProgram},
+				"clang-22 -g -nostdlib --no-wasm-opt -Wl,--no-gc-sections --target="+flags+" a.c -o a.wasm")
 			p := pauseAt(t, dir+"/a.wasm", fmt.Sprint("a.c:", fixture.Line(t, argumentsProgram, "// here")))
 			for _, condition := range []string{"a == -128", "b == 65535", "c < 0", "d == 4000000000", "e == ll", "f == 0.1f", "g == -2.5", "p[1] == 7"} {
 				if got := p.inV8(t, condition); got != "true" {
@@ -86,7 +87,7 @@ func TestBothWaysAgree(t *testing.T) {
 			}
 			rapid.Check(t, func(t *rapid.T) {
 				g := cGrammar(t)
-				g.integers = append(strings.Fields("a b c d e sum *p p[a] table[b] table[three] *(short*)d *(char*)zero (int)&table[1]"), g.integers...)
+				g.integers = append(strings.Fields("a b c d e sum *p p[a] table[b] table[three] *(short*)d *(char*)zero (long)&table[ll&3] (long)&p[e]"), g.integers...)
 				g.floats = append([]string{"f", "g"}, g.floats...)
 				text := g.cNumber(3)
 				p.checkAgreement(t, text)

@@ -36,7 +36,10 @@ func (e *evaluator) isNonZero(x operand) operand {
 	if x.typ == nil {
 		return e.decided(false, x.err)
 	}
-	return e.computed(e.builtin("bool"), truth(!x.n.isZero()), x.err, jsTruth(x.js+"!=0")).from(x.source)
+	if x.isBool() && !x.loaded {
+		return x
+	}
+	return e.computed(e.builtin("bool"), truth(!x.n.isZero()), x.err, "("+x.js+"!=0)").from(x.source)
 }
 
 // condition gives x as a bool.

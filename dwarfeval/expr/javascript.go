@@ -7,67 +7,104 @@ import (
 	"strings"
 )
 
-// The JavaScript of a condition is made of the fragments in this file and of numbers. No name
-// or string from the module or from the expression is ever part of it. Every fragment is a
-// primary expression, so fragments combine without regard to precedence.
+// The JavaScript of a condition is made of the fragments in this file and in site.go, and of
+// numbers. No name or string from the module or from the expression is ever part of it.
+//
+// Each fragment binds as tightly as a call, so fragments combine without regard to precedence.
+// An integer of more than 32 bits is a BigInt; any other scalar is a Number or a Boolean.
+// V8 compiles a condition anew at each hit, where a function of our own would cost a fifth of
+// the time and BigInts a third. So there are none, and t holds what is needed twice.
 
 // maxJavaScript is the longest fragment, in bytes. A longer one is left to a pause.
 const maxJavaScript = 64 << 10
 
 // jsUndecided stands for what only a pause can tell. It throws, which makes the condition true.
-const jsUndecided = "Fail()"
+const jsUndecided = "null.fail"
 
-// jsHelpers may each use those after it. V8 parses a condition anew at every hit, so only
-// the ones in use are sent.
-var jsHelpers = [...]struct{ name, definition string }{
-	{"Text", "(a,t)=>{for(const c of t){const b=Memory.getUint8(Number(a++));if(b!=c)return b<c?-1n:1n}return 0n}"},
-	{"Bits", "(a,s,n)=>{let r=0n;for(let i=0n;i*8n<s+n;i++)r|=BigInt(Memory.getUint8(Number(a+i)))<<i*8n;return r>>s}"},
-	{"Memory", "new DataView(memories[0].buffer)"},
-	{"Slot", "(s,t)=>t.includes(s.type)?s.value:Fail()"},
-	{"Within", "(x,l,h)=>x>=l&&x<=h?x:Fail()"},
-	{"Fail", "()=>{throw 0}"},
-}
+// jsExact holds the integers that a Number has exactly, with room to add a few.
+var jsExact = numeric{signed: true, bits: 52}
 
 // jsProgram makes a condition of a fragment. V8 takes an exception for false, which would
 // hide a failure, so it is caught.
 func jsProgram(fragment string) string {
-	body := "return!!" + fragment
-	for _, helper := range jsHelpers {
-		if strings.Contains(body, helper.name) {
-			body = "const " + helper.name + "=" + helper.definition + ";" + body
-		}
+	variables := "t"
+	if strings.Contains(fragment, "m.get") {
+		variables += ",m=new DataView(memories[0].buffer)"
 	}
-	return "(()=>{try{" + body + "}catch{return true}})()"
+	return "(()=>{try{let " + variables + ";return!!" + fragment + "}catch{return true}})()"
 }
 
-func jsLiteral(n number) string {
-	if n.integer != nil {
-		return "(" + n.integer.String() + "n)"
-	}
+func (k numeric) isBigInt() bool { return !k.float && k.bits > 32 }
+
+func jsLiteral(n number, k numeric) string {
+	text := "0/0"
 	switch f := toFloat64(n.float); {
-	case math.IsNaN(f):
-		return "(0/0)"
+	case n.integer != nil && (k.isBigInt() || !jsExact.holds(n.integer)):
+		text = n.integer.String() + "n"
+	case n.integer != nil:
+		text = n.integer.String()
 	case math.IsInf(f, 0):
-		return fmt.Sprintf("(%d/0)", n.float.Sign())
+		text = fmt.Sprintf("%d/0", n.float.Sign())
+	case !math.IsNaN(f):
+		text = strconv.FormatFloat(f, 'g', -1, 64)
+	}
+	if strings.ContainsAny(text, "-/") {
+		return "(" + text + ")"
+	}
+	return text
+}
+
+// jsRequire gives x, which the test knows as t, or fails.
+func jsRequire(x, test string) string { return "(t=" + x + "," + test + "?t:" + jsUndecided + ")" }
+
+// jsChecked fails unless the type holds x.
+func jsChecked(x string, k numeric) string {
+	least, greatest := k.bounds()
+	return jsRequire(x, "t>="+jsLiteral(number{integer: least}, k)+"&&t<="+jsLiteral(number{integer: greatest}, k))
+}
+
+// jsBelow fails unless x is from 0 up to, but not including, limit.
+func jsBelow(x string, limit int64) string { return jsRequire(x, fmt.Sprintf("t>=0&&t<%d", limit)) }
+
+// jsWrap is numeric.wrap, for a Number.
+func jsWrap(x string, k numeric) string {
+	switch spare := 32 - k.bits; {
+	case spare == 0 && k.signed:
+		return "(" + x + "|0)"
+	case spare == 0:
+		return "(" + x + ">>>0)"
+	case k.signed:
+		return fmt.Sprintf("(%s<<%d>>%d)", x, spare, spare)
 	default:
-		return "(" + strconv.FormatFloat(f, 'g', -1, 64) + ")"
+		return fmt.Sprintf("(%s<<%d>>>%d)", x, spare, spare)
 	}
 }
 
-func jsTruth(test string) string { return "(" + test + "?1n:0n)" }
-
-// jsWrap is numeric.wrap.
-func jsWrap(x string, k numeric) string {
+// jsWrapBig is numeric.wrap, for a BigInt.
+func jsWrapBig(x string, k numeric) string {
 	if k.signed {
 		return fmt.Sprintf("BigInt.asIntN(%d,%s)", k.bits, x)
 	}
 	return fmt.Sprintf("BigInt.asUintN(%d,%s)", k.bits, x)
 }
 
-// jsChecked fails unless the type holds x.
-func jsChecked(x string, k numeric) string {
-	least, greatest := k.bounds()
-	return fmt.Sprintf("Within(%s,%sn,%sn)", x, least, greatest)
+// jsHeldAs changes how an integer is held, and not its value.
+func jsHeldAs(x string, from, to numeric) string {
+	switch {
+	case from.isBigInt() == to.isBigInt():
+		return x
+	case to.isBigInt():
+		return "BigInt(" + x + ")"
+	}
+	return "Number(" + x + ")"
+}
+
+// jsNumber gives an integer as a Number, or fails if that would round it.
+func jsNumber(x string, k numeric) string {
+	if k.isBigInt() {
+		return "Number(" + jsChecked(x, jsExact) + ")"
+	}
+	return x
 }
 
 func jsRound(x string, k numeric) string {
@@ -79,47 +116,62 @@ func jsRound(x string, k numeric) string {
 
 // jsConvert is numeric.convert. A float that must be clamped is left to a pause.
 func jsConvert(x string, from, to numeric, rule overflowRule) string {
-	const exactInDouble = 54
 	switch {
 	case from == to, x == jsUndecided:
 		return x
 	case from.float && to.float:
 		return jsRound(x, to)
 	case from.float:
-		return jsChecked("BigInt(Math.trunc("+x+"))", to)
-	case to.float && to.bits == 32: // Rounding twice would now and then be wrong.
-		return jsRound("Number("+jsChecked(x, numeric{signed: true, bits: exactInDouble})+")", to)
-	case to.float:
+		return jsHeldAs(jsChecked("Math.trunc("+x+")", to), from, to)
+	case to.float && to.bits == 64 && from.isBigInt():
 		return "Number(" + x + ")"
-	case from.bits > 0 && from.bits < to.bits && (to.signed || !from.signed):
-		return x
+	case to.float: // The sum turns a Boolean and an integer's -0 into plain Numbers.
+		return jsRound(jsNumber(x, from)+"+0", to)
+	case from.bits < to.bits && (to.signed || !from.signed):
+		return jsHeldAs(x, from, to)
 	case rule == noOverflow:
-		return jsChecked(x, to)
+		return jsHeldAs(jsChecked(x, to), from, to)
+	case from.isBigInt():
+		return jsHeldAs(jsWrapBig(x, to), from, to)
+	case to.isBigInt():
+		return jsWrapBig(jsHeldAs(x, from, to), to)
 	}
 	return jsWrap(x, to)
 }
 
-// jsArithmetic is numeric.integerOperation and numeric.floatOperation. Dividing a BigInt by
-// zero throws by itself.
-func jsArithmetic(op, x, y string, k numeric, wraps bool) string {
-	switch {
-	case k.float:
-		return jsRound(x+op+y, k)
-	case op == "<<" || op == ">>":
-		return jsWrap(fmt.Sprintf("%s%sWithin(%s,0n,%dn)", x, op, y, k.shiftLimit()-1), k)
-	case op == "%":
-		return "((x,y)=>x-y*" + jsChecked("x/y", k) + ")(" + x + "," + y + ")"
-	case op == "/" || !wraps:
-		return jsChecked(x+op+y, k)
+// jsArithmetic is numeric.integerOperation and numeric.floatOperation.
+func jsArithmetic(op string, x, y operand, wraps bool) string {
+	k, right := x.numeric(), y.js
+	if k.float {
+		return jsRound(x.js+op+right, k)
 	}
-	return jsWrap(x+op+y, k)
+	switch op {
+	case "<<", ">>":
+		right = jsHeldAs(jsBelow(right, k.shiftLimit()), y.numeric(), k)
+		if op == ">>" && !k.signed && !k.isBigInt() {
+			op = ">>>"
+		}
+	case "/", "%":
+		right = jsRequire(right, "t!=0&&t!=-1") // Only -1 can make a quotient overflow.
+	case "+", "-", "*":
+		if !wraps {
+			return jsChecked(x.js+op+right, k)
+		}
+	}
+	switch {
+	case k.isBigInt():
+		return jsWrapBig(x.js+op+right, k)
+	case op == "*":
+		return jsWrap("Math.imul("+x.js+","+right+")", k)
+	}
+	return jsWrap("("+x.js+op+right+")", k)
 }
 
-// jsCompareText compares the C string at a site with text, which becomes a list of numbers.
+// jsCompareText compares the C string at a site with text, byte by byte up to the first difference.
 func jsCompareText(s site, text string) string {
-	var list strings.Builder
-	for _, b := range []byte(text) {
-		list.WriteString(strconv.Itoa(int(b)) + ",")
+	var differences []string
+	for i, b := range []byte(text + "\x00") {
+		differences = append(differences, fmt.Sprintf("m.getUint8(t+%d)-%d", i, b))
 	}
-	return "Text(" + s.pointer() + ",[" + list.String() + "0])"
+	return "(t=" + s.start() + ",Math.sign(" + strings.Join(differences, "||") + "))"
 }

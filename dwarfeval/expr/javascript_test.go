@@ -7,9 +7,8 @@ import (
 )
 
 var (
-	ownWords = regexp.MustCompile(`"(i32 i64|i64|f32|f64)"|\b(\d+(n|e)?|[a-z]|try|catch|return|true|const|let|for|of|if|new|throw|` +
-		`Text|Bits|Memory|Slot|Within|Fail|BigInt|asU?[iI]ntN|Number|Math|fround|trunc|DataView|get(Big)?(Int|Uint|Float)\d+|` +
-		`memories|locals|globals|stack|buffer|includes|type|value)\b`)
+	ownWords = regexp.MustCompile(`"[if](32|64)"|\b(\d+(n|e)?|t|m|try|catch|return|true|let|new|null|fail|BigInt|asU?[iI]ntN|Number|` +
+		`Math|fround|trunc|imul|sign|DataView|get(Big)?(Int|Uint|Float)\d+|memories|locals|globals|stack|buffer|type|value)\b`)
 	foreignWord = regexp.MustCompile("[\\w\"'`\\\\]+|//|/\\*")
 )
 

@@ -25,10 +25,11 @@ type operand struct {
 	text   *string // of a string literal
 
 	n  number
-	js string // computes n, as a BigInt or, for a float, as a Number
+	js string // computes n
 
 	untyped    bool  // a literal of Rust or Zig, which takes the type of the other operand
 	enumerator bool  // in C an enumerator is an int, whatever its enum is
+	loaded     bool  // a bool in memory may be other than 0 or 1
 	bitField   int64 // its width decides its promotion
 }
 
@@ -117,7 +118,7 @@ func (e *evaluator) computed(t *debuginfo.Type, n number, err error, js string) 
 	switch k, _ := numericOf(t); {
 	case !e.compiling, k.float && k.bits != 32 && k.bits != 64:
 	case err == nil:
-		x.js = jsLiteral(n)
+		x.js = jsLiteral(n, k)
 	case len(js) <= maxJavaScript:
 		x.js = js
 	}
@@ -182,7 +183,7 @@ func (e *evaluator) load(x operand) operand {
 		n.integer, err = x.object.BigInt()
 	}
 	result := e.computed(x.typ, n, cmp.Or(x.err, err), x.site.load(k, x.bitField)).from(x.source)
-	result.enumerator, result.bitField = x.enumerator, x.bitField
+	result.enumerator, result.bitField, result.loaded = x.enumerator, x.bitField, true
 	return result
 }
 

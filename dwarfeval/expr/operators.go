@@ -49,7 +49,7 @@ func (e *evaluator) like(x operand, n number) operand {
 }
 
 func (e *evaluator) not(x operand) operand {
-	return e.computed(x.typ, truth(x.n.isZero()), x.err, jsTruth("!"+x.js))
+	return e.computed(x.typ, truth(x.n.isZero()), x.err, "(!"+x.js+")")
 }
 
 func (e *evaluator) negate(x operand) operand {
@@ -186,7 +186,7 @@ func (e *evaluator) comparison(op string, x, y operand) operand {
 		return e.decided(false, typeError(x, y))
 	}
 	err := cmp.Or(x.err, y.err)
-	return e.computed(e.builtin("bool"), truth(err == nil && compare(op, x.n, y.n)), err, jsTruth(x.js+op+y.js))
+	return e.computed(e.builtin("bool"), truth(err == nil && compare(op, x.n, y.n)), err, "("+x.js+op+y.js+")")
 }
 
 // isPlainInteger reports whether x can be compared exactly with any other such integer.
@@ -247,7 +247,7 @@ func (e *evaluator) arithmetic(op string, x, y operand) operand {
 	if x.untyped {
 		return e.untypedInteger(n, err)
 	}
-	return e.computed(x.typ, n, err, jsArithmetic(op, x.js, y.js, k, wraps))
+	return e.computed(x.typ, n, err, jsArithmetic(op, x, y, wraps))
 }
 
 func (e *evaluator) pointerArithmetic(op string, x, y operand) operand {

@@ -1,7 +1,9 @@
 package expr
 
 import (
+	"cmp"
 	"fmt"
+	"math/big"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
@@ -10,7 +12,7 @@ import (
 
 // site is how JavaScript finds an object. The zero site finds none.
 type site struct {
-	// address computes where the object is in memory; it then starts at bit skip.
+	// address computes, as a Number, where the object is in memory; it then starts at bit skip.
 	address string
 	skip    int64
 	// slot names the wasm local, global or operand whose content, plus bias, is the value itself.
@@ -19,11 +21,11 @@ type site struct {
 }
 
 // siteAt is the site that a pointer leads to.
-func siteAt(pointer string) site {
+func siteAt(pointer string, word numeric) site {
 	if pointer == jsUndecided {
 		return site{}
 	}
-	return site{address: "(" + pointer + "||Fail())"}
+	return site{address: "(" + jsNumber(pointer, word) + "||" + jsUndecided + ")"}
 }
 
 // siteOf finds a variable, or a member of this.
@@ -51,7 +53,7 @@ func (e *evaluator) siteOf(name string) site {
 
 func placeSite(place dwarfeval.Place, pointerSize int) site {
 	word := numeric{bits: 8 * pointerSize}
-	s := site{address: jsLiteral(number{integer: word.wrap(integer(place.Offsets[0]).integer)})}
+	s := site{address: jsLiteral(number{integer: word.wrap(big.NewInt(place.Offsets[0]))}, numeric{})}
 	if collection := map[location.Space]string{
 		location.Local: "locals", location.Global: "globals", location.Operand: "stack",
 	}[place.Slot.Space]; collection != "" {
@@ -59,14 +61,19 @@ func placeSite(place dwarfeval.Place, pointerSize int) site {
 		if place.IsValue && len(place.Offsets) == 1 {
 			return s
 		}
-		base := site{slot: s.slot}
-		s = site{address: base.load(word, 0)}.plus(8 * s.bias)
+		base := s.slot + ".value" // Wrapping it throws unless it is as wide as a pointer.
+		if word.isBigInt() {
+			base = jsNumber(jsWrapBig(base, word), word)
+		} else {
+			base = jsWrap(base, word)
+		}
+		s = site{address: base}.plus(8 * s.bias)
 	}
 	if place.IsValue {
 		return site{}
 	}
 	for _, offset := range place.Offsets[1:] {
-		s = site{address: s.load(word, 0)}.plus(8 * offset)
+		s = site{address: jsNumber(s.load(word, 0), word)}.plus(8 * offset)
 	}
 	return s
 }
@@ -74,7 +81,8 @@ func placeSite(place dwarfeval.Place, pointerSize int) site {
 // referent follows s if it holds a C++ reference.
 func (s site) referent(t *debuginfo.Type, pointerSize int) site {
 	if kind := t.Unaliased().Kind; kind == debuginfo.KindReference || kind == debuginfo.KindRValueReference {
-		return siteAt(s.load(numeric{bits: 8 * pointerSize}, 0))
+		word := numeric{bits: 8 * pointerSize}
+		return siteAt(s.load(word, 0), word)
 	}
 	return s
 }
@@ -85,7 +93,7 @@ func (s site) plus(bits int64) site {
 		return site{}
 	}
 	if bits>>3 != 0 {
-		s.address = "(" + s.address + "+" + jsLiteral(integer(bits>>3)) + ")"
+		s.address = "(" + s.address + "+" + jsLiteral(integer(bits>>3), numeric{}) + ")"
 	}
 	return site{address: s.address, skip: bits & 7}
 }
@@ -101,69 +109,73 @@ func (s site) member(path []debuginfo.Member, pointerSize int) site {
 }
 
 // element finds one of the objects that start at s. The index must be below limit, unless that is negative.
-func (s site) element(t *debuginfo.Type, index string, limit int64) site {
+func (s site) element(t *debuginfo.Type, index operand, limit int64) site {
+	const maxStride = 1 << 19 // Times any index, it is still exact.
 	size, known := t.Size()
-	if !known || s.address == "" || len(s.address)+len(index) > maxJavaScript {
+	if !known || size > maxStride || s.address == "" || len(s.address)+len(index.js) > maxJavaScript {
 		return site{}
 	}
-	if limit >= 0 {
-		index = fmt.Sprintf("Within(%s,0n,%dn)", index, limit-1)
+	i := index.js
+	if k := index.numeric(); k.isBigInt() {
+		i = jsConvert(i, k, numeric{signed: true, bits: 32}, noOverflow)
 	}
-	return site{address: fmt.Sprintf("(%s+%s*%dn)", s.address, index, size)}
+	if limit >= 0 {
+		i = jsBelow(i, limit)
+	}
+	return site{address: fmt.Sprintf("(%s+%s*%d)", s.address, i, size)}
 }
 
-// pointer computes the object's address.
-func (s site) pointer() string {
-	if s.address == "" {
-		return jsUndecided
-	}
-	return s.address
+// start computes the object's address, as a Number.
+func (s site) start() string { return cmp.Or(s.address, jsUndecided) }
+
+// pointer computes the object's address as a pointer.
+func (s site) pointer(k numeric) string {
+	return jsHeldAs(jsBelow(s.start(), 1<<min(k.bits, jsExact.bits)), numeric{}, k)
 }
 
 // load reads a scalar, or a bit-field of some width.
 func (s site) load(k numeric, bitField int64) string {
+	stored := k
 	if bitField > 0 {
-		k.bits = min(k.bits, int(bitField))
+		stored.bits = min(k.bits, int(bitField))
 	}
-	switch {
+	read := func(kind string, bits int) string { return fmt.Sprintf("m.get%s%d(%s,true)", kind, bits, s.address) }
+	kind := "Uint"
+	if k.signed {
+		kind = "Int"
+	}
+	switch whole, end := s.skip == 0, int(s.skip)+stored.bits; {
 	case s.slot != "":
 		return s.loadSlot(k)
-	case s.address == "", k.float && (s.skip != 0 || k.bits != 32 && k.bits != 64):
-		return jsUndecided
-	case s.skip != 0 || k.bits != 8 && k.bits != 16 && k.bits != 32 && k.bits != 64:
-		return jsWrap(fmt.Sprintf("Bits(%s,%dn,%dn)", s.address, s.skip, k.bits), k)
-	}
-	read := func(getter string) string {
-		return fmt.Sprintf("Memory.get%s%d(Number(%s),true)", getter, k.bits, s.address)
-	}
-	getter := "Uint"
-	if k.signed {
-		getter = "Int"
-	}
-	switch {
+	case s.address == "", k.float && (!whole || end != 32 && end != 64):
 	case k.float:
-		return read("Float")
-	case k.bits == 64:
-		return read("Big" + getter)
+		return read("Float", end)
+	case whole && (end == 8 || end == 16 || end == 32):
+		return jsHeldAs(read(kind, end), stored, k)
+	case whole && end == 64:
+		return read("Big"+kind, end)
+	case whole && end == 128:
+		return "(t=" + s.address + ",m.getBigUint64(t,true)|m.getBig" + kind + "64(t+8,true)<<64n)"
+	case end <= 32:
+		return jsHeldAs(jsWrap(fmt.Sprintf("(%s>>>%d)", read("Uint", 32), s.skip), stored), stored, k)
+	case end <= 64:
+		return jsHeldAs(jsWrapBig(fmt.Sprintf("%s>>%dn", read("BigUint", 64), s.skip), stored), numeric{bits: 64}, k)
 	}
-	return "BigInt(" + read(getter) + ")"
+	return jsUndecided
 }
 
 // loadSlot checks the slot's wasm type, because V8 gives a value and not its bits.
 func (s site) loadSlot(k numeric) string {
+	value := func(wasmType string) string { return jsRequire(s.slot, `t.type=="`+wasmType+`"`) + ".value" }
 	switch {
-	case k.bits > 64, k.float && s.bias != 0:
+	case k.bits > 64, k.float && s.bias != 0, !jsExact.holds(big.NewInt(s.bias)):
 		return jsUndecided
 	case k.float:
-		return fmt.Sprintf(`Slot(%s,"f%d")`, s.slot, k.bits)
+		return value(fmt.Sprint("f", k.bits))
+	case k.isBigInt():
+		return jsWrapBig(value("i64")+"+"+jsLiteral(integer(s.bias), k), k)
+	case s.bias != 0:
+		return jsWrap("("+value("i32")+"+"+jsLiteral(integer(s.bias), k)+")", k)
 	}
-	types := "i32 i64"
-	if k.bits > 32 {
-		types = "i64"
-	}
-	value := fmt.Sprintf(`BigInt(Slot(%s,"%s"))`, s.slot, types)
-	if s.bias != 0 {
-		value += "+" + jsLiteral(integer(s.bias))
-	}
-	return jsWrap(value, k)
+	return jsWrap(value("i32"), k)
 }
