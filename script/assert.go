@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"go.starlark.net/starlark"
 )
@@ -32,13 +34,8 @@ func (*runner) assertEqual(c call) (any, error) {
 }
 
 func assertionError(parts ...string) error {
-	message := "assertion failed"
-	for _, part := range parts {
-		if part != "" {
-			message += ": " + part
-		}
-	}
-	return errors.New(message)
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	return errors.New(strings.Join(append([]string{"assertion failed"}, parts...), ": "))
 }
 
 // difference describes the first place at which two unequal values differ.

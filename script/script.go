@@ -96,7 +96,7 @@ func (r *runner) declare() error {
 		r.classes[c.goType] = &c
 	}
 	r.predeclared = starlark.StringDict{"json": json.Module, "math": math.Module}
-	globals := &object{r, r.classes[reflect.TypeOf(r)], r}
+	globals := &object{r, r.classes[reflect.TypeFor[*runner]()], r}
 	for _, name := range globals.AttrNames() {
 		value, err := globals.Attr(name)
 		if err != nil {

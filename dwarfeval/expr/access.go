@@ -22,6 +22,8 @@ func (e *evaluator) deref(x operand) operand {
 		return x
 	case x.kind() == debuginfo.KindArray:
 		return e.element(x, e.size(0, nil))
+	case e.language == debuginfo.LanguageRust && x.isSequence():
+		return x // A slice, a str, a Vec or a String shows as its target already.
 	case x.kind() != debuginfo.KindPointer:
 		return e.dynamicPart(x, (*dwarfeval.Value).Deref)
 	case x.elem().Unaliased().Kind == debuginfo.KindVoid:
@@ -223,7 +225,9 @@ func (e *evaluator) slice(s *rangeSyntax) operand {
 	if s.inclusive {
 		to++
 	}
-	return e.dynamicPart(x, func(v *dwarfeval.Value) *dwarfeval.Value { return v.Slice(from, to) })
+	elements := e.dynamicPart(x, func(v *dwarfeval.Value) *dwarfeval.Value { return v.Slice(from, to) })
+	elements.isRange = true
+	return elements
 }
 
 // length counts the elements of an array or a container, or the code units of a string.

@@ -73,6 +73,11 @@ func (e *evaluator) method(x operand, signature string, s *callSyntax) operand {
 		return e.end(e.pointee(x), signature == "back/0")
 	case "contains/1", "contains_key/1", "starts_with/1", "ends_with/1":
 		return e.contains(e.pointee(x), s.name, s.args[0])
+	case "c_str/0", "as_str/0", "as_slice/0":
+		if x = e.pointee(x); x.err == nil && !x.isSequence() {
+			return x.refuse("is not a standard string or sequence")
+		}
+		return e.dynamicPart(x, (*dwarfeval.Value).Unwrap)
 	case "has_value/0":
 		if !isOptional(x.typ) {
 			return x.refuse("is not an optional")

@@ -39,7 +39,9 @@ func cGrammar(t *rapid.T) grammar {
 	}
 }
 
-func (g grammar) pick(choices ...string) string { return rapid.SampledFrom(choices).Draw(g.t, "choice") }
+func (g grammar) pick(choices ...string) string {
+	return rapid.SampledFrom(choices).Draw(g.t, "choice")
+}
 
 func (g grammar) form(depth, forms int) int {
 	if depth == 0 {

@@ -29,6 +29,7 @@ type operand struct {
 
 	untyped    bool  // a literal of Rust or Zig, which takes the type of the other operand
 	enumerator bool  // in C an enumerator is an int, whatever its enum is
+	isRange    bool  // of x[a..b]
 	loaded     bool  // a bool in memory may be other than 0 or 1
 	bitField   int64 // its width decides its promotion
 }
@@ -78,6 +79,11 @@ func (x operand) isPointer() bool {
 
 func (x operand) isBool() bool {
 	return x.kind() == debuginfo.KindBase && x.typ.Encoding() == debuginfo.EncodingBoolean
+}
+
+// isSequence reports whether x shows as a string or a list.
+func (x operand) isSequence() bool {
+	return x.object != nil && (x.object.Shape() == dwarfeval.String || x.object.Shape() == dwarfeval.List)
 }
 
 // elem is the type that a pointer or array leads to.

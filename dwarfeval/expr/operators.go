@@ -3,7 +3,6 @@ package expr
 import (
 	"cmp"
 	"math/big"
-	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 )
@@ -13,6 +12,9 @@ func (e *evaluator) unary(op string, x operand) operand {
 	case "*":
 		return e.deref(x)
 	case "&":
+		if x.kind() == debuginfo.KindFunction || x.isRange && !isC(e.language) {
+			return x // &f is f, and Rust writes a slice as &v[1..3].
+		}
 		return e.addressOf(x, x.typ)
 	case "?":
 		return e.payload(x)
@@ -139,69 +141,6 @@ func (e *evaluator) keepsType(x, y operand) bool {
 	return e.language != debuginfo.LanguageC || x.isBool() || x.bitField == 0 && y.bitField == 0 && !x.enumerator
 }
 
-// equality evaluates x == y, which is also defined for strings and for variants of sum types.
-func (e *evaluator) equality(left, right syntax) operand {
-	if e.isPattern(left) {
-		left, right = right, left
-	}
-	return e.matches(e.eval(left), right)
-}
-
-func (e *evaluator) matches(x operand, right syntax) operand {
-	if e.isPattern(right) {
-		if matched, ok := e.matchVariant(x, right); ok {
-			return matched
-		}
-	}
-	y := e.evalLike(right, x)
-	if isOptional(y.typ) {
-		x, y = y, x
-	}
-	if !isOptional(x.typ) {
-		return e.equal(x, y)
-	}
-	if isOptional(y.typ) {
-		return e.choose(e.isPresent(x), e.and(e.isPresent(y), e.equal(x, y)), e.not(e.isPresent(y)))
-	}
-	return e.and(e.isPresent(x), e.equal(x, y))
-}
-
-func (e *evaluator) equal(x, y operand) operand {
-	if e.comparesAsText(x, y) {
-		return e.equalText(x, y)
-	}
-	return e.comparison("==", e.scalar(x), e.scalar(y))
-}
-
-func (e *evaluator) comparison(op string, x, y operand) operand {
-	switch {
-	case x.typ == nil || y.typ == nil:
-		return e.decided(false, typeError(x, y))
-	case x.isPointer() || y.isPointer():
-		x, y = e.unify(x, y)
-	case isC(e.language) || !x.isPlainInteger() || !y.isPlainInteger():
-		x, y = e.balance(e.settleFloats(x, y))
-	}
-	if x.typ == nil || y.typ == nil {
-		return e.decided(false, typeError(x, y))
-	}
-	err := cmp.Or(x.err, y.err)
-	return e.computed(e.builtin("bool"), truth(err == nil && compare(op, x.n, y.n)), err, "("+x.js+op+y.js+")")
-}
-
-// isPlainInteger reports whether x can be compared exactly with any other such integer.
-func (x operand) isPlainInteger() bool {
-	return x.kind() == debuginfo.KindBase && !x.isBool() && !x.numeric().float
-}
-
-// settleFloats rounds float literals that meet only each other.
-func (e *evaluator) settleFloats(x, y operand) (operand, operand) {
-	if x.untyped && y.untyped && x.numeric().float && y.numeric().float {
-		return e.settle(x), e.settle(y)
-	}
-	return x, y
-}
-
 // calculate applies an arithmetic, bitwise or shift operator to two scalars.
 func (e *evaluator) calculate(op string, x, y operand) operand {
 	switch {
@@ -221,12 +160,22 @@ func (e *evaluator) calculate(op string, x, y operand) operand {
 	if x.typ == nil {
 		return x
 	}
-	k := x.numeric()
-	if x.kind() != debuginfo.KindBase || x.isBool() && !strings.Contains("&|^", op) ||
-		k.float && !strings.Contains("+-*/", op) && (op != "%" || isC(e.language) || k.bits > 64) {
+	if !e.hasOperator(x, op) {
 		return x.refuse("has no operator %s", op)
 	}
 	return e.arithmetic(op, x, y)
+}
+
+func (e *evaluator) hasOperator(x operand, op string) bool {
+	switch k := x.numeric(); {
+	case x.isBool():
+		return op == "&" || op == "|" || op == "^"
+	case k.float && op == "%":
+		return !isC(e.language) && k.bits <= 64
+	case k.float:
+		return op == "+" || op == "-" || op == "*" || op == "/"
+	}
+	return x.kind() == debuginfo.KindBase
 }
 
 // arithmetic applies an operator to operands whose types are already right for it.

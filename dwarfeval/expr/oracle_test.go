@@ -58,16 +58,16 @@ func describeNumber(v *dwarfeval.Value) string {
 func TestArithmeticIsClangs(t *testing.T) {
 	generator := rapid.Custom(func(t *rapid.T) string { return "+(" + cGrammar(t).cNumber(3) + ")" })
 	var expressions []string
-	source := "#include <stdbool.h>\n" + cDeclarations + "__attribute__((export_name(\"_start\"))) void _start(void) {}\n"
+	source := []string{"#include <stdbool.h>\n" + cDeclarations + "__attribute__((export_name(\"_start\"))) void _start(void) {}\n"}
 	for i := range oracleExpressions {
 		expressions = append(expressions, generator.Example(i))
-		source += fmt.Sprintf("__typeof__(%[2]s) result%[1]d;\n"+
-			"__attribute__((export_name(\"compute%[1]d\"))) void compute%[1]d(void) { result%[1]d = %[2]s; }\n", i, expressions[i])
+		source = append(source, fmt.Sprintf("__typeof__(%[2]s) result%[1]d;\n"+
+			"__attribute__((export_name(\"compute%[1]d\"))) void compute%[1]d(void) { result%[1]d = %[2]s; }\n", i, expressions[i]))
 	}
 	const checks = "integer-divide-by-zero,shift-exponent,float-cast-overflow"
 	for _, language := range []string{"c", "c++"} {
 		t.Run(language, func(t *testing.T) {
-			dir := fixture.BuildFiles(t, map[string]string{"a.c": source}, "$CC -g -Wno-everything -fwrapv -ffp-contract=off -fsanitize="+checks+
+			dir := fixture.BuildFiles(t, map[string]string{"a.c": strings.Join(source, "")}, "$CC -g -Wno-everything -fwrapv -ffp-contract=off -fsanitize="+checks+
 				" -fsanitize-trap=all -nostartfiles -Wl,--no-entry,--no-gc-sections -x "+language+" a.c -o a.wasm")
 			compareWithProgram(t, dir+"/a.wasm", expressions)
 		})
@@ -76,15 +76,15 @@ func TestArithmeticIsClangs(t *testing.T) {
 
 func TestArithmeticIsRustcs(t *testing.T) {
 	var expressions []string
-	source := "#![no_std]\n#![allow(warnings, arithmetic_overflow, unconditional_panic)]\n" + rustDeclarations() +
+	source := []string{"#![no_std]\n#![allow(warnings, arithmetic_overflow, unconditional_panic)]\n" + rustDeclarations() +
 		"#[panic_handler] fn panic(_: &core::panic::PanicInfo) -> ! { core::arch::wasm32::unreachable() }\n" +
-		"#[no_mangle] extern \"C\" fn _start() {}\n"
+		"#[no_mangle] extern \"C\" fn _start() {}\n"}
 	for i := range oracleExpressions {
 		typeName := rustTypes[i%len(rustTypes)]
 		expressions = append(expressions, rapid.Custom(func(t *rapid.T) string { return grammar{t: t}.rust(typeName, 3) }).Example(i))
-		source += fmt.Sprintf("#[no_mangle] static mut result%[1]d: %[2]s = 0 as %[2]s;\n"+
-			"#[no_mangle] unsafe extern \"C\" fn compute%[1]d() { result%[1]d = %[3]s; }\n", i, typeName, expressions[i])
+		source = append(source, fmt.Sprintf("#[no_mangle] static mut result%[1]d: %[2]s = 0 as %[2]s;\n"+
+			"#[no_mangle] unsafe extern \"C\" fn compute%[1]d() { result%[1]d = %[3]s; }\n", i, typeName, expressions[i]))
 	}
-	dir := fixture.BuildFiles(t, map[string]string{"a.rs": source}, "rustc --edition 2021 --target wasm32-unknown-unknown --crate-type cdylib -g a.rs -o a.wasm")
+	dir := fixture.BuildFiles(t, map[string]string{"a.rs": strings.Join(source, "")}, "rustc --edition 2021 --target wasm32-unknown-unknown --crate-type cdylib -g a.rs -o a.wasm")
 	compareWithProgram(t, dir+"/a.wasm", expressions)
 }

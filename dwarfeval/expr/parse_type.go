@@ -226,11 +226,11 @@ func (p *parser) zigType() *typeSyntax {
 			t.form, t.length = arrayForm, p.arrayLength()
 		}
 	default:
-		name := p.identifier()
+		path := []string{p.identifier()}
 		for p.accept(".") {
-			name += "." + p.identifier()
+			path = append(path, p.identifier())
 		}
-		return &typeSyntax{name: name}
+		return &typeSyntax{name: strings.Join(path, ".")}
 	}
 	p.skipQualifiers()
 	t.elem = p.typeName()
