@@ -18,6 +18,7 @@ type cut struct{ end, removed uint32 }
 type shrunkCode struct {
 	payload []byte
 	cuts    []cut
+	last    int // where the last search of cuts ended: DWARF mostly asks in order
 }
 
 func shrinkCode(ctx context.Context, w *objfile.Wasm) (*shrunkCode, error) {
@@ -87,7 +88,14 @@ func (s *shrunkCode) markCut(oldEnd objfile.CodeOffset) {
 
 // move returns the new offset of an old one.
 func (s *shrunkCode) move(old debuginfo.Address) debuginfo.Address {
-	next := sort.Search(len(s.cuts), func(i int) bool { return debuginfo.Address(s.cuts[i].end) > old })
+	after := func(i int) bool { return i >= len(s.cuts) || debuginfo.Address(s.cuts[i].end) > old }
+	const nearby = 16
+	from, to := max(0, s.last-nearby), s.last+nearby
+	if from > 0 && after(from-1) || !after(to) {
+		from, to = 0, len(s.cuts)
+	}
+	next := from + sort.Search(to-from, func(i int) bool { return after(from + i) })
+	s.last = next
 	if next > 0 {
 		old -= debuginfo.Address(s.cuts[next-1].removed)
 	}

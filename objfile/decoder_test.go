@@ -31,7 +31,7 @@ func everyInstruction() (all [][]byte) {
 		}
 	}
 	for _, opcode := range opcodes {
-		code := append(opcode, make([]byte, 20)...)
+		code := slices.Concat(opcode, make([]byte, 20))
 		if d, ok := decodeOne(code...); ok {
 			all = append(all, code[:d.Size])
 		}
@@ -42,7 +42,7 @@ func everyInstruction() (all [][]byte) {
 func TestEveryOpcodeAgreesWithLLVM(t *testing.T) {
 	// LLVM has no GC or typed references, wants symbols for tables, and spells a few names its own way.
 	foreign := regexp.MustCompile(`^(ref\.|table\.|elem\.|global\.|f..\.const|select|pause|atomic\.fence|v128\.const|i8x16\.shuffle|v128\.load\d+x|f16x8\.demote)|promote_low_f16`)
-	source := ".text\nf:\n.functype f () -> ()\n"
+	source := []string{".text", "f:", ".functype f () -> ()"}
 	var want []*objfile.Decoder
 	for _, code := range everyInstruction() {
 		d, _ := decodeOne(code...)
@@ -54,9 +54,9 @@ func TestEveryOpcodeAgreesWithLLVM(t *testing.T) {
 		if size, _ := d.Op.Access(); size > 0 {
 			operands-- // the assembler supplies the natural alignment
 		}
-		source += d.Op.String() + strings.TrimSuffix(strings.Repeat(" 0,", operands), ",") + "\n"
+		source = append(source, d.Op.String()+strings.TrimSuffix(strings.Repeat(" 0,", operands), ","))
 	}
-	dir := fixture.BuildFiles(t, map[string]string{"in.s": source + "end_function\n"}, `llvm-mc-22 -triple=wasm32 \
+	dir := fixture.BuildFiles(t, map[string]string{"in.s": strings.Join(source, "\n") + "\nend_function\n"}, `llvm-mc-22 -triple=wasm32 \
 		-mattr=+fp16,+relaxed-simd,+atomics,+wide-arithmetic,+sign-ext,+nontrapping-fptoint,+bulk-memory-opt \
 		--no-type-check --filetype=obj in.s -o out.o`)
 	w := openFixture(t, dir, "out.o")

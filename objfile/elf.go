@@ -14,8 +14,9 @@ const (
 	// maxInflation is how many times its stored size a compressed section may be: a little
 	// more than zlib can reach, and a hundred times what DWARF does.
 	maxInflation = 1100
-	// maxInflatedSize bounds a compressed section once unpacked.
-	maxInflatedSize = 2 << 30
+	// A section may always unpack to minInflatedLimit, and never to more than maxInflatedSize.
+	minInflatedLimit = 64 << 20
+	maxInflatedSize  = 2 << 30
 )
 
 // isELF reports whether data starts as an ELF file does.
@@ -120,7 +121,7 @@ func (e *ELF) DebugSection(name string) (Data, error) {
 			return FromBytes(part), err
 		}
 		// Headers can name the same bytes many times over.
-		if int64(len(joined)+len(part)) > min(maxInflation*e.data.Size(), maxInflatedSize) {
+		if uint64(len(joined)+len(part)) > inflatedLimit(uint64(e.data.Size())) {
 			return Data{}, fmt.Errorf("the %s sections are too large to join", name)
 		}
 		starts[uint32(i)] = len(joined)
@@ -130,6 +131,10 @@ func (e *ELF) DebugSection(name string) (Data, error) {
 		return Data{}, fmt.Errorf("relocating %s: %w", name, err)
 	}
 	return FromBytes(joined), nil
+}
+
+func inflatedLimit(stored uint64) uint64 {
+	return min(max(maxInflation*stored, minInflatedLimit), maxInflatedSize)
 }
 
 // debugName undoes the renaming by which GNU tools used to mark a compressed section.
@@ -149,7 +154,7 @@ func (e *ELF) contents(s *elf.Section) ([]byte, error) {
 		return stored, nil
 	}
 	reader := s.Open() // also learns the size of a .zdebug section
-	if limit := min(maxInflation*s.FileSize, maxInflatedSize); s.Size > limit {
+	if limit := inflatedLimit(s.FileSize); s.Size > limit {
 		return nil, fmt.Errorf("%s claims to unpack to more than %d bytes; build it without -gz", s.Name, limit)
 	}
 	unpacked, err := io.ReadAll(io.LimitReader(reader, int64(s.Size)))

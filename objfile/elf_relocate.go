@@ -4,6 +4,7 @@ package objfile
 
 import (
 	"debug/elf"
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -73,19 +74,22 @@ func byNumber[T ~int](rules map[T]relocRule) map[uint32]relocRule {
 // relocate applies the relocations of the sections that lie at starts in joined.
 func (e *ELF) relocate(joined []byte, starts map[uint32]int) error {
 	var symbols []uint64
-	rules := relocRules(e.file.Machine)
+	rules, unclaimed := relocRules(e.file.Machine), uint64(e.data.Size())
 	for _, s := range e.file.Sections {
 		start, wanted := starts[s.Info]
-		if !wanted || s.Type != elf.SHT_RELA && s.Type != elf.SHT_REL && s.Type != sectionCompactRelocs {
+		if !wanted || s.Type != sectionRelocsWithAddends && s.Type != elf.SHT_REL && s.Type != sectionCompactRelocs {
 			continue
 		}
 		if rules == nil {
 			return fmt.Errorf("objects for %v are not read; link the program, or build for x86-64, AArch64 or RISC-V", e.file.Machine)
 		}
-		if s.Type != elf.SHT_RELA {
-			return fmt.Errorf("%s is not in the RELA format; build without --crel, or link the program", s.Name)
+		if s.Type != sectionRelocsWithAddends {
+			return fmt.Errorf("%s is in a format that is not read; build without --crel, or link the program", s.Name)
 		}
-		delete(starts, s.Info) // a section has one table
+		if unclaimed < s.FileSize {
+			return errors.New("the relocation tables overlap; build the file again")
+		}
+		unclaimed -= s.FileSize
 		entries, err := e.contents(s)
 		if err == nil && symbols == nil {
 			symbols, err = e.symbolValues()
@@ -100,7 +104,10 @@ func (e *ELF) relocate(joined []byte, starts map[uint32]int) error {
 	return nil
 }
 
-const sectionCompactRelocs elf.SectionType = 0x40000014
+const (
+	sectionRelocsWithAddends                 = elf.SHT_RELA //nolint:misspell // ELF's own name
+	sectionCompactRelocs     elf.SectionType = 0x40000014
+)
 
 func (e *ELF) applyAll(section, entries []byte, rules map[uint32]relocRule, symbols []uint64) error {
 	word := e.AddressSize()

@@ -20,14 +20,18 @@ var ErrUnmapped = errors.New("no debug info describes this code")
 
 // Map converts offsets both ways. It is safe for concurrent use.
 type Map struct {
+	// Report, if set before use, is told of the first function that turns out not to map.
+	Report func(error)
+
 	running *objfile.Wasm
 	bodies  []objfile.Body
 	// place gives a body's addresses. One that has none gets an empty range that keeps the order.
 	place func(ordinal int) debuginfo.Range
-	build  func(ordinal int) (*function, error)
+	build func(ordinal int) (*function, error)
 
-	mu    sync.Mutex
-	built map[int]builtFunction
+	mu       sync.Mutex
+	built    map[int]builtFunction
+	failures int
 }
 
 type builtFunction struct {
@@ -94,16 +98,29 @@ func (m *Map) function(ordinal int) (*function, error) {
 		return nil, ErrUnmapped
 	}
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	f, ok := m.built[ordinal]
-	if !ok {
+	f, known := m.built[ordinal]
+	if !known {
 		f.function, f.err = m.build(ordinal)
 		if m.built == nil {
 			m.built = map[int]builtFunction{}
 		}
-		m.built[ordinal] = f
+		if m.built[ordinal] = f; f.err != nil {
+			m.failures++
+		}
+	}
+	isFirstFailure := !known && f.err != nil && m.failures == 1
+	m.mu.Unlock()
+	if isFirstFailure && m.Report != nil {
+		m.Report(f.err)
 	}
 	return f.function, f.err
+}
+
+// Failures counts the functions that have turned out not to map.
+func (m *Map) Failures() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.failures
 }
 
 // listed serves places from a list, in which it gives each body that has none an empty one.

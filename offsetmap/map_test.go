@@ -181,3 +181,32 @@ func TestRecoveryFindsSQLitesLines(t *testing.T) {
 		}
 	}
 }
+
+func FuzzMaps(f *testing.F) {
+	for _, name := range []string{"wide", "shared"} {
+		f.Add(fixture.Read(f, links(f), name+".small"), fixture.Read(f, links(f), name+".wasm"))
+	}
+	f.Fuzz(func(t *testing.T, small, expanded []byte) {
+		running, err := objfile.OpenWasm(objfile.FromBytes(small))
+		twin, twinErr := objfile.OpenWasm(objfile.FromBytes(expanded))
+		if err != nil || twinErr != nil {
+			return
+		}
+		maps := make([]*offsetmap.Map, 3)
+		maps[0], _ = offsetmap.Twin(running, twin, false)
+		if info, err := debuginfo.Open(twin.Custom, debuginfo.Options{}); err == nil {
+			maps[1], _ = recoverMap(running, info)
+			maps[2], _, _ = offsetmap.Direct(running, offsetmap.Functions(info))
+		}
+		for _, m := range slices.DeleteFunc(maps, func(m *offsetmap.Map) bool { return m == nil }) {
+			for n := range len(expanded) {
+				if low, high, err := m.Expanded(objfile.CodeOffset(n)); err == nil && low > high {
+					t.Fatalf("%#x is at %#x-%#x", n, low, high)
+				}
+				if low, high, ok := m.Running(debuginfo.Address(n)); ok && (low > high || int64(high) > running.Code().Size()) {
+					t.Fatalf("%#x runs at %#x-%#x", n, low, high)
+				}
+			}
+		}
+	})
+}

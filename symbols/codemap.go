@@ -49,7 +49,20 @@ type pairing struct {
 // their addresses fit no code.
 func (m *Module) Mapping() (mapping Mapping, misfits int) {
 	p, _ := m.code.(pairing)
+	if mapped, ok := p.codeMap.(*offsetmap.Map); ok {
+		p.misfits += mapped.Failures()
+	}
 	return p.mapping, p.misfits
+}
+
+// reporting makes a map say so when a function, which is only checked on first use, does not fit.
+func (m *Module) reporting(mapped *offsetmap.Map) *offsetmap.Map {
+	if report := m.options.Report; report != nil {
+		mapped.Report = func(err error) {
+			report(fmt.Errorf("the debug info does not fit all of the code, and such functions have no lines: %w; %s", err, oneLinkRemedy))
+		}
+	}
+	return mapped
 }
 
 // pairCode decides whether info, from the file debug, describes the running module, and how.
@@ -63,7 +76,7 @@ func (m *Module) pairCode(debug *objfile.Wasm, info *debuginfo.Info) (codeMap, e
 	}
 	p, counted := pairing{codeMap: sameCode{}}, m.Wasm // counted is the code that the DWARF should count
 	if twin != nil {
-		if p.codeMap, counted = twin, debug; debug.Code().Size() != m.Wasm.Code().Size() {
+		if p.codeMap, counted = m.reporting(twin), debug; debug.Code().Size() != m.Wasm.Code().Size() {
 			p.mapping = MappingTwin
 		}
 	}
@@ -75,7 +88,7 @@ func (m *Module) pairCode(debug *objfile.Wasm, info *debuginfo.Info) (codeMap, e
 	fitting, misfits, err := offsetmap.Direct(counted, functions)
 	if misfits > 0 {
 		if recovered, err := offsetmap.Recover(m.Wasm, info, functions); err == nil {
-			return pairing{codeMap: recovered, mapping: MappingRecovered}, nil
+			return pairing{codeMap: m.reporting(recovered), mapping: MappingRecovered}, nil
 		}
 	}
 	misfit := fmt.Sprintf("the addresses of %d of its %d functions do not fit the module's code", misfits, len(functions))
@@ -88,7 +101,7 @@ func (m *Module) pairCode(debug *objfile.Wasm, info *debuginfo.Info) (codeMap, e
 		m.options.Report(fmt.Errorf("the DWARF is damaged: %s, and those have no lines; %s", misfit, keepDWARFRemedy))
 	}
 	if p.codeMap, p.misfits = fitting, misfits; twin != nil {
-		p.codeMap = twin.Within(fitting)
+		p.codeMap = m.reporting(twin.Within(fitting))
 	}
 	return p, nil
 }
@@ -110,10 +123,13 @@ func compareBuilds(running, debug *objfile.Wasm) (twin *offsetmap.Map, sure bool
 	return twin, vouched || twin != nil, err
 }
 
-const keepDWARFRemedy = "each tool that changes the module after linking must update it (wasm-opt -g, wasm-bindgen --keep-debug)"
+const (
+	keepDWARFRemedy = "each tool that changes the module after linking must update it (wasm-opt -g, wasm-bindgen --keep-debug)"
+	oneLinkRemedy   = "make both files from one link with -g, which can change optimised code, as `wasmscope compact --debug-out` does"
+)
 
 func anotherBuild(reason error) error {
-	return fmt.Errorf("it is from another build: %w; make both files from one link, as `wasmscope compact --debug-out` does", reason)
+	return fmt.Errorf("it is from another build: %w; %s", reason, oneLinkRemedy)
 }
 
 func sameData(a, b *objfile.Wasm) bool {

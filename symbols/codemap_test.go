@@ -1,3 +1,5 @@
+//go:build !js
+
 package symbols_test
 
 import (
@@ -226,5 +228,31 @@ func TestLoneCopyThatLostToOneWithoutDWARF(t *testing.T) {
 		m := openPair(t, dir, name, "app.wasm")
 		wantOnlyCopy(t, m, "hook", "")
 		wantOnlyCopy(t, m, "last", "last.c")
+	}
+}
+
+func TestLargeTwinIsComparedOnFirstUse(t *testing.T) {
+	const functions = 600
+	var source strings.Builder
+	for i := range functions {
+		fmt.Fprintf(&source, "int f%d(int x) {\n  asm(\".rept 4000\\nnop\\n.endr\");\n  return x + (%[1]d == 300 ? N : 1);\n}\n", i)
+	}
+	dir := fixture.BuildFiles(t, map[string]string{"a.c": source.String()}, `
+		for n in 1 2; do $CC -g -DN=$n -nostdlib a.c -Wl,--no-entry,--export-all -o $n.wasm; done`)
+	var reports []error
+	m := openModule(t, dir+"/1.wasm", symbols.Options{
+		DebugData: objfile.FromBytes(fixture.Read(t, dir, "2.wasm")), Report: func(err error) { reports = append(reports, err) },
+	})
+	if m.Refused != nil || len(reports) > 0 {
+		t.Fatal("the sample met the one function that differs: ", m.Refused, reports)
+	}
+	bodies, _ := m.Wasm.Bodies()
+	for _, body := range slices.Concat(bodies[1:], bodies[1:]) {
+		if frame := m.Frames(body.End - 1)[0]; (frame.Line == 0) != (frame.Function == "f300") {
+			t.Errorf("got %v", frame)
+		}
+	}
+	if _, misfits := m.Mapping(); misfits != 1 || len(reports) != 1 || !strings.Contains(reports[0].Error(), "f300") {
+		t.Errorf("%d misfits, reports %v", misfits, reports)
 	}
 }

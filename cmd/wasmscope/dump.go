@@ -94,13 +94,13 @@ type dumpedRow struct {
 }
 
 func (r dumpedRow) String() string {
-	text := fmt.Sprintf("0x%08x  %s:%d:%d", r.Address, view.Safe(r.File), r.Line, r.Column)
+	text := fmt.Appendf(nil, "0x%08x  %s:%d:%d", r.Address, view.Safe(r.File), r.Line, r.Column)
 	for i, set := range []bool{r.IsStmt, r.PrologueEnd, r.EpilogueBegin, r.EndSequence} {
 		if set {
-			text += [...]string{" is_stmt", " prologue_end", " epilogue_begin", " end_sequence"}[i]
+			text = append(text, [...]string{" is_stmt", " prologue_end", " epilogue_begin", " end_sequence"}[i]...)
 		}
 	}
-	return text
+	return string(text)
 }
 
 func (c *dumpCommand) lines(cmd *cobra.Command, name string) error {

@@ -36,6 +36,7 @@ must describe the module.`,
 	}
 	cmd.Flags().StringVar(&c.debugURL, "debug", "", "the `URL` of the debug file")
 	cmd.Flags().StringVarP(&c.output, "output", "o", "", "write the module to `OUT`")
+	cmd.Flags().StringArray("source-map", nil, "has no effect here; every command takes it, so that scripts can share flags")
 	return cmd
 }
 
