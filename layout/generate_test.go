@@ -2,6 +2,7 @@ package layout
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"strings"
 )
@@ -120,9 +121,7 @@ func (g *generator) bases(t *generated) (bases, marks []string) {
 	for range min(g.IntN(4), len(g.types)) {
 		base, virtual := g.types[g.IntN(len(g.types))], g.chance(35)
 		added := map[string]bool{base.name: virtual}
-		for name, isVirtual := range base.ancestors {
-			added[name] = isVirtual
-		}
+		maps.Copy(added, base.ancestors)
 		clash := base.isUnion || direct[base.name] || len(added) > 6
 		for name, isVirtual := range added {
 			was, has := t.ancestors[name]
@@ -131,9 +130,7 @@ func (g *generator) bases(t *generated) (bases, marks []string) {
 		if clash {
 			continue
 		}
-		for name, isVirtual := range added {
-			t.ancestors[name] = isVirtual
-		}
+		maps.Copy(t.ancestors, added)
 		direct[base.name], t.isPlain, t.isDeep = true, false, t.isDeep || base.isDeep
 		bases = append(bases, map[bool]string{true: "virtual "}[virtual]+base.name)
 		marks = append(marks, "mark(static_cast<"+base.name+" &>(x));")

@@ -125,13 +125,13 @@ func (m ByteMap) dividedByte(offset int64) g.Node {
 // run renders one run as cells of unit bits each.
 func (m ByteMap) run(run layout.Run, unit int64) g.Node {
 	var cells g.Group
-	content := ""
+	var content []string
 	for bit := run.BitOffset; bit < run.End() && m.Data != nil; bit += unit {
 		text := m.hexAt(bit/8, "??")
 		if unit == 1 {
 			text = m.bitAt(bit, "?")
 		}
-		content += " " + text
+		content = append(content, text)
 		cells = append(cells, h.Span(m.Link.Attrs(layout.Span{BitOffset: bit, BitSize: unit}), g.Text(text)))
 	}
 	span := run.BitSize / unit
@@ -155,7 +155,7 @@ func (m ByteMap) run(run layout.Run, unit int64) g.Node {
 		class += " ws-selected"
 	}
 	return h.Div(h.Class(fmt.Sprintf("ws-run ws-span%d %s", span, class)), h.Role("listitem"), m.Link.Attrs(run.Span),
-		h.Title(description), g.If(content != "", h.Aria("label", description+", holding"+content)),
+		h.Title(description), g.If(content != nil, h.Aria("label", description+", holding "+strings.Join(content, " "))),
 		g.If(cells != nil, h.Div(h.Class("ws-cells"), cells)),
 		h.Div(h.Class("ws-label"), g.Text(label)))
 }

@@ -85,13 +85,13 @@ func (p *page) runLabel(o Object, run layout.Run) {
 		p.put(nameStyle, o.label(run))
 	}
 	if isBits(run) {
-		digits := ""
+		var digits []byte
 		for bit := run.End() - 1; bit >= run.BitOffset; bit-- {
-			digits += o.bitAt(bit, "")
+			digits = append(digits, o.bitAt(bit, "")...)
 		}
 		switch {
-		case digits != "":
-			p.put(faint, " = 0b"+digits)
+		case digits != nil:
+			p.put(faint, " = 0b"+string(digits))
 		case !run.IsPadding():
 			p.put(faint, ", "+Amount(run.BitSize))
 		}

@@ -4,6 +4,7 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -135,12 +136,11 @@ func (p *page) stack(frames []Frame, focus int) {
 }
 
 func fullPlace(f Frame) string {
-	place := f.File
-	for _, number := range []int{f.Line, f.Column} {
-		if number == 0 || f.File == "" {
-			break
-		}
-		place += ":" + strconv.Itoa(number)
+	switch {
+	case f.File == "" || f.Line == 0:
+		return f.File
+	case f.Column == 0:
+		return fmt.Sprintf("%s:%d", f.File, f.Line)
 	}
-	return place
+	return fmt.Sprintf("%s:%d:%d", f.File, f.Line, f.Column)
 }

@@ -80,12 +80,11 @@ func (r *rig) handler(sections []Section, shown <-chan map[Section]string) http.
 	mux := http.NewServeMux()
 	mux.Handle("/", http.FileServer(http.Dir(bundle)))
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) {
-		page := `<!doctype html><meta charset=utf-8><meta name=color-scheme content="light dark"><link rel=icon href=data:,>` +
-			`<link rel=stylesheet href=host.css><script type=module src=host.js></script><body style="margin:0;background:var(--ws-bg)">`
+		_, _ = io.WriteString(w, `<!doctype html><meta charset=utf-8><meta name=color-scheme content="light dark"><link rel=icon href=data:,>`+
+			`<link rel=stylesheet href=host.css><script type=module src=host.js></script><body style="margin:0;background:var(--ws-bg)">`)
 		for _, section := range sections {
-			page += fmt.Sprintf(`<details class=ws-pane open><summary>%s</summary><div data-section=%[1]s></div></details>`, section)
+			_, _ = fmt.Fprintf(w, `<details class=ws-pane open><summary>%s</summary><div data-section=%[1]s></div></details>`, section)
 		}
-		_, _ = io.WriteString(w, page)
 	})
 	mux.HandleFunc("/do", func(_ http.ResponseWriter, request *http.Request) {
 		var action Action

@@ -20,7 +20,7 @@ func TestAStopShowsItsStructAndPadding(t *testing.T) {
 	r := newRig(t, FrameSection, VariablesSection, BytesSection, WatchesSection, StackSection, ThreadsSection)
 	r.WaitText(in(VariablesSection, "p"), "Not paused")
 	r.look("idle")
-	run := r.start(potions, examples.Breakpoint)
+	run := r.start("../../examples/"+examples.Page, examples.Breakpoint)
 
 	r.WaitText(in(FrameSection, "div"), "sell", "potions.c:34", "till += cost;")
 	r.WaitText(item, `name: "Featherfoot"`, "glow: 5", "bottles: 2", "cost: 85")
