@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/objfile"
@@ -37,14 +38,18 @@ func fit(w *objfile.Wasm, r debuginfo.Range) (start, end bool) {
 // do but end elsewhere. Removed padding shifts all code after it, so it cannot hide from this.
 func Misfits(w *objfile.Wasm, info *debuginfo.Info) (starts, ends int) {
 	bodies, _ := w.Bodies()
-	next := 0 // ranges mostly come in the order of the bodies, which spares a search
+	next := 0 // ranges come nearly in the order of the bodies, which spares most of a search
 	for r := range functionRanges(info) {
-		if next < len(bodies) && bodyRange(bodies[next]) == r {
-			next++
+		const nearby = 8
+		from, to := next, min(next+1, len(bodies))
+		for reach := nearby; from > 0 && bodyRange(bodies[from-1]).Low >= r.Low || to < len(bodies) && bodyRange(bodies[to]).Low <= r.Low; reach *= nearby {
+			from, to = max(0, next-reach), min(next+reach, len(bodies))
+		}
+		i := from + sort.Search(to-from, func(i int) bool { return bodyRange(bodies[from+i]).Low >= r.Low })
+		if i < len(bodies) && bodyRange(bodies[i]) == r {
+			next = i + 1
 			continue
 		}
-		body, _ := w.BodyAt(objfile.CodeOffset(r.Low))
-		next = body.Ordinal + 1
 		if start, end := fit(w, r); !start {
 			starts++
 		} else if !end {

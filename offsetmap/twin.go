@@ -14,7 +14,6 @@ import (
 // It fails, with the reason, if the two are different builds. A large module is only sampled
 // now, unless thorough is set; every function is compared exactly when it is first mapped.
 func Twin(running, twin *objfile.Wasm, thorough bool) (*Map, error) {
-	debuginfo.Parallel(2, func(i int) { _, _ = [...]*objfile.Wasm{running, twin}[i].Bodies() }) // most of the cost
 	ours, err := running.Bodies()
 	theirs, twinErr := twin.Bodies()
 	if err := errors.Join(err, twinErr); err != nil {

@@ -70,7 +70,17 @@ func (m *Module) pairCode(debug *objfile.Wasm, info *debuginfo.Info) (codeMap, e
 	if m.Wasm.IsObject() || m.Wasm == debug && debug.Code().Size() == 0 {
 		return sameCode{}, nil
 	}
-	twin, sure, err := compareBuilds(m.Wasm, debug)
+	var twin *offsetmap.Map
+	var sure bool
+	var err error
+	// Walking the code and indexing the units are most of the time to the first answer.
+	debuginfo.Parallel(2, func(task int) {
+		if task == 0 {
+			info.UnitAt(0)
+		} else if twin, sure, err = compareBuilds(m.Wasm, debug); err == nil {
+			_, _ = m.Wasm.Bodies()
+		}
+	})
 	if err != nil {
 		return nil, anotherBuild(err)
 	}
