@@ -95,14 +95,14 @@ func (c *Conn) send(call *Pending, params any) error {
 	return nil
 }
 
-// Wait returns the call's outcome, decoding the reply into result unless that is nil.
+// Wait returns the call's outcome, decoding the reply into result unless that is nil. It can be called again.
 func (p *Pending) Wait(ctx context.Context, result any) error {
 	timer := time.NewTimer(CallTimeout)
 	defer timer.Stop()
 	select {
 	case <-p.done:
 	case <-ctx.Done():
-		p.conn.settle(p.id, nil, context.Cause(ctx))
+		return context.Cause(ctx)
 	case <-timer.C:
 		p.conn.settle(p.id, nil, fmt.Errorf("%s: no reply in %v", p.method, CallTimeout))
 	}

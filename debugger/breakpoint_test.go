@@ -147,3 +147,10 @@ func TestBreakpointsBindInEveryCopy(t *testing.T) {
 		r.equal([]string{await[debugger.Exited](r).Result}, "47")
 	})
 }
+
+func TestBreakpointAddedToARunningLoopHits(t *testing.T) {
+	r := start(t, counter(t), launch.Options{Target: "counter.wasm", Args: []string{"-1"}}, "main")
+	r.resume(r.stop())
+	r.breakAt("counter.c@call if i > 3")
+	r.expect(r.stopAt("call"), "rounds", "-1")
+}

@@ -72,3 +72,34 @@ func TestSideModuleHasItsOwnGlobals(t *testing.T) {
 	r.expect(stop, "shelves", "[3, 1, 4]")
 	r.expect(r.step(stop, out, "main"), "stock", "11")
 }
+
+// Without wasm exceptions, Emscripten makes each call in a try block through JavaScript.
+func TestStepsFollowExceptions(t *testing.T) {
+	for _, flag := range []string{"-fexceptions", "-fwasm-exceptions"} {
+		t.Run(flag, func(t *testing.T) {
+			dir := fixture.Build(t, "testdata/throws", "em++ -g -O0 "+flag+" throws.cpp -o throws.js && echo '<script src=throws.js></script>' > throws.html")
+			r := start(t, dir, launch.Options{Target: "throws.html"}, "main")
+			stop := r.step(r.stopAt("careful"), over, "guard", "risky")
+			stop = r.step(stop, into, "throw")
+			for steps := 0; r.where(stop) != "caught"; steps++ {
+				r.must(stop.Step(r.ctx, over))
+				if stop = r.stop(); steps > 5 || stop.Frames[0].Function != "main" {
+					t.Fatalf("the exception led to %s", r.where(stop))
+				}
+			}
+			r.expect(stop, "refusal.code * 10 + cleaned", "21")
+		})
+	}
+}
+
+func TestRestartWhileWorkersAreStopped(t *testing.T) {
+	dir := fixture.Build(t, "testdata/threads", pthreadFlags+"-DTHREADS=2 -sPTHREAD_POOL_SIZE=4"+threadsPage)
+	r := start(t, dir, launch.Options{Target: "threads.html"}, "work")
+	old := []*debugger.Stop{r.stopAt("work"), r.stopAt("work")}
+	r.must(r.Restart(r.ctx))
+	r.equal(r.collect(2, "first"), "1", "1")
+	r.printed("joined")
+	for _, stop := range old {
+		<-stop.Done()
+	}
+}

@@ -44,10 +44,10 @@ type (
 		Position   Position
 		Text       string
 	}
-	// Uncaught is an exception that nothing in a page caught.
+	// Uncaught is an exception that nothing caught, and at which there was no stop.
 	Uncaught struct {
 		Text  string
-		Trap  bool
+		Trap  bool // it came out of WebAssembly
 		Stack []Position
 	}
 	// Notice is a trouble that the session works around, such as a module that cannot be read.

@@ -61,7 +61,7 @@ func (c *callFrame) frames() []*Frame {
 
 func (t *Thread) framesAt(ctx context.Context, function string, at location) []*Frame {
 	t.session.mu.Lock()
-	sc, url := t.scripts[at.ScriptID], t.scriptURLs[at.ScriptID]
+	sc, url := t.scripts[at.ScriptID], t.javaScript[at.ScriptID].URL
 	t.session.mu.Unlock()
 	if sc == nil {
 		return []*Frame{{Position: Position{
@@ -174,7 +174,13 @@ func (f *Frame) Source(ctx context.Context) (Source, error) {
 	if !f.JavaScript {
 		return f.code.source(ctx, f.File)
 	}
+	t, id := f.call.pause.thread, f.call.Location.ScriptID
+	t.session.mu.Lock()
+	script := t.javaScript[id]
+	t.session.mu.Unlock()
 	var reply struct{ ScriptSource string }
-	err := f.call.pause.thread.call(ctx, "Debugger.getScriptSource", cdp.Params{"scriptId": f.call.Location.ScriptID}, &reply)
-	return Source{Text: []byte(reply.ScriptSource)}, err
+	err := t.call(ctx, "Debugger.getScriptSource", cdp.Params{"scriptId": id}, &reply)
+	// The lines of a script element count from the start of its page.
+	margin := strings.Repeat("\n", max(0, script.StartLine)) + strings.Repeat(" ", max(0, script.StartColumn))
+	return Source{Text: []byte(margin + reply.ScriptSource)}, err
 }

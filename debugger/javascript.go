@@ -38,6 +38,9 @@ func (o remoteObject) summary() string {
 // isTrap reports whether a thrown value is a trap, or Emscripten's abort, which poses as one.
 func (o remoteObject) isTrap() bool { return o.ClassName == "RuntimeError" }
 
+// isError is false for what Emscripten throws to leave main or end a thread: a string or an ExitStatus.
+func (o remoteObject) isError() bool { return o.Type == "object" && o.ClassName != "ExitStatus" }
+
 type exceptionDetails struct {
 	Text       string
 	Exception  remoteObject

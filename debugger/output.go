@@ -31,10 +31,15 @@ func (s *Session) bindingCalled(p struct{ Name, Payload string }) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.exited {
-		s.exited = true
-		s.events.push(Exited{report.Code, report.Result, report.Failure})
+	exit := Exited{report.Code, report.Result, report.Failure}
+	switch {
+	case s.exited:
+	case s.lastInTurn != nil:
+		s.pushInTurn(func() Event { return exit })
+	default:
+		s.events.push(exit) // At once, since Node's connection ends next.
 	}
+	s.exited = true
 }
 
 type consoleCall struct {
@@ -60,19 +65,43 @@ func (s *Session) consoleCalled(p consoleCall) {
 	s.events.push(Output{stream, strings.Join(words, " ") + "\n"})
 }
 
+// exceptionThrown reports what was not already a stop. That includes a stack overflow, at which V8 cannot pause.
 func (t *Thread) exceptionThrown(p struct{ ExceptionDetails exceptionDetails }) {
 	s, details := t.session, p.ExceptionDetails
-	if s.options.Target.Hosted || s.options.Guest {
-		return
+	inWasm := false
+	for _, call := range details.StackTrace.CallFrames {
+		inWasm = inWasm || t.script(call.ScriptID) != nil
 	}
-	go func() {
-		uncaught := Uncaught{Text: details.summary(), Trap: details.Exception.isTrap()}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	stopped := t.lastThrow.depth > 0 && t.lastThrow.description == details.Exception.Description
+	if target := s.options.Target; stopped || s.exited || s.options.Guest || target.Hosted && (target.Node || !inWasm) {
+		return // DevTools, Node or the host says it.
+	}
+	s.pushInTurn(func() Event {
+		uncaught := Uncaught{Text: details.summary(), Trap: details.Exception.isTrap() || inWasm && details.Exception.isError()}
 		for _, call := range details.StackTrace.CallFrames {
 			for _, frame := range t.framesAt(t.ctx, call.FunctionName, call.location) {
-				uncaught.Stack = append(uncaught.Stack, frame.Position)
+				if !frame.inHost() {
+					uncaught.Stack = append(uncaught.Stack, frame.Position)
+				}
 			}
 		}
-		s.events.push(uncaught)
+		return uncaught
+	})
+}
+
+// pushInTurn queues an event that may take a while to make, after the others that came this way. It needs the
+// session's mutex.
+func (s *Session) pushInTurn(build func() Event) {
+	previous, done := s.lastInTurn, make(chan struct{})
+	s.lastInTurn = done
+	go func() {
+		defer close(done)
+		if previous != nil {
+			<-previous
+		}
+		s.events.push(build())
 	}()
 }
 

@@ -30,6 +30,7 @@ func TestBreakpointsHitInFramesAndWorkers(t *testing.T) {
 		{"new SharedWorker('worker.js', {name: '3'})", debugger.WorkerThread, []string{"3"}},
 		{"document.body.innerHTML += '<iframe src=start.html#4>'", debugger.MainThread, []string{"4"}},
 		{"document.body.innerHTML = `<iframe credentialless src=//localhost:${location.port}/start.html#5>`", debugger.FrameThread, []string{"5"}},
+		{"navigator.serviceWorker.register('service.js')", debugger.WorkerThread, []string{"7"}},
 		{"(await loadBytes('plain.wasm')).scale(6)", debugger.MainThread, []string{"6"}},
 	} {
 		r.inPage(test.code)
@@ -73,6 +74,10 @@ func TestBreakpointsFollowReloadsAndRebuilds(t *testing.T) {
 	}
 	r := start(t, dir, launch.Options{Target: "start.html"}, "plain.c@scale-return")
 	first := r.stopAt("scale-return")
+	caller := first.Frames[1]
+	if source, err := caller.Source(r.ctx); err != nil || !strings.HasPrefix(strings.Split(string(source.Text), "\n")[caller.Line-1][caller.Column-1:], "scale(") {
+		t.Errorf("the page's script is not at %+v: %q, %v", caller.Position, source.Text, err)
+	}
 	r.must(r.Restart(r.ctx)) // while stopped
 	stop := r.stopAt("scale-return")
 	r.expect(stop, "scaled", "42")
@@ -94,6 +99,15 @@ func TestBreakpointsFollowReloadsAndRebuilds(t *testing.T) {
 	}
 	if modules := debugger.CachedModules(r.Session); len(modules) != 1 || len(r.Breakpoints()[0].Places) != 1 {
 		t.Errorf("%d modules are kept, and the breakpoint is %+v", len(modules), r.Breakpoints()[0])
+	}
+}
+
+func TestRestartRunsAnEndedProgramAgain(t *testing.T) {
+	r := startCounter(t, "visit hits 10")
+	for range 3 {
+		r.equal(r.collect(1, "i"), "9")
+		r.finish()
+		r.must(r.Restart(r.ctx))
 	}
 }
 
@@ -139,7 +153,8 @@ func TestPageOnAnotherServer(t *testing.T) {
 	r.expect(r.stopAt("scale"), "n", "8")
 
 	server.Close()
-	if err := r.Start(r.ctx); err != nil && !strings.Contains(err.Error(), "cannot load") {
+	gone := prepare(t, dir, launch.Options{Target: server.URL})
+	if err := gone.Start(gone.ctx); err == nil || !strings.Contains(err.Error(), "cannot load") {
 		t.Errorf("with the server gone: %v", err)
 	}
 }

@@ -24,6 +24,7 @@ const (
 type scriptParsed struct {
 	ScriptID, URL, ScriptLanguage, BuildID string
 	CodeOffset                             objfile.FileOffset
+	StartLine, StartColumn                 int // of a script within a page
 	Length                                 int64
 }
 
@@ -64,7 +65,7 @@ func (t *Thread) scriptParsed(p scriptParsed) {
 	t.session.mu.Lock()
 	defer t.session.mu.Unlock()
 	if p.ScriptLanguage != "WebAssembly" {
-		t.scriptURLs[p.ScriptID] = p.URL
+		t.javaScript[p.ScriptID] = p
 	} else if t.scripts[p.ScriptID] == nil && t.ctx.Err() == nil {
 		sc := &script{scriptParsed: p, thread: t, ready: make(chan struct{}), armed: map[objfile.CodeOffset]armedSite{}}
 		sc.ctx, sc.end = context.WithCancel(t.ctx)
@@ -95,7 +96,7 @@ func (t *Thread) forgetScripts() {
 		}
 	}
 	clear(t.scripts)
-	clear(t.scriptURLs)
+	clear(t.javaScript)
 	if left := s.modules(); len(left) < had {
 		s.unbindAllBut(left)
 		s.events.push(ModulesChanged{})

@@ -85,7 +85,8 @@ type Session struct {
 	hold           bool
 	traps          bool
 	stopAll        bool
-	exited         bool
+	exited         bool          // the page's program is over, so its pauses are ended at once
+	lastInTurn     chan struct{} // closed once the last slow event is queued
 }
 
 // Attach starts debugging over a connection, which the session now owns. A launched program does not run
@@ -128,7 +129,10 @@ func (s *Session) attachRoot(ctx context.Context) error {
 		params["filter"] = []cdp.Params{{"type": "shared_worker"}}
 		s.conn.Start("", "Target.setAutoAttach", params)
 	}
-	return s.root.enable(ctx)
+	if err := s.root.learnPageURL(ctx); err != nil {
+		return err
+	}
+	return s.root.enable().Wait(ctx, nil)
 }
 
 func (s *Session) watchConnection(unwatch func()) {
@@ -172,6 +176,7 @@ func (s *Session) Restart(ctx context.Context) error {
 		b.hits = 0
 	}
 	stopped := s.root.pause != nil
+	s.exited = true
 	s.root.step, s.root.pausing = nil, notPausing
 	s.root.endPause()
 	s.mu.Unlock()

@@ -55,11 +55,12 @@ type Thread struct {
 
 	configuring sync.Mutex
 	applied     threadSettings
-	holdID      string
+	enabled     bool
+	hold        *cdp.Pending // the call that made V8 pause before each script's first instruction
 
 	// The session's mutex guards the rest.
 	scripts    map[string]*script
-	scriptURLs map[string]string // of JavaScript
+	javaScript map[string]scriptParsed
 	pause      *pause
 	pausing    pauseRequest
 	step       *step
@@ -124,7 +125,7 @@ func (s *Session) addThread(t *Thread) *Thread {
 	defer s.mu.Unlock()
 	s.lastThread++
 	t.ID, t.session = s.lastThread, s
-	t.scripts, t.scriptURLs = map[string]*script{}, map[string]string{}
+	t.scripts, t.javaScript = map[string]*script{}, map[string]scriptParsed{}
 	t.ctx, t.end = context.WithCancelCause(s.ctx)
 	switch {
 	case t.Kind == MainThread:
@@ -157,110 +158,4 @@ func (s *Session) removeThread(t *Thread) {
 		}
 	}
 	go s.releaseOthers()
-}
-
-// enable turns on debugging. A new worker or frame waits for it, so that its first code is not missed.
-func (t *Thread) enable(ctx context.Context) error {
-	// Only the debugger is vital: each kind of target lacks some of the other domains.
-	target := t.session.options.Target
-	if t.Kind != WorkerThread && !target.Node {
-		t.start("Inspector.enable", nil)
-	}
-	if t.Kind == MainThread && !target.Node {
-		t.start("Page.enable", nil)
-		if target.Hosted {
-			t.start("Runtime.addBinding", cdp.Params{"name": ReportBinding})
-		}
-		if err := t.learnPageURL(ctx); err != nil {
-			return err
-		}
-	}
-	t.start("Runtime.enable", nil)
-	// V8 otherwise keeps the text of every collected script, and each evaluation is one.
-	if err := t.call(ctx, "Debugger.enable", cdp.Params{"maxScriptsCacheSize": 0}, nil); err != nil {
-		return err
-	}
-	if t.session.options.Guest {
-		// V8 does not hold a script that this client ignores, which spares DevTools a flicker for each one.
-		// And it steps through only what every client ignores, which leaves that choice to DevTools.
-		t.start("Debugger.setBlackboxPatterns", cdp.Params{"patterns": []string{javaScriptURL}, "skipAnonymous": true})
-	}
-	return t.configure(ctx)
-}
-
-// javaScriptURL is a JavaScript regular expression for the URLs that are surely not a module's.
-const javaScriptURL = `^(?!wasm:)(?!.*\.wasm).*(\.[cm]?[jt]sx?|\.html?|/)([?#].*)?$`
-
-func (t *Thread) learnPageURL(ctx context.Context) error {
-	if t.session.options.Target.URL != "" {
-		return nil
-	}
-	var reply struct{ FrameTree struct{ Frame pageFrame } }
-	err := t.call(ctx, "Page.getFrameTree", nil, &reply)
-	if _, refused := errors.AsType[*cdp.Error](err); refused {
-		return nil // Node, or a worker connected to directly.
-	}
-	t.session.frameNavigated(reply.FrameTree.Frame)
-	return err
-}
-
-// adopt enables a thread that has just appeared and lets it run.
-func (t *Thread) adopt() {
-	if err := t.enable(t.ctx); err != nil && t.ctx.Err() == nil && !errors.Is(err, cdp.ErrDetached) {
-		t.session.notice("cannot debug %s: %v", t.Name, err)
-	}
-	t.start("Runtime.runIfWaitingForDebugger", nil)
-}
-
-// threadSettings is the part of the session's settings that lives in each thread's V8.
-type threadSettings struct{ known, hold, traps bool }
-
-func (s *Session) threadSettings() threadSettings {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	armed := slices.ContainsFunc(s.breakpoints, func(b *breakpoint) bool { return !b.spec.Disabled })
-	return threadSettings{known: true, hold: !s.options.Guest || s.hold || armed, traps: s.traps}
-}
-
-// configure brings the thread in line with the session's settings.
-func (t *Thread) configure(ctx context.Context) error {
-	t.configuring.Lock()
-	defer t.configuring.Unlock()
-	want, had := t.session.threadSettings(), t.applied
-	if want == had {
-		return nil
-	}
-	if want.traps != had.traps {
-		// JavaScript that catches a trap, as Emscripten's does, would hide it from "uncaught".
-		t.start("Debugger.setPauseOnExceptions", cdp.Params{"state": map[bool]string{true: "all", false: "none"}[want.traps]})
-	}
-	t.applied = want
-	if want.hold == had.hold && had.known {
-		return nil
-	}
-	t.start("Target.setAutoAttach", autoAttachParams(want.hold))
-	if t.Kind == MainThread && !t.session.options.Guest {
-		t.start("NodeWorker.enable", cdp.Params{"waitForDebuggerOnStart": true})
-	}
-	return t.holdScripts(ctx, want.hold)
-}
-
-func autoAttachParams(wait bool) cdp.Params {
-	return cdp.Params{"autoAttach": true, "waitForDebuggerOnStart": wait, "flatten": true}
-}
-
-// holdScripts makes V8 pause before the first instruction of each script, or no longer.
-func (t *Thread) holdScripts(ctx context.Context, hold bool) error {
-	if !hold {
-		if t.holdID == "" {
-			return nil
-		}
-		id := t.holdID
-		t.holdID = ""
-		return t.call(ctx, "Debugger.removeBreakpoint", cdp.Params{"breakpointId": id}, nil)
-	}
-	var reply struct{ BreakpointID string }
-	err := t.call(ctx, "Debugger.setInstrumentationBreakpoint", cdp.Params{"instrumentation": "beforeScriptExecution"}, &reply)
-	t.holdID = reply.BreakpointID
-	return err
 }

@@ -13,8 +13,7 @@ type throw struct {
 func (p *pause) judgeThrow() *Stop {
 	t, thrown := p.thread, p.Data.remoteObject
 	inWasm := func(c *callFrame) bool { return t.script(c.Location.ScriptID) != nil }
-	// Emscripten leaves main and ends threads by throwing a string or an ExitStatus.
-	fatal := p.Data.Uncaught && thrown.Type == "object" && thrown.ClassName != "ExitStatus"
+	fatal := p.Data.Uncaught && thrown.isError()
 	if !thrown.isTrap() && !fatal || !slices.ContainsFunc(p.CallFrames, inWasm) {
 		return nil
 	}

@@ -50,3 +50,16 @@ func TestTrapThatJavaScriptCatchesStopsEachTime(t *testing.T) {
 	r.equal(r.collect(2, "(int)where"), "-8", "-4")
 	r.printed("survived")
 }
+
+// V8 cannot pause at a stack overflow, but it does give the stack.
+func TestStackOverflowIsReportedWithItsStack(t *testing.T) {
+	dir := fixture.BuildFiles(t, map[string]string{"deep.c": "int down(int n) { return down(n + 1) + 1; }\nint main(void) { return down(0); }\n"},
+		"$CC -g -O0 deep.c -Wl,-z,stack-size=64000000 -o deep.wasm")
+	r := start(t, dir, launch.Options{Target: "deep.wasm"})
+	if overflow := await[debugger.Uncaught](r); !overflow.Trap || overflow.Stack[1].Function != "down" || overflow.Stack[1].Line != 1 {
+		t.Errorf("%s at %+v", overflow.Text, overflow.Stack[1])
+	}
+	if exit := await[debugger.Exited](r); !strings.Contains(exit.Failure, "call stack size") {
+		t.Error(exit)
+	}
+}

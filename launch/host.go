@@ -6,6 +6,7 @@ import (
 	"cmp"
 	_ "embed" // for the host's script
 	"encoding/json"
+	"errors"
 	"fmt"
 	"html"
 	"math"
@@ -104,6 +105,9 @@ func describeProgram(options Options) (*hostedProgram, error) {
 func missingExport(name string, exports []string) error {
 	if len(exports) == 0 {
 		return fmt.Errorf("it exports no function, so not %s: link it as a program, or with --export=FUNCTION", name)
+	}
+	if name == "_start" && slices.ContainsFunc(exports, func(export string) bool { return strings.Contains(export, "emscripten_") }) {
+		return errors.New("it needs the JavaScript that Emscripten wrote beside it: run that .js or .html")
 	}
 	if len(exports) > maxListedExports {
 		exports = append(exports[:maxListedExports:maxListedExports], "...")

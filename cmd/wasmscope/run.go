@@ -170,7 +170,7 @@ func (r *runner) handle(ctx context.Context, event debugger.Event) (done bool, e
 		if event.Trap {
 			r.trap = errors.New("the program trapped: " + event.Text)
 		}
-		return event.Trap, r.out.uncaught(event)
+		return event.Trap && !r.session.Target().Hosted, r.out.uncaught(event)
 	case debugger.Exited:
 		if err := r.out.exited(event); err != nil || event.Code == 0 && event.Failure == "" {
 			return true, err

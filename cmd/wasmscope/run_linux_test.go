@@ -31,7 +31,7 @@ func processesMentioning(text string) map[int]string {
 
 func TestRunLeavesNothingBehind(t *testing.T) {
 	dir := fixture.BuildFiles(t, map[string]string{"spin.c": "void tick(void) {}\nint main(void) { for (;;) tick(); }\n"},
-		"$CC -g spin.c -o spin.wasm && emcc -g spin.c -o spin.js")
+		"$CC -g spin.c -o spin.wasm && emcc -g spin.c -o node.js")
 	signal := func(signal syscall.Signal) func(*exec.Cmd, io.Closer, string) error {
 		return func(cmd *exec.Cmd, _ io.Closer, _ string) error { return cmd.Process.Signal(signal) }
 	}
@@ -51,7 +51,7 @@ func TestRunLeavesNothingBehind(t *testing.T) {
 	}{
 		{"Ctrl-C", "spin.wasm", signal(syscall.SIGINT), 1, "wasmscope: interrupted\n"},
 		{"kill", "spin.wasm", signal(syscall.SIGKILL), -1, ""},
-		{"kill with Node", "spin.js", signal(syscall.SIGKILL), -1, ""},
+		{"kill with Node", "node.js", signal(syscall.SIGKILL), -1, ""},
 		{"closed pipe", "spin.wasm", func(_ *exec.Cmd, stdout io.Closer, _ string) error { return stdout.Close() }, 1, ""},
 		{"browser killed", "spin.wasm", killBrowser, 1, "the connection to the browser was lost"},
 	} {
@@ -69,7 +69,9 @@ func TestRunLeavesNothingBehind(t *testing.T) {
 				t.Fatal(err)
 			}
 			if line, _ := bufio.NewReader(stdout).ReadString('\n'); !strings.Contains(line, `"event":"stop"`) || len(processesMentioning(temp)) < 2 {
-				t.Fatalf("the run began with %q", line)
+				_ = cmd.Process.Kill()
+				_ = cmd.Wait()
+				t.Fatalf("the run began with %q and %q", line, &stderr)
 			}
 			if err := test.end(cmd, stdout, temp); err != nil {
 				t.Fatal(err)

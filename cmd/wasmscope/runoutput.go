@@ -23,6 +23,9 @@ const (
 	stopValueChildren = 100
 )
 
+// maxUncaughtFrames is how much of an uncaught exception's stack is printed as text.
+const maxUncaughtFrames = 20
+
 // stopReport is a stop as plain data, and the JSON of one.
 type stopReport struct {
 	Event       string               `json:"event"`
@@ -207,8 +210,11 @@ func (o *textRunOutput) logged(e debugger.Logged) error {
 
 func (o *textRunOutput) uncaught(e debugger.Uncaught) error {
 	lines := []string{"Uncaught " + e.Text}
-	for _, position := range e.Stack {
+	for _, position := range e.Stack[:min(len(e.Stack), maxUncaughtFrames)] {
 		lines = append(lines, "    at "+describePosition(position))
+	}
+	if len(e.Stack) > maxUncaughtFrames {
+		lines = append(lines, "    ...")
 	}
 	_, err := fmt.Fprintln(o.stderr, view.SafeLines(strings.Join(lines, "\n")))
 	return err

@@ -103,7 +103,8 @@ function fail(error: unknown): void {
 }
 
 // Nothing here catches what the program throws, so that V8 knows at the throw that it is fatal.
-addEventListener('error', (event) => fail(event.error ?? event.message));
+// The report waits until the browser has passed the exception, with its stack, to the debugger.
+addEventListener('error', (event) => setTimeout(fail, 0, event.error ?? event.message));
 addEventListener('unhandledrejection', (event) => fail(event.reason));
 WebAssembly.compileStreaming(fetch(program.module))
   .then((module) => {
