@@ -14,7 +14,7 @@ func neverPlain(*Layout) bool  { return false }
 
 // looksPlain reports whether the debug info shows nothing that keeps l from being plain old data.
 func looksPlain(l *Layout) bool {
-	if l.source == nil {
+	if l.source == nil || !l.source.Entry.Exists() {
 		return true
 	}
 	relaxed, pending := isWasm(l.source.Entry.Unit().Info()), []*Layout{l}

@@ -1,6 +1,7 @@
 package panel
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -15,15 +16,41 @@ import (
 	"github.com/wasmscope/wasmscope/view"
 )
 
-// sourceTimeout bounds the search for a source file.
-const sourceTimeout = 30 * time.Second
+const (
+	// sourceTimeout bounds the search for a source file.
+	sourceTimeout = 30 * time.Second
+	// linesPerBlock spaces the places from which a line is sought, so that a step in a huge
+	// file does not scan all of it.
+	linesPerBlock = 512
+)
 
 // sourceState is the file of the frame last shown. Its text arrives after the variables.
 type sourceState struct {
 	module *symbols.Module
 	file   string
 	found  *symbols.Source
+	blocks [][]byte // the text from the start of each block of lines
 	err    error
+}
+
+func (s *sourceState) set(found *symbols.Source, err error) {
+	if s.found, s.blocks, s.err = found, nil, err; err != nil {
+		return
+	}
+	rest, count := found.Text, 0
+	for line := range bytes.Lines(found.Text) {
+		if count%linesPerBlock == 0 {
+			s.blocks = append(s.blocks, rest)
+		}
+		rest, count = rest[len(line):], count+1
+	}
+}
+
+func (s *sourceState) line(number int) (string, bool) {
+	if number < 1 || (number-1)/linesPerBlock >= len(s.blocks) {
+		return "", false
+	}
+	return view.SourceLine(s.blocks[(number-1)/linesPerBlock], (number-1)%linesPerBlock+1)
 }
 
 func (p *Panel) loadSource(ctx context.Context, frame Frame) {
@@ -43,7 +70,7 @@ func (p *Panel) loadSource(ctx context.Context, frame Frame) {
 		found, err := frame.Module.ReadSource(ctx, frame.File)
 		p.update([]Section{FrameSection}, func() {
 			if isWanted() {
-				p.source.found, p.source.err = found, err
+				p.source.set(found, err)
 			}
 		})
 	}()
@@ -73,7 +100,7 @@ func (p *Panel) sourceLineHTML(frame Frame) g.Node {
 	if p.source.found == nil {
 		return nil
 	}
-	line, ok := view.SourceLine(p.source.found.Text, frame.Line)
+	line, ok := p.source.line(frame.Line)
 	return g.Group{
 		g.If(ok, h.Div(h.Class("ws-source ws-line ws-mono"),
 			h.Span(h.Class("ws-dim"), g.Text(strconv.Itoa(frame.Line))), clipped("", strings.TrimSpace(line)))),
