@@ -108,11 +108,11 @@ func (p *Panel) bytesHTML() g.Node {
 	b := &p.bytes
 	switch {
 	case len(p.pause.frames) == 0:
-		return empty("Not paused")
+		return view.Empty("Not paused")
 	case b.value == nil:
-		return empty("Select a value to see its bytes")
+		return view.Empty("Select a value to see its bytes")
 	case b.err != nil:
-		return empty(cmp.Or(b.name, "This value") + " has no bytes to show: " + b.err.Error())
+		return view.Empty(cmp.Or(b.name, "This value") + " has no bytes to show: " + b.err.Error())
 	}
 	window := layout.Span{BitOffset: b.page * bytesPerPage * 8, BitSize: bytesPerPage * 8}
 	where := "not in memory"

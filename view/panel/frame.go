@@ -78,7 +78,7 @@ func (p *Panel) loadSource(ctx context.Context, frame Frame) {
 
 func (p *Panel) frameHTML() g.Node {
 	if len(p.pause.frames) == 0 {
-		return empty("Not paused. Stop in WebAssembly to see its variables.")
+		return view.Empty("Not paused. Stop in WebAssembly to see its variables.")
 	}
 	frame := p.pause.frames[p.pause.selected]
 	return h.Div(h.Class("ws-inset"),

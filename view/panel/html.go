@@ -21,8 +21,6 @@ func makeID(parts ...string) string {
 	return "ws" + strconv.FormatUint(hash.Sum64(), 36)
 }
 
-func empty(text string) g.Node { return h.P(h.Class("ws-empty"), g.Text(text)) }
-
 func problem(err error) g.Node {
 	if err == nil {
 		return nil
@@ -58,13 +56,3 @@ func addForm(action, label, placeholder string) g.Node {
 	return h.Form(h.ID(makeID(action, "form")), h.Class("ws-form"), h.Data("submit", action), h.Data("clear", ""),
 		textField(makeID(action), "text", label, "", h.Placeholder(placeholder)))
 }
-
-// tabStop makes one row of a list the place where the Tab key enters it.
-func tabStop(is bool) g.Node {
-	if is {
-		return h.TabIndex("0")
-	}
-	return h.TabIndex("-1")
-}
-
-func ariaFlag(name string, value bool) g.Node { return h.Aria(name, strconv.FormatBool(value)) }

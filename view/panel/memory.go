@@ -112,9 +112,9 @@ func (p *Panel) memoryHTML() g.Node {
 	var body g.Node
 	switch _, err := p.scope(); {
 	case err != nil:
-		body = empty("Pause in WebAssembly to read its memory")
+		body = view.Empty("Pause in WebAssembly to read its memory")
 	case errors.Is(m.err, errNoAddress):
-		body = empty("Enter an address or an expression, or select a value that is in memory")
+		body = view.Empty("Enter an address or an expression, or select a value that is in memory")
 	case m.dump == nil:
 		body = problem(m.err)
 	default:

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -12,6 +11,7 @@ import (
 	"github.com/wasmscope/wasmscope/diagnose"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/symbols"
+	"github.com/wasmscope/wasmscope/view"
 )
 
 // largeModule is the size from which reading all of the debug info waits for the user to ask.
@@ -94,7 +94,7 @@ func (p *Panel) examine(id string) {
 
 func (p *Panel) modulesHTML() g.Node {
 	if len(p.modules) == 0 {
-		return empty("No WebAssembly module is loaded")
+		return view.Empty("No WebAssembly module is loaded")
 	}
 	return g.Map(p.modules, func(m *moduleState) g.Node {
 		return h.Div(h.Class("ws-module"), h.Role("group"), h.Aria("label", m.Name), h.Data("id", m.ID),
@@ -149,18 +149,6 @@ func progressHTML(text string, done, total int64) g.Node {
 func findingHTML(f diagnose.Finding) g.Node {
 	severity := string(f.Severity)
 	return h.Li(h.Span(h.Class("ws-severity ws-severity-"+severity), h.Role("img"), h.Aria("label", severity)),
-		h.Div(h.P(h.Span(h.Class("ws-topic"), g.Text(f.Topic+": ")), withCode(f.Message)),
-			g.If(f.Remedy != "", h.P(h.Class("ws-remedy"), withCode(f.Remedy)))))
-}
-
-// withCode sets what a message has between backquotes as code.
-func withCode(text string) (nodes g.Group) {
-	for i, part := range strings.Split(text, "`") {
-		if i%2 == 1 {
-			nodes = append(nodes, h.Code(h.Class("ws-mono"), g.Text(part)))
-		} else {
-			nodes = append(nodes, g.Text(part))
-		}
-	}
-	return nodes
+		h.Div(h.P(h.Span(h.Class("ws-topic"), g.Text(f.Topic+": ")), view.WithCode(f.Message)),
+			g.If(f.Remedy != "", h.P(h.Class("ws-remedy"), view.WithCode(f.Remedy)))))
 }

@@ -61,14 +61,14 @@ func (p *Panel) selectThread(ctx context.Context, id int) {
 }
 
 func option(action string, id int, selected, isTabStop bool, children ...g.Node) g.Node {
-	return h.Div(h.Class("ws-row"), h.Role("option"), ariaFlag("selected", selected), tabStop(isTabStop),
+	return h.Div(h.Class("ws-row"), h.Role("option"), view.AriaFlag("selected", selected), view.TabStop(isTabStop),
 		h.Data("action", action), h.Data("id", strconv.Itoa(id)), h.Span(h.Class("ws-marker")), g.Group(children))
 }
 
 func (p *Panel) stackHTML() g.Node {
 	frames := p.pause.frames
 	if len(frames) == 0 {
-		return empty("Not paused")
+		return view.Empty("Not paused")
 	}
 	if !p.pause.allShown {
 		frames = frames[:min(len(frames), max(firstFrames, p.pause.selected+1))]
@@ -96,7 +96,7 @@ func (p *Panel) stackHTML() g.Node {
 func (p *Panel) threadsHTML() g.Node {
 	threads := p.threads()
 	if len(threads) == 0 {
-		return empty("No program is attached")
+		return view.Empty("No program is attached")
 	}
 	shown := slices.IndexFunc(threads, func(t *debugger.Thread) bool { return p.pause.stop != nil && p.pause.stop.Thread == t })
 	var rows g.Group

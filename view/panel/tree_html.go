@@ -52,9 +52,9 @@ func (p *Panel) rowHTML(r row, isTabStop bool) g.Node {
 	if r.id == p.trees.editing {
 		content = p.editorHTML(r.node)
 	}
-	return h.Div(h.ID(r.id), h.Class("ws-row"), h.Role("treeitem"), tabStop(isTabStop),
+	return h.Div(h.ID(r.id), h.Class("ws-row"), h.Role("treeitem"), view.TabStop(isTabStop),
 		h.Aria("level", strconv.Itoa(r.level)), h.Aria("posinset", strconv.Itoa(r.position)), h.Aria("setsize", strconv.Itoa(r.siblings)),
-		ariaFlag("selected", r.id == p.trees.selected), g.If(expandable, ariaFlag("expanded", p.trees.isOpen(r.node))),
+		view.AriaFlag("selected", r.id == p.trees.selected), g.If(expandable, view.AriaFlag("expanded", p.trees.isOpen(r.node))),
 		h.Data("id", r.id), h.Data("action", "value.click"), h.Data("focus", "value.select"), h.Data("toggle", "value.toggle"),
 		g.Map(tools, func(t tool) g.Node { return h.Data(t.attribute, t.action) }),
 		r.place.Attrs(r.place.span()),
@@ -140,7 +140,7 @@ func isEditable(n *node) bool {
 // toolsHTML renders buttons for the pointer. The keyboard has the row's own keys instead.
 func toolsHTML(tools []tool) g.Node {
 	return g.If(len(tools) > 0, h.Span(h.Class("ws-row-tools"), h.Aria("hidden", "true"),
-		g.Map(tools, func(t tool) g.Node { return iconButton(t.icon, t.action, t.label, tabStop(false)) })))
+		g.Map(tools, func(t tool) g.Node { return iconButton(t.icon, t.action, t.label, view.TabStop(false)) })))
 }
 
 func (p *Panel) editorHTML(n *node) g.Group {

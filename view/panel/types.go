@@ -149,7 +149,7 @@ func (m *moduleState) search(query string) (matches []match) {
 
 func (p *Panel) typesHTML() g.Node {
 	if !slices.ContainsFunc(p.modules, (*moduleState).hasDWARF) {
-		return empty("No module with debug info is loaded")
+		return view.Empty("No module with debug info is loaded")
 	}
 	shown := p.types.matches[:min(len(p.types.matches), (1+p.types.extra)*typesPerPage)]
 	rest := len(p.types.matches) - len(shown)
@@ -195,7 +195,7 @@ func (p *Panel) typeHTML(m match) g.Node {
 	id := m.id()
 	open := p.isTypeOpen(id)
 	return h.Li(h.Data("id", id),
-		button("ws-row", "types.toggle", ariaFlag("expanded", open), h.Span(h.Class("ws-twisty")), view.TypeSummary(m.Layout)),
+		button("ws-row", "types.toggle", view.AriaFlag("expanded", open), h.Span(h.Class("ws-twisty")), view.TypeSummary(m.Layout)),
 		g.Iff(open, func() g.Node {
 			return h.Div(h.Class("ws-type-detail"),
 				g.If(len(p.modules) > 1, h.Div(h.Class("ws-dim ws-ellipsis"), g.Text("In "+m.module.Name))),

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/dwarfeval/expr"
+	"github.com/wasmscope/wasmscope/view"
 )
 
 func (p *Panel) readVariables() {
@@ -44,13 +45,13 @@ func (p *Panel) readVariables() {
 func (p *Panel) variablesHTML() g.Node {
 	switch _, err := p.scope(); {
 	case errors.Is(err, errNotPaused):
-		return empty("Not paused")
+		return view.Empty("Not paused")
 	case errors.Is(err, errJavaScript):
-		return empty("This frame is JavaScript. Choose a WebAssembly frame in the call stack.")
+		return view.Empty("This frame is JavaScript. Choose a WebAssembly frame in the call stack.")
 	case err != nil:
-		return empty("No variables: " + err.Error())
+		return view.Empty("No variables: " + err.Error())
 	case len(p.variables) == 0:
-		return empty("No variables here")
+		return view.Empty("No variables here")
 	}
 	return p.treeHTML("Variables", p.variables)
 }
