@@ -114,7 +114,7 @@ func TestRustAndZigBreakpoints(t *testing.T) {
 	zig := openSound(t, fixture.Build(t, "testdata/programs", "zig build-exe -target wasm32-wasi -fllvm main.zig -femit-bin=app.wasm"), "app.wasm")
 	for _, name := range []string{"total", "main.total"} {
 		sites, err = zig.ResolveFunction(name)
-		wantSites(t, sites, err, lineOf(t, "main.zig", "fn total"), "total")
+		wantSites(t, sites, err, lineOf(t, "main.zig", "var sum"), "total")
 	}
 }
 

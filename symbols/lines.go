@@ -102,29 +102,6 @@ func (m *Module) BodyLines(offset objfile.CodeOffset) []Line {
 	})
 }
 
-// PrologueEnd returns where the function that holds an offset has set up its frame and stored
-// its arguments. It reports false, and gives the first instruction, if the compiler marked no
-// such place on the way that every call takes.
-func (m *Module) PrologueEnd(offset objfile.CodeOffset) (objfile.CodeOffset, bool) {
-	body, ok := m.Wasm.BodyAt(offset)
-	if !ok {
-		return offset, false
-	}
-	code := m.Wasm.Decode(body)
-	first := code.End()
-	lines := m.BodyLines(offset)
-	marked := slices.IndexFunc(lines, func(line Line) bool { return line.Flags&debuginfo.RowPrologueEnd != 0 })
-	if marked < 0 {
-		return first, false
-	}
-	end := max(lines[marked].Start, first)
-	// When Binaryen inlines, the callee's mark can land in a branch of its caller.
-	if !m.isUnavoidable(body, end) {
-		return first, false
-	}
-	return end, true
-}
-
 // linesOf returns the code from a source file, by line and then by address.
 func (m *Module) linesOf(path string) []debuginfo.Line {
 	return m.fileLines.get(path, func() (lines []debuginfo.Line) {
