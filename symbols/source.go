@@ -107,7 +107,7 @@ func matchesChecksum(text, checksum []byte) bool {
 // distinctSuffixes lists the ends of a path, longest first, that could mean no other file of
 // the module. A toolchain's file has none, so that it is never taken for one of the user's.
 func (m *Module) distinctSuffixes(path string) (suffixes []string) {
-	if isLibrary(path) {
+	if IsLibrary(path) {
 		return nil
 	}
 	parts := strings.FieldsFunc(withoutDots(path), func(r rune) bool { return r == '/' })
@@ -116,7 +116,7 @@ func (m *Module) distinctSuffixes(path string) (suffixes []string) {
 		suffix := strings.Join(parts[i:], "/")
 		// Of /app/util.c and /app/lib/util.c, util.c means the shorter.
 		if i > 0 && slices.ContainsFunc(m.Sources(), func(other string) bool {
-			return other != path && hasPathSuffix(other, suffix) && !isLibrary(other) && !isBelow(other, path, suffix)
+			return other != path && hasPathSuffix(other, suffix) && !IsLibrary(other) && !isBelow(other, path, suffix)
 		}) {
 			break
 		}
@@ -138,7 +138,7 @@ func (m *Module) sourcePlaces(path string, suffixes []string) []string {
 		}
 	}
 	bases := slices.Concat(m.options.Folders, []string{m.URL, m.options.PageURL})
-	if !debuginfo.IsAbsolutePath(path) && !isLibrary(path) {
+	if !debuginfo.IsAbsolutePath(path) && !IsLibrary(path) {
 		suffixes = append([]string{path}, suffixes...)
 	}
 	for _, served := range []string{m.options.PageURL, m.URL} {

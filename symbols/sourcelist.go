@@ -40,17 +40,6 @@ func (m *Module) listSources() *sourceList {
 	return list
 }
 
-// libraryMarks are parts of paths that show a file to be from a toolchain and not the user's.
-var libraryMarks = []string{
-	"/rustc/", "/rust/deps/", "/lib/rustlib/", "/.cargo/registry/", "/emsdk/", "/system/lib/", "/sysroot/",
-	"/usr/include/", "/usr/lib/", "/include/c++/", "/lib/clang/", "/lib/zig/", "/wasisdk:/",
-	"/libc-top-half/", "/libc-bottom-half/", "/libcxx/", "/libcxxabi/", "/compiler-rt/", "/dlmalloc/src/", "/dlmalloc/include/",
-}
-
-func isLibrary(path string) bool {
-	return slices.ContainsFunc(libraryMarks, func(mark string) bool { return strings.Contains("/"+path, mark) })
-}
-
 func hasPathSuffix(path, suffix string) bool {
 	rest, ok := strings.CutSuffix(path, suffix)
 	return ok && (rest == "" || strings.HasSuffix(rest, "/"))
@@ -84,7 +73,7 @@ func (m *Module) MatchSource(typed string) (string, error) {
 			matches = append(matches, path)
 		}
 	}
-	matches = prefer(matches, func(path string) bool { return !isLibrary(path) })
+	matches = prefer(matches, func(path string) bool { return !IsLibrary(path) && !strings.Contains(path, "/.cargo/") })
 	matches = prefer(matches, func(path string) bool { return len(m.linesOf(path)) > 0 })
 	switch len(matches) {
 	case 0:
