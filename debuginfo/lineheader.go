@@ -137,11 +137,12 @@ func (h *lineHeader) readDescribedFiles(u *Unit, c *objfile.Cursor, compDir *fol
 	table := &u.info.files
 	var folders []*folder
 	h.readPathTable(u, c, func(p pathEntry) {
-		if len(folders) > 0 {
+		switch {
+		case len(folders) > 0:
 			folders = append(folders, table.folder(folders[0], p.name))
-		} else if len(p.name) > 0 {
+		case len(p.name) > 0:
 			folders = append(folders, table.folder(nil, p.name)) // the compilation folder again
-		} else {
+		default:
 			folders = append(folders, compDir)
 		}
 	})

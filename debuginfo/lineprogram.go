@@ -124,11 +124,11 @@ func (m *lineMachine) sequence(c *objfile.Cursor, rows []Row) []Row {
 	}
 	live := !m.unit.IsDead(0)
 	for c.Len() > 0 {
-		op := c.U8()
-		if op >= h.opcodeBase {
+		switch op := c.U8(); {
+		case op >= h.opcodeBase:
 			row.Address += Address(m.special[op].address)
 			row.Line += uint32(m.special[op].line)
-		} else if op == lineExtended {
+		case op == lineExtended:
 			if m.extended(c, &row, &live); row.Flags&RowEndSequence == 0 {
 				continue
 			}
@@ -136,7 +136,7 @@ func (m *lineMachine) sequence(c *objfile.Cursor, rows []Row) []Row {
 				rows = append(rows, row)
 			}
 			return rows
-		} else if op != lineCopy {
+		case op != lineCopy:
 			m.standard(c, op, &row)
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -149,10 +150,8 @@ func (u *Unit) rootAttr(attrs ...Attr) Value {
 
 func findRootAttr(in []rootAttr, attrs ...Attr) Value {
 	for _, a := range in {
-		for _, wanted := range attrs {
-			if a.attr == wanted {
-				return a.value
-			}
+		if slices.Contains(attrs, a.attr) {
+			return a.value
 		}
 	}
 	return Value{}

@@ -94,8 +94,8 @@ func (c *Cursor) Uint(size int) uint64 {
 		return uint64(binary.LittleEndian.Uint32(b))
 	}
 	var v uint64
-	for i := len(b) - 1; i >= 0; i-- {
-		v = v<<8 | uint64(b[i])
+	for i, part := range b {
+		v |= uint64(part) << (8 * i)
 	}
 	return v
 }

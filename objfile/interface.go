@@ -3,6 +3,7 @@ package objfile
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // ValueType is the first byte of a WebAssembly value type.
@@ -199,9 +200,9 @@ func (f *Interface) readImport(c *Cursor) {
 }
 
 func (f *Interface) nextImportIndex(kind ExternKind) uint32 {
-	for i := len(f.Imports) - 1; i >= 0; i-- {
-		if f.Imports[i].Kind == kind {
-			return f.Imports[i].Index + 1
+	for _, earlier := range slices.Backward(f.Imports) {
+		if earlier.Kind == kind {
+			return earlier.Index + 1
 		}
 	}
 	return 0

@@ -61,18 +61,18 @@ func describeVariables(t *testing.T, scope *debuginfo.Scope) (facts []string) {
 		if err != nil {
 			t.Error(err)
 		}
-		fact := e.Type().Declare(e.Name())
+		fact := []string{e.Type().Declare(e.Name())}
 		for _, location := range locations {
-			fact += fmt.Sprintf(" %v %x", location.Range, location.Expr)
+			fact = append(fact, fmt.Sprintf("%v %x", location.Range, location.Expr))
 		}
 		record := e.Type().Underlying()
 		if record.Kind == debuginfo.KindReference {
 			record = record.Elem().Underlying()
 		}
 		for _, member := range record.Members() {
-			fact += fmt.Sprintf(" .%s@%d", member.Name, member.BitOffset)
+			fact = append(fact, fmt.Sprintf(".%s@%d", member.Name, member.BitOffset))
 		}
-		facts = append(facts, fact)
+		facts = append(facts, strings.Join(fact, " "))
 	}
 	return facts
 }
