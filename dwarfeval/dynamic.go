@@ -156,6 +156,10 @@ func (f *Frame) classWithoutRTTI(object uint64) *debuginfo.Type {
 	if err != nil {
 		return nil
 	}
+	// The search reads every unit, which is too dear for a pointer that is merely uninitialised.
+	if first, err := f.word(table); err != nil || f.functionInSlot(first) == "" {
+		return nil
+	}
 	for _, name := range []string{"__clang_vtable", "_vtable$"} {
 		for e := range f.program.module.Info.Find(debuginfo.NameVariable, name, f.unit) {
 			class := e.Declaration().Parent().AsType()

@@ -47,12 +47,19 @@ func (f *Frame) resolve(name string) meaning {
 	everywhere := func(kind debuginfo.NameKind, name string) iter.Seq[debuginfo.Entry] {
 		return info.Find(kind, name, f.unit)
 	}
-	// This unit is searched first, since that is quick and mostly enough.
-	for _, find := range []finder{f.unit.FindIn, everywhere} {
-		for _, qualified := range f.qualifications(name) {
-			if found, ok := f.resolveGlobal(find, qualified); ok {
-				return found
-			}
+	names := f.qualifications(name)
+	// What this unit uses it also describes, but for the variables that another defines.
+	for _, qualified := range names[:len(names)-1] {
+		if found, ok := f.resolveGlobal(f.unit.FindIn, qualified); ok {
+			return found
+		}
+		if found, ok := f.globalVariable(everywhere, qualified); ok {
+			return found
+		}
+	}
+	for _, qualified := range names {
+		if found, ok := f.resolveGlobal(everywhere, qualified); ok {
+			return found
 		}
 	}
 	return meaning{value: (&Value{frame: f}).nothing(name, notFound("no variable named "+name+" is in scope here"))}

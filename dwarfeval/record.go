@@ -96,7 +96,9 @@ type members struct {
 }
 
 func (p *Program) membersOf(t *debuginfo.Type) *members {
-	t = t.Underlying()
+	if t = t.Underlying(); !t.IsRecord() {
+		return &members{}
+	}
 	if known, ok := p.members.Load(t); ok {
 		return known.(*members)
 	}

@@ -8,6 +8,8 @@ import (
 const (
 	// MaxSnapshotValues is how many values one snapshot holds.
 	MaxSnapshotValues = 10_000
+	// maxSnapshotParts is how many values may be read for their text before no more are expanded.
+	maxSnapshotParts = 200_000
 	// MaxSnapshotBytes is how many of an object's bytes a snapshot holds.
 	MaxSnapshotBytes = 64 << 10
 )
@@ -55,7 +57,8 @@ type SnapshotOptions struct {
 
 // Snapshot reads the value and as much under it as options ask for.
 func (v *Value) Snapshot(options SnapshotOptions) Snapshot {
-	root := v.describe(true)
+	parts := 0
+	root := v.describe(true, &parts)
 	if options.Bytes && root.Layout != nil {
 		actual := v.dynamic()
 		root.Bytes, root.Missing, _ = actual.read(v.frame.machine, 8*min(root.Layout.Size, MaxSnapshotBytes))
@@ -67,7 +70,7 @@ func (v *Value) Snapshot(options SnapshotOptions) Snapshot {
 		depth    int
 	}
 	budget := int64(MaxSnapshotValues)
-	for queue := []pending{{v, &root, 0}}; len(queue) > 0; queue = queue[1:] {
+	for queue := []pending{{v, &root, 0}}; len(queue) > 0 && parts < maxSnapshotParts; queue = queue[1:] {
 		next := queue[0]
 		if !next.snapshot.Expandable || next.depth >= options.Depth || next.depth > 0 && next.value.Unwrap().Shape() == Pointer {
 			continue
@@ -76,17 +79,18 @@ func (v *Value) Snapshot(options SnapshotOptions) Snapshot {
 		budget -= int64(len(children))
 		next.snapshot.ChildCount, next.snapshot.Children = next.value.NumChildren(), make([]Snapshot, len(children))
 		for i, child := range children {
-			next.snapshot.Children[i] = child.describe(false)
+			next.snapshot.Children[i] = child.describe(false, &parts)
 			queue = append(queue, pending{child, &next.snapshot.Children[i], next.depth + 1})
 		}
 	}
 	return root
 }
 
-// describe takes a snapshot without children.
-func (v *Value) describe(outermost bool) Snapshot {
+// describe takes a snapshot without children, and adds the values that it read to parts.
+func (v *Value) describe(outermost bool, parts *int) Snapshot {
 	s := Snapshot{Name: v.Name, Type: v.TypeName(), ByValue: v.ByValue}
-	text, err := v.Text()
+	text, read, err := v.measuredText()
+	*parts += read
 	if err != nil {
 		s.Error = err.Error()
 		s.Formatted = v.IsFormatted()

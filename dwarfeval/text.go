@@ -19,9 +19,15 @@ const ellipsis = "…"
 // Text returns the value on one line, as a person would write it. A part that
 // cannot be had is marked in its place; the error is for the whole.
 func (v *Value) Text() (string, error) {
+	text, _, err := v.measuredText()
+	return text, err
+}
+
+// measuredText also counts the values that it read.
+func (v *Value) measuredText() (text string, parts int, err error) {
 	var w textWriter
-	err := w.value(v, 0)
-	return w.String(), err
+	err = w.value(v, 0)
+	return w.String(), w.parts, err
 }
 
 // keyText is the text of a value that names a map's entry.
@@ -36,10 +42,12 @@ type textWriter struct {
 	// read and failed count the parts written, so that a struct at a wild address is one error.
 	read, failed int
 	failure      error
+	parts        int // at every level
 }
 
 // value writes nothing if it returns an error.
 func (w *textWriter) value(v *Value, level int) error {
+	w.parts++
 	c := v.Unwrap().content()
 	if c.err != nil {
 		return c.err
@@ -67,6 +75,7 @@ func (w *textWriter) value(v *Value, level int) error {
 func (w *textWriter) aggregate(v *Value, c *content, level int) error {
 	var inner textWriter
 	inner.elements(v, c, level)
+	w.parts += inner.parts
 	if inner.read == 0 && inner.failed > 0 {
 		return inner.failure
 	}

@@ -254,6 +254,13 @@ func (v *Value) Write(data []byte) error {
 // TypeName returns the name of the value's type, which is the dynamic one for
 // a C++ object reached through a pointer or reference.
 func (v *Value) TypeName() string {
+	if v.raw {
+		return v.fullTypeName()
+	}
+	return sourceName(v.fullTypeName())
+}
+
+func (v *Value) fullTypeName() string {
 	actual := v.dynamic()
 	switch {
 	case v.reference != nil && actual == v:
