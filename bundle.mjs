@@ -36,8 +36,8 @@ const targets = {
     },
   },
   web: {
-    copy: { 'web/static': '.' },
-    options: { entryPoints: { ...browserWorker, main: 'web/ts/main.ts', page: 'web/css/page.css' }, minify: true },
+    copy: { 'web/static': '.', 'extension/static/icon.svg': 'icon.svg' },
+    options: { entryPoints: { ...browserWorker, main: 'web/ts/main.ts' }, minify: true },
   },
 };
 

@@ -14,7 +14,7 @@ import (
 	"github.com/wasmscope/wasmscope/symbols"
 )
 
-var errOutsideRoots = errors.New("it is outside the served folders, to which --root adds one")
+var errOutsideRoots = errors.New("it is outside the served folders; add one with --root")
 
 // roots are the files and folders that the page may read. Paths come from DWARF, which anyone can write.
 type roots []root

@@ -6,6 +6,7 @@ import (
 	"crypto/subtle"
 	"net/http"
 	"strings"
+	"sync/atomic"
 )
 
 // pagePolicy lets the page run only its own code. It may connect elsewhere because users type in
@@ -20,10 +21,15 @@ const pagePolicy = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; st
 type guard struct {
 	port  string
 	token string
-	next  http.Handler
+	// ticket leads to the token once. It goes on a browser's command line, which other users can read.
+	ticket     string
+	ticketUsed atomic.Bool
+	next       http.Handler
 }
 
-func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
+
+func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
 	header.Set("Content-Security-Policy", pagePolicy)
 	header.Set("Cross-Origin-Opener-Policy", "same-origin")
@@ -36,7 +42,9 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.Host != "127.0.0.1:"+g.port && r.Host != "localhost:"+g.port:
 		http.Error(w, "wasmscope answers only at 127.0.0.1:"+g.port, http.StatusForbidden)
-	case subtle.ConstantTimeCompare([]byte(token), []byte(g.token)) != 1:
+	case sameSecret(token, g.ticket) && !g.ticketUsed.Swap(true):
+		http.Redirect(w, r, "/"+g.token+"/", http.StatusFound)
+	case !sameSecret(token, g.token):
 		http.Error(w, "Open the whole address that `wasmscope serve` printed. It changes with each run.", http.StatusForbidden)
 	case !fromOwnPage(r) && !opensPage(r, token):
 		http.Error(w, "wasmscope answers only its own page", http.StatusForbidden)

@@ -115,6 +115,16 @@ func TestTheTokenCannotLeak(t *testing.T) {
 	}
 }
 
+func TestTheAddressOnACommandLineWorksOnce(t *testing.T) {
+	server := serve(t, Config{})
+	if got := get(t, server.OneTimeURL); got.header.Get("Location") != server.address().Path {
+		t.Errorf("the first time: %+v", got)
+	}
+	if got := get(t, server.OneTimeURL); got.status != http.StatusForbidden {
+		t.Errorf("the second time: %+v", got)
+	}
+}
+
 func TestATakenPortIsAnError(t *testing.T) {
 	port := serve(t, Config{}).listener.Addr().(*net.TCPAddr).Port
 	if _, err := Listen(t.Context(), Config{Port: port}); err == nil || !strings.Contains(err.Error(), "--port") {

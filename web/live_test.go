@@ -14,7 +14,7 @@ import (
 
 // The screenshot named "page" is docs/images/page.png.
 func TestExampleIsOneClickAway(t *testing.T) {
-	p := openPage(t, servePage(t, Config{}).URL)
+	p := openPage(t, servePage(t, Config{}).OneTimeURL)
 	p.WaitText(".card", "Try the example")
 	p.Screenshot("page-start")
 	p.Click(".card", "Try the example")
@@ -42,6 +42,8 @@ func TestExampleIsOneClickAway(t *testing.T) {
 	p.toggleBreakpoint(42)
 	p.WaitText(".cm-gutterElement.breakpoint", "42")
 	p.Press("F8")
+	p.WaitText(status, "main at potions.c:42")
+	p.reload()
 	p.WaitText(status, "main at potions.c:42")
 	p.wantNoProblems()
 }
@@ -199,6 +201,10 @@ func TestThreads(t *testing.T) {
 	p.WaitText(threads+"[aria-selected=true]", "paused")
 	p.pausedAt("game.c", "REPORT")
 	p.WaitText(variables, "count: 2")
+
+	p.Click(".options input", "")
+	p.Press("Control+r")
+	p.WaitText(threads, "main paus")
 }
 
 func TestNodeTrapAndRestart(t *testing.T) {

@@ -46,6 +46,8 @@ type Config struct {
 type Server struct {
 	// URL is the page's address. It holds this run's token, without which nothing is served.
 	URL string
+	// OneTimeURL leads to URL once, and is the one to hand to another program.
+	OneTimeURL string
 
 	listener net.Listener
 	handler  http.Handler
@@ -61,12 +63,12 @@ func Listen(ctx context.Context, config Config) (*Server, error) {
 	}
 	s := &Server{listener: listener, relay: &relay{origins: new(proxy)}}
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	token := rand.Text()
-	s.URL = "http://" + listener.Addr().String() + "/" + token + "/"
+	g, origin := &guard{port: port, token: rand.Text(), ticket: rand.Text()}, "http://"+listener.Addr().String()
+	s.URL, s.OneTimeURL = origin+"/"+g.token+"/", origin+"/"+g.ticket
 	if s.relay.targets, err = openTargets(ctx, config.Launch, s.URL); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	s.handler = guard{port, token, s.routes(config)}
+	s.handler, g.next = g, s.routes(config)
 	return s, nil
 }
 

@@ -64,7 +64,7 @@ func (f *serveFlags) serve(cmd *cobra.Command, args []string) error {
 	if !f.noOpen {
 		browser.Stdout, browser.Stderr = nil, nil
 		go func() {
-			if browser.OpenURL(server.URL) != nil {
+			if browser.OpenURL(server.OneTimeURL) != nil {
 				say(cmd, "cannot open a browser: open the address yourself")
 			}
 		}()

@@ -62,6 +62,14 @@ func (w *workspace) restart() error {
 	return nil
 }
 
+func (w *workspace) toggleStopAll() {
+	w.page.change(func() {
+		if w.stopAll = !w.stopAll; w.link.session != nil {
+			w.link.session.SetStopAll(w.stopAll)
+		}
+	})
+}
+
 // selectFrame moves outwards on the stack by so many frames.
 func (w *workspace) selectFrame(by int) {
 	if stop, index := w.panel.Selected(); stop != nil && index+by >= 0 && index+by < len(stop.Frames) {

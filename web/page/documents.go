@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -258,50 +257,7 @@ func (d *documents) renderTabs() g.Node {
 	return h.Div(h.Class("tabs"), h.Role("tablist"), h.Aria("label", "Open files"), g.Map(d.open, func(doc *document) g.Node {
 		active := doc == d.active
 		return h.Div(h.Role("tab"), command("open", doc.path), h.Data("close", "close"), h.Title(doc.path),
-			ariaFlag("selected", active), tabStop(active), g.If(active, follow(doc.path)), g.Text(view.FileName(doc.path)),
+			view.AriaFlag("selected", active), view.TabStop(active), g.If(active, follow(doc.path)), g.Text(view.FileName(doc.path)),
 			h.Span(h.Class("icon icon-close"), command("close", doc.path), h.Title("Close"), h.Aria("hidden", "true")))
 	}))
-}
-
-func placeholder(title, advice string) g.Node {
-	return h.P(h.Class("placeholder"), h.Strong(g.Text(title)), g.Text(advice))
-}
-
-// renderNotice says what the source view lacks, and why.
-func (w *workspace) renderNotice() g.Node {
-	doc := w.documents.active
-	switch {
-	case w.place.stop != nil && w.place.frame.Line == 0 && (doc == nil || w.place.sourceless):
-		return placeholder("No source line here", "The debug information has none for this point in "+w.place.frame.Function+
-			". Instructions shows its code, and Doctor what the module lacks.")
-	case doc == nil:
-		return w.renderNoFile()
-	case doc.failure != nil:
-		return placeholder("Cannot show "+view.FileName(doc.path), explainMissing(doc.failure))
-	case doc.text == nil:
-		return placeholder("", "Opening "+view.FileName(doc.path)+"…")
-	case doc.warning != "":
-		return h.P(h.Class("notice"), g.Text(doc.warning))
-	}
-	return nil
-}
-
-func (w *workspace) renderNoFile() g.Node {
-	if len(w.modules) == 0 {
-		return placeholder("No module yet", "Sources appear when the program compiles WebAssembly.")
-	}
-	if !slices.ContainsFunc(w.modules, func(m *module) bool { return m.Problem() == nil }) {
-		return placeholder("No sources", w.modules[0].Problem().Error()+"\n\nIf you have its debug file, drop that here.")
-	}
-	return placeholder("No file is open", "Press Ctrl P to find a file or a function. Click a line's number to set a breakpoint.")
-}
-
-func explainMissing(err error) string {
-	missing, ok := errors.AsType[*symbols.MissingError](err)
-	if !ok {
-		return err.Error()
-	}
-	tried := slices.DeleteFunc(slices.Clone(missing.Tried), func(place string) bool { return strings.HasPrefix(place, droppedFolder) })
-	return "Drop the file here, or start wasmscope serve with --root FOLDER or --source-map FROM=TO.\n\nIt was sought at:\n" +
-		strings.Join(tried, "\n")
 }

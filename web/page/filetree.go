@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wasmscope/wasmscope/symbols"
+	"github.com/wasmscope/wasmscope/view"
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 )
@@ -17,13 +19,14 @@ const (
 	maxTreeRows = 3000
 	// smallTree is the number of files up to which every folder starts open.
 	smallTree = 30
+	libraries = "Standard libraries"
 )
 
 // fileTree is the source files by folder. Only open folders are rendered.
 type fileTree struct {
 	files    []string
 	changed  bool // since it was last rendered
-	root     treeNode
+	root     *treeNode
 	open     map[string]bool
 	selected string
 }
@@ -36,36 +39,57 @@ type treeNode struct {
 
 func (n *treeNode) isFolder() bool { return len(n.children) > 0 }
 
-// setFiles replaces the files, and leaves open the folders that were.
+// setFiles replaces the files, and leaves open the folders that were. The toolchain's own, which are
+// most of them, go into a folder at the end.
 func (t *fileTree) setFiles(paths []string) {
 	if t.open == nil {
 		t.open = map[string]bool{}
 	}
-	t.files, t.root, t.changed = paths, treeNode{}, true
-	folders := map[string]*treeNode{}
+	own := slices.DeleteFunc(slices.Clone(paths), symbols.IsLibrary)
+	others := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !symbols.IsLibrary(path) })
+	t.files, t.changed = slices.Concat(own, others), true
+	t.root = folderOf("", own)
+	if len(own) <= smallTree || len(t.root.children) == 1 {
+		t.unfold(t.root, len(own) <= smallTree)
+	}
+	if len(others) > 0 {
+		t.root.children = append(t.root.children, folderOf(libraries, others))
+	}
+}
+
+// folderOf arranges files under a folder, whose name also starts the path of each folder in it.
+func folderOf(name string, paths []string) *treeNode {
+	top, folders := &treeNode{name: name, path: name}, map[string]*treeNode{}
 	for _, path := range paths {
-		parent, start := &t.root, 0
+		parent, start := top, 0
 		for range maxFolderDepth {
-			length := strings.IndexAny(path[start:], `/\`) + 1
-			if length == 0 || start+length == len(path) {
+			// A leading slash is no folder of its own.
+			from := min(start+1, len(path))
+			end := from + strings.IndexAny(path[from:], `/\`) + 1
+			if end == from || end == len(path) {
 				break
 			}
-			prefix := path[:start+length]
-			if folders[prefix] == nil {
-				folders[prefix] = &treeNode{name: path[start : start+length], path: prefix}
-				parent.children = append(parent.children, folders[prefix])
+			if folders[path[:end]] == nil {
+				folders[path[:end]] = &treeNode{name: path[start:end], path: name + path[:end]}
+				parent.children = append(parent.children, folders[path[:end]])
 			}
-			if _, chosen := t.open[prefix]; !chosen && len(paths) <= smallTree {
-				t.open[prefix] = true
-			}
-			parent, start = folders[prefix], start+length
+			parent, start = folders[path[:end]], end
 		}
 		parent.children = append(parent.children, &treeNode{name: path[start:], path: path})
 	}
-	t.root.tidy()
-	// The file system's root says nothing that its folders' names cannot.
-	if only := t.root.children; len(only) == 1 && only[0].isFolder() {
-		t.open[only[0].path] = true
+	top.tidy()
+	return top
+}
+
+// unfold opens the folders in one, unless the user has closed them.
+func (t *fileTree) unfold(folder *treeNode, deep bool) {
+	for _, child := range folder.children {
+		if _, chosen := t.open[child.path]; child.isFolder() && !chosen {
+			t.open[child.path] = true
+		}
+		if deep {
+			t.unfold(child, true)
+		}
 	}
 }
 
@@ -96,9 +120,13 @@ func (t *fileTree) reveal(path string) {
 		return
 	}
 	t.selected, t.changed = path, true
+	top := ""
+	if symbols.IsLibrary(path) {
+		top, t.open[libraries] = libraries, true
+	}
 	for i := range len(path) {
 		if path[i] == '/' || path[i] == '\\' {
-			t.open[path[:i+1]] = true
+			t.open[top+path[:i+1]] = true
 		}
 	}
 }
@@ -119,31 +147,31 @@ func (t *fileTree) rows(folder *treeNode, depth int, rows []treeRow) []treeRow {
 }
 
 func (t *fileTree) render() g.Node {
-	rows := t.rows(&t.root, 0, nil)
+	rows := t.rows(t.root, 0, nil)
 	if len(rows) == 0 {
-		return empty("No source files yet. They appear when a module with DWARF has loaded.")
+		return view.Empty("No source files yet. They appear when a module with DWARF has loaded.")
 	}
 	hidden := len(rows) - maxTreeRows
 	rows = rows[:min(len(rows), maxTreeRows)]
-	tabStop := rows[max(0, slices.IndexFunc(rows, func(row treeRow) bool { return row.path == t.selected }))]
+	entrance := rows[max(0, slices.IndexFunc(rows, func(row treeRow) bool { return row.path == t.selected }))]
 	return g.Group{
 		h.Div(h.Role("tree"), h.Class("file-tree"), h.Aria("label", "Source files"),
-			g.Map(rows, func(row treeRow) g.Node { return t.renderRow(row, row == tabStop) })),
-		g.If(hidden > 0, empty(strconv.Itoa(hidden)+" more rows. Close a folder, or search with Ctrl P.")),
+			g.Map(rows, func(row treeRow) g.Node { return t.renderRow(row, row == entrance) })),
+		g.If(hidden > 0, view.Empty(strconv.Itoa(hidden)+" more rows. Close a folder, or search with Ctrl P.")),
 	}
 }
 
 func (t *fileTree) renderRow(row treeRow, isTabStop bool) g.Node {
 	common := g.Group{
-		h.Role("treeitem"), h.Aria("level", strconv.Itoa(row.depth+1)), tabStop(isTabStop),
+		h.Role("treeitem"), h.Aria("level", strconv.Itoa(row.depth+1)), view.TabStop(isTabStop),
 		h.Style("--depth:" + strconv.Itoa(row.depth)), h.Title(row.path),
 	}
 	if row.isFolder() {
 		// The end of a long path says the most, so its start is what gets cut.
 		name := h.Span(h.Class("clip from-end"), g.El("bdi", g.Text(cmp.Or(strings.TrimRight(row.name, `/\`), row.name))))
-		return h.Div(common, command("toggle-folder", row.path), ariaFlag("expanded", t.open[row.path]), icon("chevron"), name)
+		return h.Div(common, command("toggle-folder", row.path), view.AriaFlag("expanded", t.open[row.path]), icon("chevron"), name)
 	}
 	selected := row.path == t.selected
-	return h.Div(common, command("open", row.path), ariaFlag("selected", selected),
+	return h.Div(common, command("open", row.path), view.AriaFlag("selected", selected),
 		g.If(selected, follow(row.path)), icon("file"), clipped(row.name))
 }

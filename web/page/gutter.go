@@ -3,7 +3,6 @@ package page
 import (
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debugger"
@@ -75,13 +74,8 @@ func (w *workspace) toggleBreakpoint(line int) error {
 
 func (w *workspace) editBreakpoint(line int) error {
 	path, err := w.breakableFile()
-	if err != nil {
-		return err
+	if err == nil {
+		w.panel.EditBreakpoint(path, line)
 	}
-	if _, ok := w.panel.BreakpointAt(path, line); !ok {
-		err = w.toggleBreakpoint(line)
-	}
-	b, _ := w.panel.BreakpointAt(path, line)
-	w.panel.Do(w.ctx, panel.Action{Action: "breakpoint.edit", ID: strconv.Itoa(b.ID)})
 	return err
 }

@@ -20,23 +20,11 @@ func commandAt(name, path string, line int) g.Node {
 // follow keeps an element in view whenever its key changes.
 func follow(key string) g.Node { return h.Data("follow", key) }
 
-func ariaFlag(name string, on bool) g.Node { return h.Aria(name, strconv.FormatBool(on)) }
-
-// tabStop marks the one item of a tree or a row of tabs that the Tab key reaches.
-func tabStop(is bool) g.Node {
-	if is {
-		return h.TabIndex("0")
-	}
-	return h.TabIndex("-1")
-}
-
 func icon(name string) g.Node { return h.Span(h.Class("icon icon-" + name)) }
 
 func clipped(text string) g.Node { return h.Span(h.Class("clip"), g.Text(text)) }
 
 func dim(text string) g.Node { return h.Span(h.Class("dim"), g.Text(text)) }
-
-func empty(text string) g.Node { return h.P(h.Class("ws-empty"), g.Text(text)) }
 
 func button(label string, attributes ...g.Node) g.Node {
 	return h.Button(h.Type("button"), h.Class("ws-button"), g.Group(attributes), g.Text(label))

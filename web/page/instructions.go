@@ -106,15 +106,15 @@ func (w *workspace) drawInstructions() {
 
 func renderInstructions(at place, sourceOf func(path string) *text) g.Node {
 	if at.frame == nil || at.frame.JavaScript {
-		return empty("Pause in WebAssembly to see the function's instructions.")
+		return view.Empty("Pause in WebAssembly to see the function's instructions.")
 	}
 	module, err := at.frame.Module.Symbols()
 	if err != nil {
-		return empty(err.Error())
+		return view.Empty(err.Error())
 	}
 	body, ok := module.Wasm.BodyAt(at.frame.Offset)
 	if !ok {
-		return empty("The frame is in no function of its module.")
+		return view.Empty("The frame is in no function of its module.")
 	}
 	l := listAround(module.Wasm, body, at.frame.Offset, at.scrolled)
 	mapping, _ := module.Mapping()
@@ -125,7 +125,7 @@ func renderInstructions(at place, sourceOf func(path string) *text) g.Node {
 	}
 	return g.Group{
 		more(l.before, -2, "earlier"), table.render(l.rows), more(l.after, 2, "later"),
-		g.Iff(l.err != nil, func() g.Node { return empty(l.err.Error()) }),
+		g.Iff(l.err != nil, func() g.Node { return view.Empty(l.err.Error()) }),
 	}
 }
 

@@ -94,7 +94,10 @@ func (w *workspace) debugOnce(ctx context.Context) error {
 		w.markBreakpoints()
 	}()
 	w.panel.SetSession(ctx, session)
-	w.page.change(func() { w.link = link{greeting: greeting, session: session} })
+	w.page.change(func() {
+		w.link = link{greeting: greeting, session: session}
+		session.SetStopAll(w.stopAll)
+	})
 	go func() {
 		// A page may stop at a breakpoint before it has loaded, so its events cannot wait for this.
 		if err := session.Start(ctx); ctx.Err() == nil && !errors.Is(err, cdp.ErrClosed) {

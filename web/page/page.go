@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/wasmscope/wasmscope/view/panel"
@@ -27,8 +28,10 @@ type Page struct {
 }
 
 // Start shows the first screen of the page at a URL, and connects to the server's target if it has one.
-func Start(ctx context.Context, host Host, url string) *Page {
-	p := &Page{host: host, server: server{host: host, base: url}}
+func Start(ctx context.Context, host Host, address string) *Page {
+	address, chosen, _ := strings.Cut(address, "#")
+	address, _, _ = strings.Cut(address, "?")
+	p := &Page{host: host, server: server{host: host, base: address[:strings.LastIndex(address, "/")+1]}}
 	// Without an answer this is a static host that lacks the file, which changes nothing.
 	_ = p.server.getJSON(ctx, "server.json", &p.server.Setup)
 	host.Show(Update{Shortcuts: shortcuts, Regions: map[string]string{"keys": toHTML(renderShortcuts())}})
@@ -36,6 +39,7 @@ func Start(ctx context.Context, host Host, url string) *Page {
 		p.debug(choice{Target: *target})
 	} else {
 		p.report(p.pick(ctx))
+		p.choose(chosen)
 	}
 	return p
 }
@@ -65,13 +69,6 @@ func (p *Page) Act(action panel.Action) {
 	if w := p.current(); w != nil {
 		w.panel.Do(w.ctx, action)
 		w.markBreakpoints()
-	}
-}
-
-// Close ends whatever the page is debugging.
-func (p *Page) Close() {
-	if w := p.current(); w != nil {
-		w.end()
 	}
 }
 

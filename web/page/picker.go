@@ -138,6 +138,7 @@ func renderChoice(c choice) g.Node {
 
 func (p *Page) renderConnect() g.Node {
 	failure := p.picker.failure
+	flags := []string{"--remote-debugging-port=9222", "--user-data-dir=debug-profile", "--remote-allow-origins=" + originOf(p.server.base)}
 	return h.Section(h.ID("connect"),
 		h.H3(g.Text("Connect to a running Chrome or Node")),
 		h.Form(command("connect", ""),
@@ -150,7 +151,7 @@ func (p *Page) renderConnect() g.Node {
 		h.Details(g.If(failure != nil, h.Open()),
 			h.Summary(g.Text("Chrome needs a flag for this")),
 			h.P(g.Text("Chrome refuses a web page's connection unless it was started with that page's origin:")),
-			h.Pre(g.Text("chrome --remote-debugging-port=9222 --user-data-dir=debug-profile --remote-allow-origins="+originOf(p.server.base))),
+			h.Pre(g.Text("chrome"), g.Map(flags, func(flag string) g.Node { return g.Group{g.Text(" "), h.Span(g.Text(flag))} })),
 			h.P(g.Text("It prints the address after “DevTools listening on”. Any page of this origin can then control that "+
 				"browser, so give it a profile of its own. Node prints its address with --inspect, and needs no more.")),
 		),

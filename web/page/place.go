@@ -95,9 +95,14 @@ func (w *workspace) locate(at *place, known *names) {
 		return
 	}
 	module, _ := frame.Module.Symbols() // It gave the frame its line.
-	w.readFrom(doc, module)
-	var source *text
-	if w.page.read(func() { source = doc.text }); source == nil {
+	var read document
+	// Seeking a missing file again would slow each step.
+	if w.page.read(func() { read = *doc }); read.origin != module {
+		w.readFrom(doc, module)
+		w.page.read(func() { read = *doc })
+	}
+	source := read.text
+	if source == nil || read.warning != "" { // In an edited file, names may have moved to other scopes.
 		return
 	}
 	if frame.Column > 0 {

@@ -41,6 +41,7 @@ type File struct {
 type Update struct {
 	Mode      mode                     `json:"mode,omitempty"`
 	Title     string                   `json:"title,omitempty"`
+	Address   string                   `json:"address,omitempty"` // for the address bar, relative
 	Tool      string                   `json:"tool,omitempty"`
 	Regions   map[string]string        `json:"regions,omitempty"`  // the page's own HTML, by name
 	Sections  map[panel.Section]string `json:"sections,omitempty"` // the shared panel's

@@ -26,9 +26,10 @@ func set[T comparable](shown, pending *T, value T) {
 	}
 }
 
-func (s *screen) setMode(m mode)        { set(&s.shown.Mode, &s.pending.Mode, m) }
-func (s *screen) setTitle(title string) { set(&s.shown.Title, &s.pending.Title, title) }
-func (s *screen) setTool(tool string)   { set(&s.shown.Tool, &s.pending.Tool, tool) }
+func (s *screen) setMode(m mode)            { set(&s.shown.Mode, &s.pending.Mode, m) }
+func (s *screen) setTitle(title string)     { set(&s.shown.Title, &s.pending.Title, title) }
+func (s *screen) setAddress(address string) { set(&s.shown.Address, &s.pending.Address, address) }
+func (s *screen) setTool(tool string)       { set(&s.shown.Tool, &s.pending.Tool, tool) }
 
 func (s *screen) setRegion(name string, node g.Node) {
 	html := toHTML(node)
@@ -71,11 +72,13 @@ func (p *Page) render() {
 		return
 	}
 	s.setMode(w.mode())
+	s.setAddress(w.address())
 	s.setTitle(w.title + " · wasmscope")
 	s.setTool(w.tool)
 	s.setRegion("controls", w.renderControls())
 	s.setRegion("status", w.renderStatus())
 	s.setRegion("progress", w.loading.render())
+	s.setRegion("options", w.renderOptions())
 	s.setRegion("tools", w.renderTools())
 	s.setRegion("documents", w.documents.renderTabs())
 	s.setRegion("notice", w.renderNotice())

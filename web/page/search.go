@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sahilm/fuzzy"
+	"github.com/wasmscope/wasmscope/symbols"
 	"github.com/wasmscope/wasmscope/view"
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -24,6 +25,7 @@ type match struct {
 	label, detail string
 	path          string
 	line          int
+	library       bool
 	marked        []int // offsets in label
 }
 
@@ -39,7 +41,7 @@ func (w *workspace) search(query string) {
 	}
 	var matches []match
 	if name, isFunction := strings.CutPrefix(strings.TrimSpace(query), "@"); isFunction {
-		matches = w.findFunctions(name, func() { show(empty("Reading the functions…")) })
+		matches = w.findFunctions(name, func() { show(view.Empty("Reading the functions…")) })
 	} else {
 		matches = w.findFiles(name)
 	}
@@ -58,7 +60,7 @@ func (w *workspace) findFiles(query string) []match {
 	w.page.read(func() { paths = w.tree.files })
 	all := make([]match, len(paths))
 	for i, path := range paths {
-		all[i] = match{label: view.FileName(path), detail: path, path: path, line: line}
+		all[i] = match{label: view.FileName(path), detail: path, path: path, line: line, library: symbols.IsLibrary(path)}
 	}
 	if !strings.ContainsAny(name, `/\`) {
 		if matches := rank(name, all); len(matches) > 0 {
@@ -85,14 +87,19 @@ func cutLine(query string) (name string, line int) {
 
 func (w *workspace) findFunctions(query string, beforeReading func()) []match {
 	var all []match
+	file, library := "", false // Functions come file by file.
 	for _, m := range w.loadedModules() {
 		if !m.hasFunctions.Load() {
 			beforeReading()
 		}
 		for _, f := range m.functions() {
-			if f.File != "" && isSubsequence(query, f.Name) {
-				all = append(all, match{label: f.Name, path: f.File, line: f.Line})
+			if f.File == "" || !isSubsequence(query, f.Name) {
+				continue
 			}
+			if f.File != file {
+				file, library = f.File, symbols.IsLibrary(f.File)
+			}
+			all = append(all, match{label: f.Name, path: f.File, line: f.Line, library: library})
 		}
 		m.hasFunctions.Store(true)
 	}
@@ -126,23 +133,28 @@ type labels []match
 func (l labels) Len() int            { return len(l) }
 func (l labels) String(i int) string { return l[i].label }
 
-// rank returns the best matches: an exact name, then those that hold the query whole, then by fuzzy score.
+// rank returns the best matches: an exact name, then those that hold the query whole, then by fuzzy
+// score. Within each, the user's own come before the toolchain's.
 func rank(query string, all []match) (best []match) {
 	if query = strings.ReplaceAll(query, " ", ""); query == "" {
 		return all[:min(len(all), maxMatches)]
 	}
-	var tiers [3][]match
+	var tiers [6][]match
 	lower := strings.ToLower(query)
 	for _, m := range all {
-		switch {
-		case !isSubsequence(query, m.label):
-		case strings.EqualFold(m.label, query):
-			tiers[0] = append(tiers[0], m)
-		case strings.Contains(strings.ToLower(m.label), lower):
-			tiers[1] = append(tiers[1], m)
-		default:
-			tiers[2] = append(tiers[2], m)
+		if !isSubsequence(query, m.label) {
+			continue
 		}
+		tier := 4
+		if strings.EqualFold(m.label, query) {
+			tier = 0
+		} else if strings.Contains(strings.ToLower(m.label), lower) {
+			tier = 2
+		}
+		if m.library {
+			tier++
+		}
+		tiers[tier] = append(tiers[tier], m)
 	}
 	for _, tier := range tiers {
 		if len(best) >= maxMatches {
@@ -168,7 +180,7 @@ func renderMatches(query string, matches []match) g.Node {
 	}
 	return g.Group{
 		h.Div(h.ID("matches"), h.Role("listbox"), h.Aria("label", "Matches"), h.Data("query", query), options),
-		g.If(len(matches) == 0, empty("Nothing matches.")),
+		g.If(len(matches) == 0, view.Empty("Nothing matches.")),
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 
 func toolButton(name, picture, label string, enabled bool) g.Node {
 	// Unlike a disabled button, this one keeps the focus while a step runs.
-	return h.Button(h.Type("button"), h.Class("tool"), command(name, ""), h.Aria("label", label), ariaFlag("disabled", !enabled),
+	return h.Button(h.Type("button"), h.Class("tool"), command(name, ""), h.Aria("label", label), view.AriaFlag("disabled", !enabled),
 		h.Title(fmt.Sprintf("%s (%s)", label, keyOf(name))), icon(picture))
 }
 
@@ -54,9 +54,9 @@ func (w *workspace) status() (state, style, detail string) {
 	case stop != nil:
 		return describeStop(stop)
 	case l.exit != nil && (l.exit.Code != 0 || l.exit.Failure != ""):
-		return "Failed", "failed", l.exit.Error()
+		return "Exited", "failed", l.exit.Error()
 	case l.exit != nil:
-		return "Exited", "", l.exit.Error()
+		return "Exited", "", "Click a line's number to set a breakpoint, and press F8 to run it again."
 	case l.lost != nil:
 		return "Disconnected", "failed", ""
 	case l.session == nil:
@@ -91,12 +91,12 @@ func describeStop(stop *debugger.Stop) (state, style, detail string) {
 func (p *Page) renderBanner() g.Node {
 	var banners g.Group
 	add := func(text string, action g.Node) {
-		banners = append(banners, h.P(h.Class("banner"), h.Span(g.Text(text)), action))
+		banners = append(banners, h.P(h.Class("banner"), h.Span(view.WithCode(text)), action))
 	}
 	if w := p.work; w != nil && !p.picker.open && w.link.lost != nil {
 		switch l := &w.link; {
 		case l.retrying:
-			add(fmt.Sprintf("No connection: %v. Reconnecting…", l.lost), button("Try now", command("restart", "")))
+			add(fmt.Sprintf("Reconnecting: %v.", l.lost), button("Try now", command("restart", "")))
 		case l.exit == nil:
 			add(fmt.Sprintf("Disconnected: %v.", l.lost), button("Start again", command("restart", "")))
 		}
@@ -105,6 +105,15 @@ func (p *Page) renderBanner() g.Node {
 		add(p.problem, button("Dismiss", command("dismiss", "")))
 	}
 	return banners
+}
+
+// renderOptions offers to stop all threads together once there are several.
+func (w *workspace) renderOptions() g.Node {
+	if session := w.link.session; session == nil || len(session.Threads()) < 2 {
+		return nil
+	}
+	return h.Label(h.Input(h.Type("checkbox"), h.Class("ws-checkbox"), command("stop-all", ""), g.If(w.stopAll, h.Checked())),
+		g.Text("Pause all when one pauses"))
 }
 
 type tool struct {
@@ -126,6 +135,6 @@ func (w *workspace) renderTools() g.Node {
 	return h.Div(h.Class("tabs"), h.Role("tablist"), h.Aria("label", "Tools"), g.Map(tools, func(t tool) g.Node {
 		selected := t.name == w.tool
 		return g.If(!t.live || w.target != nil, h.Div(h.Role("tab"), command("tool", t.name), h.Aria("controls", "tool-"+t.name),
-			ariaFlag("selected", selected), tabStop(selected), g.Text(t.label)))
+			view.AriaFlag("selected", selected), view.TabStop(selected), g.Text(t.label)))
 	}))
 }

@@ -27,7 +27,7 @@ func renderTrace(pasted string, modules []*module) g.Node {
 		return nil
 	}
 	if !diagnose.IsTrace(pasted) {
-		return empty("There is no WebAssembly frame in this text. One looks like app.wasm:wasm-function[12]:0x1a4.")
+		return view.Empty("There is no WebAssembly frame in this text. One looks like app.wasm:wasm-function[12]:0x1a4.")
 	}
 	text, foreign := pasted, 0
 	links := map[string]g.Node{}
@@ -49,7 +49,7 @@ func renderTrace(pasted string, modules []*module) g.Node {
 	for line := range strings.Lines(text) {
 		lines = append(lines, linkPlace(line, links))
 	}
-	return g.Group{h.Pre(lines), g.If(foreign > 0, empty(view.Count(foreign, "frame")+" of another module or build, left as pasted."))}
+	return g.Group{h.Pre(lines), g.If(foreign > 0, view.Empty(view.Count(foreign, "frame")+" of another module or build, left as pasted."))}
 }
 
 // linkPlace makes a link of the longest known place in a line.

@@ -43,6 +43,7 @@ type workspace struct {
 	tool        string
 	link        link
 	hangUp      func()
+	stopAll     bool
 	loading     tasks
 	dropped     map[string]objfile.Data // by URL
 	modules     []*module
@@ -118,6 +119,15 @@ func (w *workspace) mode() mode {
 	return modeDebug
 }
 
+// address makes a reload come back to a relayed target. A typed address is left out: a link must not
+// make the page connect anywhere.
+func (w *workspace) address() string {
+	if w.target == nil || w.target.direct || w.page.server.Target != nil {
+		return "."
+	}
+	return "#" + w.target.ID
+}
+
 // note reports damage in a module, which may be met while the panel is reading it.
 func (w *workspace) note(err error) { go w.panel.Print("note", err.Error()) }
 
@@ -131,6 +141,8 @@ func (w *workspace) do(c Command) error {
 		return w.runTo(c.Line)
 	case "restart":
 		return w.restart()
+	case "stop-all":
+		w.toggleStopAll()
 	case "caller":
 		w.selectFrame(1)
 	case "callee":

@@ -2,6 +2,7 @@
 import { bindPanel } from '../../view/panel/panel';
 import { startCore } from '../../wasm_exec/ts/browser';
 import { describeError } from '../../wasm_exec/ts/protocol';
+import '../css/page.css';
 import { bindAppearance } from './appearance';
 import { element } from './dom';
 import { Editor } from './editor';
@@ -13,7 +14,7 @@ import { bindShortcuts } from './shortcuts';
 import { load, store } from './storage';
 
 const core = startCore();
-const started = core.call('web.start', new URL('.', location.href).href);
+const started = core.call('web.start', location.href);
 let shortcuts: Shortcut[] = [];
 
 async function call<Result>(method: string, params: unknown): Promise<Result> {
@@ -67,6 +68,8 @@ core.on('web.store', store);
 core.on('web.show', (update: Update) => {
   shortcuts = update.shortcuts ?? shortcuts;
   paint(update);
+  // The gutter's right-click opens a form in the list of breakpoints, which may be folded.
+  if (update.sections?.breakpoints?.includes('data-autofocus')) element<HTMLDetailsElement>('#breakpoints').open = true;
   if (update.sections) panel.show(update.sections);
   if (update.marks) editor.show(update.marks);
   if (update.regions?.matches) palette.refresh();

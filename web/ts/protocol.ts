@@ -44,6 +44,7 @@ export interface Shortcut {
 export interface Update {
   mode?: 'start' | 'debug' | 'inspect';
   title?: string;
+  address?: string;
   tool?: string;
   regions?: Record<string, string>;
   sections?: Record<string, string>;

@@ -15,9 +15,10 @@ function morph(name: string, html: string): void {
   if (followed()?.dataset.follow !== before) followed()?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
 }
 
-export function paint({ mode, title, tool, regions = {} }: Update): void {
+export function paint({ mode, title, address, tool, regions = {} }: Update): void {
   if (mode) document.body.dataset.mode = mode;
   if (title) document.title = title;
+  if (address) history.replaceState(null, '', address);
   if (tool) {
     for (const panel of document.querySelectorAll<HTMLElement>('.drawer > [role=tabpanel]')) {
       panel.hidden = panel.id !== `tool-${tool}`;

@@ -1,0 +1,119 @@
+//go:build !js
+
+package web
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/internal/fixture"
+	"github.com/wasmscope/wasmscope/symbols"
+)
+
+// These benchmarks time inside the page, from a key to the frame that shows its result.
+
+const timingHelpers = `
+	globalThis.frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+	globalThis.text = (selector) => document.querySelector(selector)?.textContent;
+	globalThis.press = (code) => dispatchEvent(new KeyboardEvent('keydown', { key: code, code }));
+	globalThis.until = (ready) => new Promise((done) => {
+		const check = () => ready() && (observer.disconnect(), done());
+		const observer = new MutationObserver(check);
+		observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+		check();
+	});
+	globalThis.time = async (act, ready) => {
+		const start = performance.now();
+		act();
+		await until(ready);
+		await frame();
+		return performance.now() - start;
+	};`
+
+func corpusTarget(b *testing.B, name string) Config {
+	module := fixture.Corpus(b, name)
+	config := target(module)
+	config.Search.SourceMap = []symbols.PathMap{{From: "/corpus", To: filepath.ToSlash(filepath.Dir(module))}}
+	return config
+}
+
+func (p tab) measure(script string) (milliseconds float64) {
+	p.Eval("(async () => {"+timingHelpers+script+"})()", &milliseconds)
+	return milliseconds
+}
+
+func report(b *testing.B, unit string, share float64, samples []float64) {
+	slices.Sort(samples)
+	b.ReportMetric(samples[int(share*float64(len(samples)-1))], unit)
+	b.ReportMetric(0, "ns/op")
+}
+
+// BenchmarkOpenSQLite opens sqlite3.c near its end in a fresh page, until it is coloured, and scrolls.
+func BenchmarkOpenSQLite(b *testing.B) {
+	p := openPage(b, servePage(b, corpusTarget(b, "sqlite-O0.wasm")).URL)
+	var opens, frames []float64
+	for b.Loop() {
+		p.reload()
+		p.WaitText(status, "Exited")
+		p.Press("Control+p")
+		p.Type("sqlite3.c:180000")
+		p.WaitText(matches+"[aria-selected=true][data-line='180000']", "sqlite3.c")
+		opens = append(opens, p.measure(`return time(() => document.querySelector('#match-0').click(),
+			() => text('.cm-lineNumbers')?.includes('180000') && text('.cm-line .tok-keyword'))`))
+		p.Wait("document.querySelector('.has-code')")
+		for range 100 {
+			frames = append(frames, p.measure(`await frame(); return time(() => document.querySelector('.cm-scroller').scrollBy(0, 120), () => true)`))
+		}
+		p.Screenshot("page-sqlite")
+	}
+	report(b, "open-ms", 0.5, opens)
+	report(b, "scroll-frame-ms", 0.5, frames)
+	report(b, "scroll-frame-p95-ms", 0.95, frames)
+}
+
+// BenchmarkStep steps over lines of SQLite, until the line, the stack and the variables are painted.
+func BenchmarkStep(b *testing.B) {
+	server := servePage(b, corpusTarget(b, "sqlite-O0.wasm"))
+	server.breakAt(b, "sqlite3BtreeInsert")
+	p := openPage(b, server.URL)
+	p.WaitText(current, "")
+	p.Wait("document.querySelector('.has-code')")
+	var steps []float64
+	for b.Loop() {
+		steps = append(steps, p.measure(`
+			const before = text('.status'), line = () => text('.status').split(':').at(-1);
+			return time(() => press('F10'), () => text('.status') !== before && document.querySelector('.cm-line.current.cm-activeLine') &&
+				text('[data-section=stack] [aria-selected=true]')?.endsWith(':' + line()))`))
+	}
+	p.Screenshot("page-stepping")
+	report(b, "step-ms", 0.5, steps)
+	report(b, "step-p95-ms", 0.95, steps)
+}
+
+// BenchmarkLoadBig loads big.wasm, from opening the page to its list of files. The longest task is
+// how long the page would not answer a click.
+func BenchmarkLoadBig(b *testing.B) {
+	p := openPage(b, "about:blank")
+	p.Call("Page.enable", nil, nil)
+	p.Call("Page.addScriptToEvaluateOnNewDocument", cdp.Params{"source": timingHelpers + `
+		globalThis.longest = 0;
+		new PerformanceObserver((tasks) => { longest = Math.max(longest, ...tasks.getEntries().map((task) => task.duration)) })
+			.observe({ type: 'longtask' });
+		until(() => document.querySelector('.progress progress[value]')).then(() => { globalThis.sawProgress = true });
+		until(() => document.querySelector('.file-tree')).then(() => { globalThis.loaded = performance.now() });`}, nil)
+	var loads, stalls []float64
+	for b.Loop() {
+		server := servePage(b, corpusTarget(b, "big.wasm"))
+		p.Call("Page.navigate", cdp.Params{"url": server.URL}, nil)
+		p.Wait(fmt.Sprintf("location.href === %q && globalThis.sawProgress", server.URL))
+		p.Screenshot("page-loading")
+		p.Wait("globalThis.loaded")
+		loads, stalls = append(loads, p.measure("return loaded")), append(stalls, p.measure("return longest"))
+		server.stop()
+	}
+	report(b, "load-ms", 0.5, loads)
+	report(b, "longest-task-ms", 1, stalls)
+}
