@@ -77,8 +77,15 @@ func readScript(path string) (string, error) {
 	}
 	defer file.Close()
 	text, err := readText(file)
-	if strings.HasPrefix(text, "\x00asm") {
+	switch before, _, hasNUL := strings.Cut(text, "\x00"); {
+	case err != nil:
+		return "", err
+	case strings.HasPrefix(text, "\x00asm"):
 		return "", fmt.Errorf("%s is a module, not a script; name the script first, or use `wasmscope run`", path)
+	case hasNUL: // Starlark takes it for the end of the file, and the assertions after it would pass unseen.
+		return "", fmt.Errorf("%s:%d: the script holds a NUL character; save it as UTF-8 text", path, 1+strings.Count(before, "\n"))
+	case strings.TrimSpace(text) == "":
+		return "", fmt.Errorf("%s is empty; `wasmscope script --help` shows a script", path)
 	}
-	return text, err
+	return text, nil
 }

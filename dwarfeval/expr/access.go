@@ -149,6 +149,9 @@ func (e *evaluator) indexed(x operand) operand {
 	if x.kind() == debuginfo.KindPointer && e.language == debuginfo.LanguageZig && x.elem().Unaliased().Kind == debuginfo.KindArray {
 		return e.deref(x)
 	}
+	if isSmartPointer(x.typ) && templateArgument(x.typ).Kind == debuginfo.KindArray {
+		return e.heldPointer(x).from(x.source)
+	}
 	return e.contents(x)
 }
 
@@ -178,7 +181,7 @@ func (e *evaluator) key(container operand, s syntax) operand {
 	for _, child := range container.object.Children(0, 1) {
 		example = e.object(cmp.Or(child.Key(), child), site{})
 	}
-	key := e.settle(e.evalLike(s, example))
+	key := e.settle(e.evalBeside(s, example))
 	e.note(key)
 	return key
 }
@@ -198,6 +201,8 @@ func (e *evaluator) element(x, index operand) operand {
 		base, x.err = first.site, first.err
 	} else if length, known := x.typ.Unaliased().Length(); known && (length > 1 || !isC(e.language)) {
 		limit = length
+	} else if bound, _ := x.typ.Unaliased().Bound(); bound.Exists() {
+		base = site{} // Only a pause can check the index of a variable-length array.
 	}
 	if x.err = cmp.Or(x.err, err); x.err == nil && limit >= 0 && (i < 0 || i >= limit) {
 		x.err = fmt.Errorf("index %d is out of range: the length is %d", i, limit)

@@ -11,7 +11,11 @@ import (
 
 func (e *evaluator) assignment(s *assignSyntax) operand {
 	target := e.eval(s.target)
-	value := e.evalLike(s.value, target)
+	peer := target
+	if s.op == "<<" || s.op == ">>" {
+		peer = unknown(nil)
+	}
+	value := e.evalBeside(s.value, peer)
 	if s.op != "" {
 		value = e.calculate(s.op, e.scalar(target), e.scalar(value)).from(s.source())
 	}

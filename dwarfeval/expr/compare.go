@@ -9,7 +9,7 @@ import (
 
 // equality evaluates x == y, which is also defined for strings and for variants of sum types.
 func (e *evaluator) equality(left, right syntax) operand {
-	if e.isPattern(left) {
+	if e.isPattern(left) || e.needsType(left) {
 		left, right = right, left
 	}
 	return e.matches(e.eval(left), right)
@@ -21,7 +21,7 @@ func (e *evaluator) matches(x operand, right syntax) operand {
 			return matched
 		}
 	}
-	y := e.evalLike(right, x)
+	y := e.evalBeside(right, x)
 	if isOptional(y.typ) {
 		x, y = y, x
 	}

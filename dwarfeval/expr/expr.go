@@ -45,7 +45,7 @@ func Assign(target *dwarfeval.Value, text string) error {
 		return err
 	}
 	object := e.object(target, site{}).from(target.Name)
-	return e.failure(tree, e.store(object, e.evalLike(tree, object)))
+	return e.failure(tree, e.store(object, e.evalBeside(tree, object)))
 }
 
 // Test decides a breakpoint's condition. It fails if the answer rests on a value that may be stale.

@@ -124,6 +124,8 @@ func (g grammar) rust(t string, depth int) string {
 		return "((" + g.rust(other, depth-1) + g.pick(" < ", " == ", " >= ") + g.rust(other, depth-1) + ") as " + t + ")"
 	case form == 4 && t[0] != 'f':
 		return "((" + g.rust(t, depth-1) + ")" + g.pick(" << ", " >> ") + g.pick("SMALL_u8", "7", "40") + ")"
+	case form == 5 && t[0] != 'f' && g.pick("plain", "inferred") == "inferred":
+		return "((" + g.rust(t, depth-1) + ") " + g.pick(operators...) + " (" + g.pick("!1", "!0 >> 1", "1 << 7", "!(1 << SMALL_u32)") + "))"
 	case form == 5:
 		return "((" + g.rust(t, depth-1) + ") " + g.pick(operators...) + " " + literal + ")"
 	}

@@ -77,10 +77,11 @@ func (e *evaluator) binary(s *binarySyntax) operand {
 	case "!=":
 		return e.not(e.condition(e.equality(s.x, s.y)))
 	case "<", "<=", ">", ">=":
-		x := e.scalar(e.eval(s.x))
-		return e.comparison(s.op, x, e.scalar(e.evalLike(s.y, x)))
+		x, y := e.operands(s)
+		return e.comparison(s.op, x, y)
 	}
-	return e.calculate(s.op, e.scalar(e.eval(s.x)), e.scalar(e.eval(s.y)))
+	x, y := e.operands(s)
+	return e.calculate(s.op, x, y)
 }
 
 func (e *evaluator) and(x, y operand) operand { return e.choose(x, y, e.decided(false, nil)) }

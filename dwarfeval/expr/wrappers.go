@@ -25,6 +25,14 @@ func isStandard(t *debuginfo.Type, template string) bool {
 	return name == template && strings.HasPrefix(t.Unaliased().Name(), "std::")
 }
 
+// templateArgument gives the T of a smart pointer.
+func templateArgument(t *debuginfo.Type) *debuginfo.Type {
+	if arguments := t.Underlying().TemplateArgs(); len(arguments) > 0 {
+		return arguments[0].Type.Unaliased()
+	}
+	return t
+}
+
 // contents sees through Rust's references and through wrappers such as Rc, Cell and atomics.
 func (e *evaluator) contents(x operand) operand {
 	for range maxIndirections {
@@ -62,7 +70,7 @@ func (e *evaluator) heldPointer(x operand) operand {
 		return e.constant(e.pointerTo(debuginfo.Void), integer(0)).from(x.source)
 	}
 	target := e.deref(x).from(x.source)
-	if arguments := x.typ.Underlying().TemplateArgs(); len(arguments) > 0 && arguments[0].Type.Unaliased() == debuginfo.Void {
+	if templateArgument(x.typ) == debuginfo.Void {
 		return e.load(target) // With no target to show, the formatter gives the pointer itself.
 	}
 	return e.addressOf(target, target.typ)

@@ -46,6 +46,7 @@ struct Room : Named, Sized {
     std::set<int> primes{2, 3, 5};
     auto owned = std::make_unique<Point>(5, 6);
     auto zero = std::make_shared<int>(0), copy = zero, other = std::make_shared<int>(0);
+    std::unique_ptr<std::string[]> pair(new std::string[2]{"left", "right"});
     std::unique_ptr<Point> empty;
     std::optional<int> maybe = 0, absent;
     std::atomic<int> hits = 0;
