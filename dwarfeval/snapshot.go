@@ -37,6 +37,8 @@ type Snapshot struct {
 	Formatted bool `json:"-"`
 	// Shape is how the value presents itself.
 	Shape Shape `json:"-"`
+	// Target is the struct that an outermost reference or smart pointer is shown as.
+	Target *Snapshot `json:"-"`
 	// Layout is set for a struct, union or array.
 	Layout *layout.Layout `json:"-"`
 	// Bytes are the object's first bytes, if they were asked for and it has a Layout.
@@ -62,6 +64,11 @@ func (v *Value) Snapshot(options SnapshotOptions) Snapshot {
 	if options.Bytes && root.Layout != nil {
 		actual := v.dynamic()
 		root.Bytes, root.Missing, _ = actual.read(v.frame.machine, 8*min(root.Layout.Size, MaxSnapshotBytes))
+	}
+	if target := v.Unwrap(); target != v && root.Error == "" && (target.Shape() == Record || target.Shape() == Tuple) {
+		if _, inside := target.Within(v); !inside {
+			root.Target = new(target.Snapshot(SnapshotOptions{Bytes: options.Bytes}))
+		}
 	}
 	// Breadth first, so that the budget cuts the deepest levels and not the last members.
 	type pending struct {

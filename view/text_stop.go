@@ -84,11 +84,17 @@ func (p *page) value(v dwarfeval.Snapshot) {
 	if v.Uncertain {
 		p.put(padStyle, "  (uncertain: may be stale)")
 	}
-	if len(v.Bytes) == 0 || !IsStruct(v) && !HasPadding(v) {
-		p.put(faint, "  // "+v.Type).end()
-		return
+	object := Shown(v)
+	hasMap := len(object.Bytes) > 0 && (IsStruct(object) || HasPadding(object))
+	if !hasMap || v.Target != nil {
+		p.put(faint, "  // "+v.Type)
 	}
-	p.end()
+	if p.end(); hasMap {
+		p.object(object)
+	}
+}
+
+func (p *page) object(v dwarfeval.Snapshot) {
 	p.spaces(4).put(faint, objectFacts(v)+", ")
 	if v.Layout.PaddingBits > 0 {
 		p.put(padStyle, PaddingTotal(v.Layout)).end()

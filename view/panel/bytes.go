@@ -38,7 +38,7 @@ func (p *Panel) selection() *node {
 		return n
 	}
 	for _, isChoice := range []func(dwarfeval.Snapshot) bool{isByValueStruct, view.IsStruct} {
-		if i := slices.IndexFunc(p.variables, func(n *node) bool { return isChoice(n.snapshot) }); i >= 0 {
+		if i := slices.IndexFunc(p.variables, func(n *node) bool { return isChoice(view.Shown(n.snapshot)) }); i >= 0 {
 			return p.variables[i]
 		}
 	}
@@ -61,7 +61,9 @@ func (p *Panel) readSelection() {
 		n, member = owner, span
 	}
 	p.bytes = bytesState{id: n.id, name: n.name, value: n.value, link: n.place.Link, selected: member}
-	if target := n.object(); target != n.value && (member.BitSize > 0 || n.snapshot.Layout == nil && target.Type.Underlying().IsRecord()) {
+	target := n.object()
+	leadsToStruct := n.snapshot.Target != nil || n.snapshot.Layout == nil && target.Type.Underlying().IsRecord()
+	if target != n.value && (member.BitSize > 0 || leadsToStruct) {
 		p.bytes.name, p.bytes.value, p.bytes.link = "*"+n.name, target, n.objectPlace().Link
 	}
 	if member.BitSize > 0 {

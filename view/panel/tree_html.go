@@ -97,7 +97,7 @@ func valueClass(text string) string {
 }
 
 func badges(n *node, isRaw bool) g.Node {
-	s := n.snapshot
+	s, object := n.snapshot, view.Shown(n.snapshot)
 	return g.Group{
 		g.If(isRaw, badge("", "raw", "Shown as DWARF describes it, without formatting")),
 		g.If(s.ByValue, badge("", "by value", "Passed by value: this is the function's own copy")),
@@ -105,7 +105,7 @@ func badges(n *node, isRaw bool) g.Node {
 		g.If(s.Recovered && (n.parent == nil || !n.parent.owner().snapshot.Recovered),
 			badge("ws-badge-warning", "recovered", "The compiler gave it no location. This is what the caller passed, found by the calling convention.")),
 		g.If(s.Uncertain, badge("ws-badge-warning", "uncertain", "The optimiser may have reused its place, so this may be stale")),
-		g.Iff(view.HasPadding(s), func() g.Node { return view.PaddingBadge(s.Layout) }),
+		g.Iff(view.HasPadding(object), func() g.Node { return view.PaddingBadge(object.Layout) }),
 	}
 }
 

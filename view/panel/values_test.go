@@ -175,6 +175,24 @@ func TestMemoryConsoleAndHover(t *testing.T) {
 	r.WaitText(in(ConsoleSection, `[aria-level="2"]`), "flags: 3")
 }
 
+func TestRustReferenceShowsItsTargetsActiveVariant(t *testing.T) {
+	dir := fixture.BuildFiles(t, map[string]string{"a.rs": `
+#[repr(C)] pub struct Account { open: bool, limit: Option<u32> }
+fn check(account: &Account) -> u32 {
+    account.open as u32 + account.limit.unwrap_or(0)
+}
+#[no_mangle] pub fn _start() { for limit in [Some(7), None] { check(&Account { open: true, limit }); } }
+`}, "rustc -g --target wasm32-unknown-unknown --crate-type cdylib a.rs -o a.wasm")
+	r := newRig(t, VariablesSection, BytesSection)
+	run := r.start(dir+"/a.wasm", "a.rs:4")
+	r.WaitText(item, "limit: Some(7)} 3 B padding")
+	r.WaitText(in(BytesSection, "div"), "*account", "07 00 00 00")
+	r.look("rust")
+	r.show(run.Next())
+	r.WaitText(item, "7 B padding")
+	r.waitExactly(".ws-changed", "{open: true, limit: None}")
+}
+
 func TestOptimisedValuesAreMarked(t *testing.T) {
 	dir := fixture.BuildFiles(t, map[string]string{"fast.c": `
 #include <stdio.h>
