@@ -20,9 +20,6 @@ const (
 
 var errTooDeep = fmt.Errorf("it contains itself, or nests more than %d deep", debuginfo.MaxTypeDepth)
 
-// Of returns the layout of a type, seen through its typedefs and qualifiers.
-func Of(t *debuginfo.Type) (*Layout, error) { return new(Cache).Of(t) }
-
 // A Cache remembers layouts. The zero Cache is ready, and safe for concurrent use.
 type Cache struct {
 	mu      sync.Mutex

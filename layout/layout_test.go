@@ -213,9 +213,9 @@ func FuzzDamagedTypes(f *testing.F) {
 #[no_mangle] pub fn keep(_: &[Option<Result<(u8, u32), u16>>; 3]) {}`},
 		`$CXX -w -g -fstandalone-debug -c a.cpp -o cpp.o
 		rustc -g --target wasm32-unknown-unknown --crate-type lib --emit obj a.rs -o rust.o`)
-	var files []objfile.File
+	var files []*objfile.Wasm
 	for i, name := range []string{"cpp.o", "rust.o"} {
-		file, err := objfile.Open(objfile.FromBytes(fixture.Read(f, dir, name)))
+		file, err := objfile.OpenWasm(objfile.FromBytes(fixture.Read(f, dir, name)))
 		if err != nil {
 			f.Fatal(err)
 		}

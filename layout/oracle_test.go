@@ -18,12 +18,17 @@ const runWASI = `node --no-warnings -e '
 
 func openInfo(t testing.TB, path ...string) *debuginfo.Info {
 	t.Helper()
-	file, err := objfile.Open(objfile.FromBytes(fixture.Read(t, path...)))
+	file, err := objfile.OpenWasm(objfile.FromBytes(fixture.Read(t, path...)))
 	if err != nil {
 		t.Fatal(err)
 	}
+	return readInfo(t, file.DebugSection)
+}
+
+func readInfo(t testing.TB, section func(name string) (objfile.Data, error)) *debuginfo.Info {
+	t.Helper()
 	info, err := debuginfo.Open(func(name string) objfile.Data {
-		data, err := file.DebugSection(name)
+		data, err := section(name)
 		if err != nil {
 			t.Error(err)
 		}
@@ -66,37 +71,33 @@ func paddingOfRuns(l *Layout) (spans []Span) {
 	return spans
 }
 
-var oracleTargets = []struct{ name, recipe string }{
-	{"wasm32 DWARF 5", "$CXX -w -gdwarf-5 -fstandalone-debug -fno-rtti -nostdlib++ program.cpp -o program && " + runWASI},
-	// Tuned for GDB, DWARF 4 has the older encoding of bit-fields.
-	{"x86-64 DWARF 4", "clang++-22 -w -gdwarf-4 -ggdb -fstandalone-debug -fno-rtti -nostdlib++ program.cpp -o program && ./program"},
+const buildAndRunWasm = "$CXX -w -gdwarf-5 -fstandalone-debug -fno-rtti -nostdlib++ program.cpp -o program && " + runWASI + " > printed"
+
+func TestRandomWasmProgramsAgreeOnTheirPadding(t *testing.T) {
+	checkRandomPrograms(t, buildAndRunWasm, openInfo)
 }
 
-func TestRandomProgramsAgreeOnTheirPadding(t *testing.T) {
-	const types = 150
-	for _, target := range oracleTargets {
-		for seed := range uint64(oracleSeeds) {
-			t.Run(fmt.Sprint(target.name, " seed ", seed), func(t *testing.T) {
-				source := generateProgram(seed, types, seed%4 != 0)
-				dir := fixture.BuildFiles(t, map[string]string{"program.cpp": source}, target.recipe+" > printed")
-				info := openInfo(t, dir, "program")
-				lines := strings.Split(strings.TrimSpace(string(fixture.Read(t, dir, "printed"))), "\n")
-				if len(lines) != types {
-					t.Fatalf("the program printed %d types", len(lines))
-				}
-				for _, line := range lines {
-					fields := strings.Fields(line)
-					checkAgainstProgram(t, findOne(t, info, fields[0]), fields[1], fields[2:])
-				}
-				if t.Failed() {
-					t.Log("the program is in", dir)
-				}
-			})
-		}
+func checkRandomPrograms(t *testing.T, recipe string, open func(testing.TB, ...string) *debuginfo.Info) {
+	t.Helper()
+	const seeds, types = 8, 150
+	for seed := range uint64(seeds) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			dir := fixture.BuildFiles(t, map[string]string{"program.cpp": generateProgram(seed, types, seed%4 != 0)}, recipe)
+			info := open(t, dir, "program")
+			lines := strings.Split(strings.TrimSpace(string(fixture.Read(t, dir, "printed"))), "\n")
+			if len(lines) != types {
+				t.Fatalf("the program printed %d types", len(lines))
+			}
+			for _, line := range lines {
+				fields := strings.Fields(line)
+				checkAgainstProgram(t, findOne(t, info, fields[0]), fields[1], fields[2:])
+			}
+			if t.Failed() {
+				t.Log("the program is in", dir)
+			}
+		})
 	}
 }
-
-const oracleSeeds = 8
 
 func checkAgainstProgram(t *testing.T, l *Layout, mask string, virtualBases []string) {
 	t.Helper()
@@ -125,7 +126,7 @@ func checkAgainstProgram(t *testing.T, l *Layout, mask string, virtualBases []st
 func TestProposedOrdersHaveThePromisedSize(t *testing.T) {
 	for seed := range uint64(2) {
 		source := generateProgram(seed, 150, seed%4 != 0)
-		dir := fixture.BuildFiles(t, map[string]string{"program.cpp": source}, oracleTargets[0].recipe+" > printed")
+		dir := fixture.BuildFiles(t, map[string]string{"program.cpp": source}, buildAndRunWasm)
 		layouts, _, err := Rank(t.Context(), openInfo(t, dir, "program"), nil)
 		if err != nil {
 			t.Fatal(err)

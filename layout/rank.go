@@ -7,18 +7,18 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 )
 
 // Rank returns the layout of each named struct, class, union and sum type, once, those with the
-// most padding first. It calls progress, which may be nil, from several goroutines as units
-// are done. The errors are those of the types that have no layout.
+// most padding first. It calls progress, which may be nil, as units are done, one call
+// at a time. The errors are those of the types that have no layout.
 func Rank(ctx context.Context, info *debuginfo.Info, progress func(done, total int)) (layouts []*Layout, broken []error, err error) {
 	units := info.AllUnits()
 	r := ranking{claimed: map[identity]bool{}}
-	var done atomic.Int64
+	var reporting sync.Mutex
+	done := 0
 	debuginfo.Parallel(len(units), func(i int) {
 		if ctx.Err() != nil {
 			return
@@ -26,7 +26,10 @@ func Rank(ctx context.Context, info *debuginfo.Info, progress func(done, total i
 		// An amalgamation is one huge unit, which would leave the other cores idle.
 		r.addUnit(units[i], max(1, runtime.GOMAXPROCS(0)/len(units)))
 		if progress != nil {
-			progress(int(done.Add(1)), len(units))
+			reporting.Lock()
+			defer reporting.Unlock()
+			done++
+			progress(done, len(units))
 		}
 	})
 	if err := ctx.Err(); err != nil {

@@ -99,7 +99,7 @@ func (d *declaration) note(m *layout.Member, at layout.Span) string {
 	if m.IsBase() && m.Layout.IsEmpty() {
 		notes = append(notes, "empty")
 	} else if inside > 0 {
-		notes = append(notes, "holds "+Amount(inside)+" padding")
+		notes = append(notes, "holds "+amount(inside)+" padding")
 	}
 	return strings.Join(notes, ", ")
 }
@@ -119,7 +119,7 @@ func (d *declaration) holes(start, end int64, depth int, tag *layout.Span) {
 	for _, hole := range holes {
 		for _, part := range splitAtBytes(hole) {
 			d.lines = append(d.lines, declarationLine{
-				Span: part, placed: true, padding: true, depth: depth, text: Amount(part.BitSize) + " padding",
+				Span: part, placed: true, padding: true, depth: depth, text: amount(part.BitSize) + " padding",
 			})
 		}
 	}

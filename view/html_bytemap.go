@@ -136,7 +136,7 @@ func (m ByteMap) run(run layout.Run, unit int64) g.Node {
 	}
 	span := run.BitSize / unit
 	class, label := tint(run), m.label(run)
-	description := fmt.Sprintf("%s: %s at offset %s", label, Amount(run.BitSize), offsetText(run.BitOffset))
+	description := fmt.Sprintf("%s: %s at offset %s", label, amount(run.BitSize), offsetText(run.BitOffset))
 	switch {
 	case run.IsPadding() && (span < 2 || span < 3 && m.isDirty(run)):
 		class, label = "ws-padding", "pad"

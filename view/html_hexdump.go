@@ -79,7 +79,7 @@ func runLabels(object Object, runs []layout.Run) string {
 	labels := make([]string, len(runs))
 	for i, run := range runs {
 		if labels[i] = object.label(run); run.IsPadding() {
-			labels[i] = Amount(run.BitSize) + " padding"
+			labels[i] = amount(run.BitSize) + " padding"
 		}
 	}
 	return strings.Join(labels, ", ")

@@ -29,7 +29,7 @@ func (p *page) byteMap(o Object, indent int) {
 		shown = run.End()
 	}
 	if rest := o.Layout.Bits() - shown; rest > 0 {
-		p.spaces(indent).putf(faint, "%6s  and %s more", "…", Amount(rest)).end()
+		p.spaces(indent).putf(faint, "%6s  and %s more", "…", amount(rest)).end()
 	}
 	if warning := o.dirtyPaddingWarning(); warning != "" {
 		p.spaces(indent).put(warnStyle, "! "+warning).end()
@@ -80,7 +80,7 @@ func (p *page) cells(o Object, run layout.Run, from, to int64) {
 
 func (p *page) runLabel(o Object, run layout.Run) {
 	if run.IsPadding() {
-		p.put(padStyle, Amount(run.BitSize)+" padding")
+		p.put(padStyle, amount(run.BitSize)+" padding")
 	} else {
 		p.put(nameStyle, o.label(run))
 	}
@@ -93,7 +93,7 @@ func (p *page) runLabel(o Object, run layout.Run) {
 		case digits != nil:
 			p.put(faint, " = 0b"+string(digits))
 		case !run.IsPadding():
-			p.put(faint, ", "+Amount(run.BitSize))
+			p.put(faint, ", "+amount(run.BitSize))
 		}
 	}
 	if o.isDirty(run) {

@@ -79,9 +79,9 @@ func (t *Terminal) Ranking(layouts []*layout.Layout) error {
 		for _, l := range padded {
 			saving := ""
 			if r := l.Reorder(); r != nil {
-				saving = Amount(r.Saves * 8)
+				saving = amount(r.Saves * 8)
 			}
-			p.putf(plain, row, Amount(l.PaddingBits), Amount(l.Bits()), paddingShare(l), saving).put(nameStyle, title(l)).end()
+			p.putf(plain, row, amount(l.PaddingBits), amount(l.Bits()), paddingShare(l), saving).put(nameStyle, title(l)).end()
 		}
 		p.put(strong, rankingSummary(len(padded), len(layouts))).end()
 	})

@@ -110,7 +110,7 @@ func objectFacts(v dwarfeval.Snapshot) string {
 	if v.ByValue {
 		facts += " passed by value"
 	}
-	facts += ", " + Amount(v.Layout.Bits())
+	facts += ", " + amount(v.Layout.Bits())
 	if v.Address != nil {
 		facts += " at " + Hex(*v.Address)
 	}

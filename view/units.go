@@ -8,8 +8,8 @@ import (
 	"github.com/wasmscope/wasmscope/layout"
 )
 
-// Amount gives a number of bits in bytes where it can: "15 B", "3 bits", "19 B + 4 bits".
-func Amount(bits int64) string {
+// amount gives a number of bits in bytes where it can: "15 B", "3 bits", "19 B + 4 bits".
+func amount(bits int64) string {
 	bytes := strconv.FormatInt(bits/8, 10) + " B"
 	switch {
 	case bits%8 == 0:
@@ -33,7 +33,7 @@ func PaddingTotal(l *layout.Layout) string {
 	if l.PaddingBits == 0 {
 		return "no padding"
 	}
-	return Amount(l.PaddingBits) + " padding"
+	return amount(l.PaddingBits) + " padding"
 }
 
 // paddingShare gives the part of a type that is padding, such as "38%".

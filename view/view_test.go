@@ -38,8 +38,8 @@ func TestSafeLeavesNoControlCharacter(t *testing.T) {
 
 func TestAmount(t *testing.T) {
 	for bits, want := range map[int64]string{0: "0 B", 1: "1 bit", 7: "7 bits", 120: "15 B", 156: "19 B + 4 bits"} {
-		if got := Amount(bits); got != want {
-			t.Errorf("Amount(%d) = %s, want %s", bits, got, want)
+		if got := amount(bits); got != want {
+			t.Errorf("amount(%d) = %s, want %s", bits, got, want)
 		}
 	}
 }

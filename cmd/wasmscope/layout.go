@@ -120,7 +120,9 @@ func readLayouts(cmd *cobra.Command, flags *moduleFlags, file string, names []st
 }
 
 func rankLayouts(cmd *cobra.Command, file string, info *debuginfo.Info) ([]*layout.Layout, error) {
-	layouts, broken, err := layout.Rank(cmd.Context(), info, nil)
+	bar := newProgress("reading types")
+	layouts, broken, err := layout.Rank(cmd.Context(), info, bar.set)
+	bar.clear()
 	if len(broken) > 0 {
 		say(cmd, "%s: left out %s, such as this one: %v", file, view.Count(len(broken), "damaged type"), broken[0])
 	}

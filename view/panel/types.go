@@ -87,15 +87,10 @@ func (p *Panel) rankModules() {
 func (p *Panel) rank(m *moduleState, module Module) {
 	sliceStart := time.Now()
 	layouts, broken, err := layout.Rank(m.ctx, module.Symbols.Info, func(done, total int) {
-		var isDue bool
-		p.updateSoon([]Section{TypesSection}, func() {
-			m.ranking.done, m.ranking.total = max(done, m.ranking.done), total
-			if isDue = time.Since(sliceStart) > rankingSlice; isDue {
-				sliceStart = time.Now()
-			}
-		})
-		if isDue {
+		p.updateSoon([]Section{TypesSection}, func() { m.ranking.done, m.ranking.total = done, total })
+		if time.Since(sliceStart) > rankingSlice {
 			time.Sleep(time.Millisecond)
+			sliceStart = time.Now()
 		}
 	})
 	if err != nil {
