@@ -91,6 +91,10 @@ func (o *object) String() string {
 	switch self := o.self.(type) {
 	case *debugger.Frame:
 		return fmt.Sprintf("%s (%s:%d)", self.Function, self.File, self.Line)
+	case *debugger.Stop:
+		return fmt.Sprintf("%s in %s", self.Reason, o.runner.convert(focusOf(self)))
+	case *debugger.Thread:
+		return self.Name
 	case fmt.Stringer:
 		return self.String()
 	}

@@ -17,6 +17,7 @@ type evaluator struct {
 	frame     *dwarfeval.Frame
 	language  debuginfo.Language
 	compiling bool
+	depth     int
 	// fatal is a mistake that counts even in a branch that is not taken, such as an unknown name.
 	fatal error
 	// uncertain is the source of the first operand that may be stale.
@@ -29,7 +30,18 @@ func (e *evaluator) abort(err error) operand {
 	return unknown(err)
 }
 
-func (e *evaluator) eval(tree syntax) operand { return e.dispatch(tree).from(tree.source()) }
+// maxDepth bounds chains such as a+b+c and a.b.c. In a browser each link takes some
+// kilobytes of JavaScript's stack, and a worker may have only half a megabyte.
+const maxDepth = 64
+
+func (e *evaluator) eval(tree syntax) operand {
+	if e.depth == maxDepth {
+		return e.abort(fmt.Errorf("the expression chains more than %d operators", maxDepth))
+	}
+	e.depth++
+	defer func() { e.depth-- }()
+	return e.dispatch(tree).from(tree.source())
+}
 
 func (e *evaluator) dispatch(tree syntax) operand {
 	switch s := tree.(type) {
@@ -103,7 +115,11 @@ func (e *evaluator) isVariable(name string) bool {
 
 // suggestion offers the variable that a mistyped name is nearest to.
 func (e *evaluator) suggestion(name string) string {
-	suggestion, least := "", 1+min(len(name)/2, 3)
+	suggestion := ""
+	if isC(e.language) && len(name) > 2 && name == strings.ToUpper(name) {
+		suggestion = "; if it is a macro, write its value, since the debug info has none"
+	}
+	least := 1 + min(len(name)/2, 3)
 	for _, v := range slices.Concat(e.frame.Variables(), e.frame.Globals()) {
 		if len(v.Name) >= len(name)+least {
 			continue

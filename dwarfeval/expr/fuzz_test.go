@@ -70,9 +70,11 @@ func FuzzExpression(f *testing.F) {
 			f.Add(uint8(i), expression, memories[j%len(memories)])
 		}
 	}
-	f.Add(uint8(0), strings.Repeat("(", 3000), memories[0])
-	f.Add(uint8(0), strings.Repeat("n<", 2000), memories[0])
-	f.Add(uint8(0), strings.Repeat("1+", 2000)+"1e99999", memories[0])
+	for _, count := range []int{30, 63, 199, 2000} {
+		for _, link := range []string{"(", "n<", "n==", "n&&", "1+", "-"} {
+			f.Add(uint8(0), strings.Repeat(link, count)+"1e99999", memories[0])
+		}
+	}
 	f.Fuzz(func(t *testing.T, which uint8, text string, memory []byte) {
 		scenes[int(which)%len(scenes)].try(t, text, memory)
 	})

@@ -10,8 +10,11 @@ import (
 	"github.com/wasmscope/wasmscope/debuginfo"
 )
 
-// maxLength is the longest expression accepted, in bytes.
-const maxLength = 4096
+// The limits of an expression's text.
+const (
+	maxLength = 4096 // bytes
+	maxTokens = 400
+)
 
 type tokenKind int
 
@@ -52,6 +55,9 @@ func lex(text string, language debuginfo.Language) ([]token, error) {
 	}
 	l := lexer{text: text, language: language}
 	for l.skipBlanks(); l.pos < len(text); l.skipBlanks() {
+		if len(l.tokens) == maxTokens {
+			return nil, fmt.Errorf("the expression has more than %d names, numbers and operators", maxTokens)
+		}
 		start := l.pos
 		t, err := l.scan()
 		if err != nil {

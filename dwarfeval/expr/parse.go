@@ -10,7 +10,7 @@ import (
 )
 
 // maxNesting is how deep parentheses, prefix operators and types may nest.
-const maxNesting = 100
+const maxNesting = 32
 
 // Binary operators from the loosest to the tightest. The other languages' spellings of
 // "and" and "or" work everywhere.
