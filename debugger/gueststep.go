@@ -13,7 +13,7 @@ const (
 	// instruction costs a pause.
 	maxGuestPauses = 1000
 	// verdictPatience bounds the wait of [GuestStep.Passed] for a pause that may never come.
-	verdictPatience = 500 * time.Millisecond
+	verdictPatience = time.Second
 )
 
 // GuestStep is a step that DevTools begins and a guest session finishes. V8 passes over a range only if
@@ -22,6 +22,8 @@ const (
 type GuestStep struct {
 	step   *step
 	from   *pause
+	origin place
+	began  time.Time
 	pauses int
 
 	// The session's mutex guards the rest.
@@ -53,7 +55,7 @@ func (stop *Stop) ExpectStep(kind StepKind) *GuestStep {
 	if body, ok := sc.module.wasm.BodyAt(offset); ok && len(code.calls(offset)) > 0 {
 		st.origin = &origin{sc, code, body, code.calls(offset)}
 	}
-	st.guest = &GuestStep{step: st, from: p, changed: make(chan struct{})}
+	st.guest = &GuestStep{step: st, from: p, origin: place{sc.module, offset}, began: time.Now(), changed: make(chan struct{})}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if stop.check() == nil {
@@ -65,15 +67,17 @@ func (stop *Stop) ExpectStep(kind StepKind) *GuestStep {
 // Passed reports, once for each such pause, that the step paused at an instruction and has moved on. While
 // the step is under way it waits for the verdict, since DevTools may hear of a pause first.
 func (g *GuestStep) Passed(module *Module, offset objfile.CodeOffset) bool {
-	t := g.from.thread
+	t, at := g.from.thread, place{module, offset}
 	patience := time.After(verdictPatience)
 	for {
 		t.session.mu.Lock()
-		i := slices.Index(g.passed, place{module, offset})
+		i := slices.Index(g.passed, at)
 		if i >= 0 {
 			g.passed = slices.Delete(g.passed, i, i+1)
 		}
-		moving, changed := t.step == g.step && t.pause != g.from && g.changed != nil, g.changed
+		// DevTools may even hear of the next pause before this session hears of the last one's end.
+		mayHaveLeft := t.pause != g.from || at != g.origin && time.Since(g.began) < verdictPatience
+		moving, changed := t.step == g.step && g.changed != nil && mayHaveLeft, g.changed
 		t.session.mu.Unlock()
 		if i >= 0 || !moving {
 			return i >= 0

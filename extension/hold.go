@@ -12,7 +12,7 @@ import (
 // So a module waits before its first instruction until DevTools' calls to the plugin go quiet.
 const (
 	// quietAfterAsking is enough once DevTools has asked where each file's breakpoints go.
-	quietAfterAsking = 300 * time.Millisecond
+	quietAfterAsking = 200 * time.Millisecond
 	// quietWithoutAsking is how long it has to begin asking.
 	quietWithoutAsking = 2 * time.Second
 	holdDeadline       = 15 * time.Second
@@ -27,20 +27,22 @@ func (t *Tab) updateHold(ctx context.Context) {
 
 // holdStart is debugger.Options.BeforeStart.
 func (t *Tab) holdStart(ctx context.Context, module *debugger.Module) {
-	symbols, err := module.Symbols()
-	if err != nil {
+	if module.Problem() != nil {
 		return
 	}
+	symbols, _ := module.Symbols()
 	expected := slices.DeleteFunc(slices.Clone(t.gutterFiles()), func(path string) bool {
 		return !slices.Contains(symbols.Sources(), path)
 	})
-	if len(expected) == 0 {
-		return
-	}
+	// Even with none, DevTools is busy showing this pause, and would show it late if it ended now.
 	ctx, cancel := context.WithTimeout(ctx, holdDeadline)
 	defer cancel()
 	for began := time.Now(); ctx.Err() == nil; time.Sleep(holdPoll) {
-		if unused, done := t.bindingIsOver(module, expected, began); done {
+		if _, over := t.bindingIsOver(module, expected, began); !over {
+			continue
+		}
+		t.browser.CatchUp(ctx) // It may be quiet only because it is behind.
+		if unused, over := t.bindingIsOver(module, expected, began); over {
 			t.forgetGutterFiles(ctx, unused)
 			return
 		}

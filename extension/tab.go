@@ -24,6 +24,8 @@ type Browser struct {
 	Save func(origin string, site Site)
 	// Reveal opens a source in DevTools' editor.
 	Reveal func(SourceLocation)
+	// CatchUp returns when DevTools has worked through what it was sent so far.
+	CatchUp func(context.Context)
 	// RenewPlugin makes DevTools hand over its modules again.
 	RenewPlugin func()
 }

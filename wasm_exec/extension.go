@@ -18,6 +18,9 @@ var inspected = sync.OnceValue(func() *extension.Tab {
 		ScriptBytes: scriptBytes,
 		Show:        func(sections map[panel.Section]string) { emit("extension.show", sections) },
 		Reveal:      func(at extension.SourceLocation) { emit("extension.reveal", at) },
+		CatchUp: func(ctx context.Context) {
+			_ = ask(ctx, "extension.catchUp", nil, new(none)) // It fails only when ctx ends.
+		},
 		RenewPlugin: func() { emit("extension.renewPlugin", nil) },
 		Save: func(origin string, site extension.Site) {
 			emit("extension.save", map[string]any{"origin": origin, "site": site})

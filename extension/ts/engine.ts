@@ -1,14 +1,11 @@
 // The core with everything that the devtools page connects to it.
 import { startCore } from '../../wasm_exec/ts/browser';
 import { serveAttachment } from './attachment';
-import { describePage, isWasm, saveSite } from './page';
+import { catchUp, describePage, isWasm, saveSite } from './page';
 import { createLanguagePlugin, type Plugin } from './plugin';
 import type { SidebarPane } from './sidebar-pane';
 import { Sources } from './sources';
 import type { WasmHost } from './wasm-reader';
-
-/** How long a pause waits for its source, so that DevTools does not first show that it has none. */
-const sourcePatienceMs = 300;
 
 export class Engine {
   readonly core = startCore();
@@ -21,6 +18,7 @@ export class Engine {
     this.#sidebar = sidebar;
     serveAttachment(core, chrome.devtools.inspectedWindow.tabId);
     core.on<Record<string, string>>('extension.show', (sections) => sidebar.show(sections));
+    core.on('extension.catchUp', catchUp);
     core.on('extension.renewPlugin', renewPlugin);
     core.on<Parameters<typeof saveSite>[0]>('extension.save', (saved) => {
       if (this.#page?.origin === saved.origin) this.#page.site = saved.site;
@@ -56,19 +54,24 @@ export class Engine {
       ...plugin,
       addRawModule: async (...args) => {
         await this.configure();
-        return plugin.addRawModule(...args);
+        const answer = await plugin.addRawModule(...args);
+        if (Array.isArray(answer)) sources.renew(answer);
+        return answer;
       },
       getMappedLines: (rawModuleId, sourceFileURL) => {
-        void sources.fill({ rawModuleId, sourceFileURL });
+        sources.fill({ rawModuleId, sourceFileURL });
         return plugin.getMappedLines(rawModuleId, sourceFileURL);
+      },
+      sourceLocationToRawLocation: (location) => {
+        sources.fill(location);
+        return plugin.sourceLocationToRawLocation(location);
       },
       rawLocationToSourceLocation: async (location) => {
         const found = await plugin.rawLocationToSourceLocation(location);
         // The program has already moved on from the pause that DevTools asks about. An answer would make it
         // show that pause, or step a second time.
         if (!found) return new Promise(() => {});
-        const patience = new Promise((resolve) => setTimeout(resolve, sourcePatienceMs));
-        if (found[0]) await Promise.race([sources.fill(found[0]), patience]);
+        if (found[0]) sources.fill(found[0]);
         return found;
       },
     };

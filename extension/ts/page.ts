@@ -34,3 +34,14 @@ export function saveSite({ origin, site }: { origin: string; site: Site }): Prom
 export function isWasm({ url }: { url: string }): boolean {
   return /^wasm:|\.wasm($|[?#])/.test(url);
 }
+
+/** A busy page answers nothing. */
+const catchUpPatienceMs = 1000;
+
+/** Waits until DevTools, and the page behind it, have worked through what they were sent so far. */
+export function catchUp(): Promise<void> {
+  return new Promise((resolve) => {
+    chrome.devtools.inspectedWindow.eval('0', () => resolve());
+    setTimeout(resolve, catchUpPatienceMs);
+  });
+}

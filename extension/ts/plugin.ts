@@ -62,7 +62,8 @@ export function createLanguagePlugin(core: Core, host: WasmHost) {
       forget(id);
       await core.call('plugin.removeRawModule', id);
     },
-    sourceLocationToRawLocation: forward('sourceLocationToRawLocation'),
+    sourceLocationToRawLocation: (location: SourceLocation) =>
+      core.call<unknown>('plugin.sourceLocationToRawLocation', location),
     rawLocationToSourceLocation: forward<SourceLocation[]>('rawLocationToSourceLocation'),
     getFunctionInfo: forward('getFunctionInfo'),
     getInlinedFunctionRanges: forward('getInlinedFunctionRanges'),

@@ -1,39 +1,111 @@
 // Fills in the sources that DevTools cannot load by itself, such as those on the page's server.
+//
+// DevTools does not say when it opens a file that it cannot load. So each such file first gets a stand-in
+// text. Opening that makes DevTools ask the plugin about its lines, and only then is the real text sought.
 import type { Core } from '../../wasm_exec/ts/core';
+import { catchUp } from './page';
 import type { SourceLocation } from './plugin';
 
 type Resource = chrome.devtools.inspectedWindow.Resource;
 
+const standIn = '// wasmscope is looking for this file…\n';
+/** Beyond this many, a missing file is sought only when the program stops in it or it has a breakpoint. */
+const maxStandIns = 5000;
+
+/** One of DevTools' sources. Its changes take turns. */
+class Source {
+  #resource: Resource;
+  #loads: Promise<boolean> | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
+  #wanted = false;
+
+  constructor(resource: Resource) {
+    this.#resource = resource;
+  }
+
+  /** What DevTools did load is never replaced: in a workspace that would write to the file. */
+  loads(): Promise<boolean> {
+    this.#loads ??= new Promise((resolve) => this.#resource.getContent((text) => resolve(text !== null)));
+    return this.#loads;
+  }
+
+  offerStandIn(): Promise<unknown> {
+    return this.#replace(async () => (this.#wanted ? undefined : standIn));
+  }
+
+  fill(text: () => Promise<string>): void {
+    if (!this.#wanted) void this.#replace(text);
+    this.#wanted = true;
+  }
+
+  #replace(text: () => Promise<string | undefined>): Promise<unknown> {
+    this.#turn = this.#turn
+      .then(async () => {
+        const content = (await this.loads()) ? undefined : await text();
+        if (content !== undefined) await new Promise((done) => this.#resource.setContent(content, true, done));
+      })
+      .catch(() => {}); // The module has gone, and its sources with it.
+    return this.#turn;
+  }
+}
+
 export class Sources {
   #core: Core;
-  /** By URL, those that DevTools has listed since they were last looked at. */
-  #unchecked = new Map<string, Resource>();
-  #filling = new Map<string, Promise<void>>();
+  #listed = new Map<string, Source>();
+  /** What the plugin was asked about before DevTools announced it, by URL. */
+  #early = new Map<string, SourceLocation>();
+  #unprepared: string[] = [];
+  #preparing = false;
 
   constructor(core: Core) {
     this.#core = core;
-    chrome.devtools.inspectedWindow.onResourceAdded.addListener((resource) => {
-      if (/^(file|wasmscope):/.test(resource.url)) this.#unchecked.set(resource.url, resource);
-    });
+    chrome.devtools.inspectedWindow.onResourceAdded.addListener((resource) => this.#add(resource));
   }
 
-  /** Makes sure that a source has text, since DevTools is about to show it. */
-  async fill(source: SourceLocation): Promise<void> {
-    const url = source.sourceFileURL;
-    const resource = this.#unchecked.get(url);
-    if (resource) {
-      this.#unchecked.delete(url);
-      // It fails if the module goes meanwhile, and then so does the source.
-      const done = this.#fill(resource, source).catch(() => {});
-      this.#filling.set(url, done);
+  /** Makes sure that a source has its text, since DevTools may be about to show it. */
+  fill(source: SourceLocation): void {
+    const listed = this.#listed.get(source.sourceFileURL);
+    if (listed) listed.fill(() => this.#core.call('plugin.sourceText', source));
+    else this.#early.set(source.sourceFileURL, source);
+  }
+
+  /** Forgets the sources that DevTools is about to list afresh. */
+  renew(urls: string[]): void {
+    for (const url of urls) this.#listed.delete(url);
+  }
+
+  #add(resource: Resource): void {
+    const { url } = resource;
+    // A worker lists the same sources again, but DevTools shows the first copy.
+    if (!/^(file|wasmscope):/.test(url) || resource.type !== 'sm-script' || this.#listed.has(url)) return;
+    this.#listed.set(url, new Source(resource));
+    const early = this.#early.get(url);
+    this.#early.delete(url);
+    if (early) this.fill(early);
+    else this.#unprepared.push(url);
+    if (!this.#preparing) void this.#prepare();
+  }
+
+  async #prepare(): Promise<void> {
+    this.#preparing = true;
+    while (this.#unprepared.length > 0) {
+      // Files with breakpoints must get their real text first: DevTools moves breakpoints when a text changes.
+      await catchUp();
+      await this.#offerStandIns(this.#unprepared.splice(0));
     }
-    await this.#filling.get(url);
+    this.#preparing = false;
   }
 
-  async #fill(resource: Resource, source: SourceLocation): Promise<void> {
-    // Never replace what DevTools did load: in a workspace that would write to the file.
-    if ((await new Promise((resolve) => resource.getContent(resolve))) !== null) return;
-    const text = await this.#core.call<string>('plugin.sourceText', source);
-    await new Promise((resolve) => resource.setContent(text, true, resolve));
+  /** One file that loads vouches for its folder, so that DevTools need not read them all. */
+  async #offerStandIns(urls: string[]): Promise<void> {
+    const onDisk = new Set<string>();
+    let offered = 0;
+    for (const url of urls) {
+      const folder = url.slice(0, url.lastIndexOf('/'));
+      const source = this.#listed.get(url);
+      if (!source || onDisk.has(folder)) continue;
+      if (await source.loads()) onDisk.add(folder);
+      else if (++offered <= maxStandIns) await source.offerStandIn();
+    }
   }
 }
