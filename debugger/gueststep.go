@@ -2,6 +2,7 @@ package debugger
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/wasmscope/wasmscope/cdp"
@@ -12,23 +13,26 @@ const (
 	// maxGuestPauses is where a guest step gives up and stops. Outside DevTools' own ranges each
 	// instruction costs a pause.
 	maxGuestPauses = 1000
-	// verdictPatience bounds the wait of [GuestStep.Passed] for a pause that may never come.
-	verdictPatience = time.Second
+	// guestPatience bounds each wait for DevTools and this session to hear of the same pause.
+	guestPatience = time.Second
 )
 
 // GuestStep is a step that DevTools begins and a guest session finishes. V8 passes over a range only if
-// every client asks it to, so with a guest attached DevTools' step would end at the next instruction.
-// Finishing it here also takes it through prologues and the skip list.
+// every client's last step named it, so with a guest attached DevTools' step can end at the next
+// instruction. Finishing it here also takes it through prologues and the skip list.
 type GuestStep struct {
 	step   *step
 	from   *pause
 	origin place
-	began  time.Time
 	pauses int
+
+	asked     <-chan struct{} // closed once DevTools has asked about a pause that is being passed
+	noteAsked func()
 
 	// The session's mutex guards the rest.
 	passed  []place
-	changed chan struct{} // closed and replaced when passed grows or the step ends
+	active  time.Time     // when the step was expected, or last paused
+	changed chan struct{} // closed and replaced at each pause; nil once the step has ended
 }
 
 type place struct {
@@ -49,13 +53,18 @@ func (stop *Stop) ExpectStep(kind StepKind) *GuestStep {
 	}
 	st := &step{
 		kind: kind, skip: s.SkipList(), depth: len(p.CallFrames),
-		passing: map[string][]span{}, loops: map[*script][]objfile.CodeOffset{},
+		passing: map[string][]span{}, exits: map[*script][]objfile.CodeOffset{},
 	}
 	code := sc.module.code.Load()
 	if body, ok := sc.module.wasm.BodyAt(offset); ok && len(code.calls(offset)) > 0 {
 		st.origin = &origin{sc, code, body, code.calls(offset)}
 	}
-	st.guest = &GuestStep{step: st, from: p, origin: place{sc.module, offset}, began: time.Now(), changed: make(chan struct{})}
+	asked := make(chan struct{})
+	st.guest = &GuestStep{
+		step: st, from: p, origin: place{sc.module, offset},
+		asked: asked, noteAsked: sync.OnceFunc(func() { close(asked) }),
+		active: time.Now(), changed: make(chan struct{}),
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if stop.check() == nil {
@@ -64,23 +73,25 @@ func (stop *Stop) ExpectStep(kind StepKind) *GuestStep {
 	return st.guest
 }
 
-// Passed reports, once for each such pause, that the step paused at an instruction and has moved on. While
-// the step is under way it waits for the verdict, since DevTools may hear of a pause first.
+// Passed reports whether the step has just paused at an instruction without ending there. Call it when
+// DevTools asks about one. While the step is under way it waits for the verdict, since DevTools may hear
+// of a pause first.
 func (g *GuestStep) Passed(module *Module, offset objfile.CodeOffset) bool {
 	t, at := g.from.thread, place{module, offset}
-	patience := time.After(verdictPatience)
+	patience := time.After(guestPatience)
 	for {
 		t.session.mu.Lock()
-		i := slices.Index(g.passed, at)
-		if i >= 0 {
-			g.passed = slices.Delete(g.passed, i, i+1)
-		}
+		recent := time.Since(g.active) < guestPatience
+		passed := recent && slices.Contains(g.passed, at)
 		// DevTools may even hear of the next pause before this session hears of the last one's end.
-		mayHaveLeft := t.pause != g.from || at != g.origin && time.Since(g.began) < verdictPatience
-		moving, changed := t.step == g.step && g.changed != nil && mayHaveLeft, g.changed
+		moving := t.step == g.step && g.changed != nil && (t.pause != g.from || recent && at != g.origin)
+		changed := g.changed
 		t.session.mu.Unlock()
-		if i >= 0 || !moving {
-			return i >= 0
+		if passed {
+			g.noteAsked()
+		}
+		if passed || !moving {
+			return passed
 		}
 		select {
 		case <-changed:
@@ -92,73 +103,110 @@ func (g *GuestStep) Passed(module *Module, offset objfile.CodeOffset) bool {
 
 func (g *GuestStep) advance(p *pause) *Stop {
 	stop, method, params := g.decide(p)
+	isPassed := g.record(p, stop != nil)
+	if stop != nil {
+		return stop
+	}
+	// In Step over, DevTools asks for a pause's line before it shows the pause, and would show it even
+	// if it had ended meanwhile.
+	if isPassed && g.pauses == 1 && g.step.kind == StepOver {
+		select {
+		case <-g.asked:
+		case <-time.After(guestPatience):
+		}
+	}
+	next := g.step.after(p, method)
+	if g.pauses == 0 {
+		next = nil
+	}
+	_, _ = p.leave(next, method, params)
+	return nil
+}
+
+// record publishes the verdict on a pause, and reports whether an instruction was passed.
+func (g *GuestStep) record(p *pause, ended bool) bool {
 	sc, offset, isWasm := p.CallFrames[0].wasmPlace()
 	s := p.thread.session
 	s.mu.Lock()
-	if stop == nil && isWasm && p.has("step") {
-		g.passed = append(g.passed, place{sc.module, offset})
-	}
+	defer s.mu.Unlock()
 	if g.changed != nil {
 		close(g.changed)
 	}
-	if g.changed = nil; stop == nil {
+	if g.changed, g.active = nil, time.Now(); !ended {
 		g.changed = make(chan struct{})
 	}
-	s.mu.Unlock()
-
-	if method == resumeMethod {
-		_, _ = p.leave(nil, method, nil)
-	} else if stop == nil {
-		_, _ = p.leave(g.step.after(p, method), method, params)
+	if !isWasm {
+		return false
 	}
-	return stop
+	here := place{sc.module, offset}
+	if g.passed = slices.DeleteFunc(g.passed, func(other place) bool { return other == here }); !ended {
+		g.passed = append(g.passed, here)
+	}
+	return !ended
 }
 
 // decide returns where the step ends, or else what V8 does next.
 func (g *GuestStep) decide(p *pause) (stop *Stop, method string, params any) {
-	st, top, depth := g.step, p.CallFrames[0], len(p.CallFrames)
+	st, top := g.step, p.CallFrames[0]
 	switch {
 	case p.has("step"):
 	case len(p.HitBreakpoints) == 0: // DevTools' breakpoint, its Pause button or an exception.
 		return &Stop{Reason: ReasonPause}, "", nil
-	case g.pauses == 0: // A logpoint, and DevTools has not stepped after all.
+	case g.pauses == 0 && st.kind == StepInto: // A logpoint, so DevTools has not stepped after all.
 		return nil, resumeMethod, nil
 	}
 	hidden, arrived := st.arrived(p)
 	// DevTools always shows the innermost call.
 	arrived = arrived && (hidden == 0 || st.kind == StepInto && !st.skip.skips(top.frames()[0].Position))
-	if g.pauses++; arrived || g.pauses > maxGuestPauses || g.isDisassembly(top) {
+	sc, _, isWasm := top.wasmPlace()
+	// DevTools lets its user step through the disassembly of a module without lines.
+	if g.pauses++; arrived || g.pauses > maxGuestPauses || isWasm && sc.module.Problem() != nil {
 		return &Stop{Reason: ReasonStep}, "", nil
 	}
+	method, params = g.command(p)
+	return nil, method, params
+}
 
+func (g *GuestStep) command(p *pause) (method string, params any) {
+	st, depth := g.step, len(p.CallFrames)
+	sc, offset, isWasm := p.CallFrames[0].wasmPlace()
 	own := depth == st.depth && st.origin != nil
-	if !own && (g.isLibrary(top) || st.kind != StepInto && depth > st.depth) ||
+	if !own && (isWasm && g.isLibrary(sc, offset) || st.kind != StepInto && depth > st.depth) ||
 		st.kind == StepOut && !st.returned && (st.origin == nil || len(st.origin.calls) == 1) {
-		return nil, stepOutMethod, nil
+		return stepOutMethod, nil
 	}
-	if sc, offset, ok := top.wasmPlace(); ok {
-		st.passWasm(p, sc, offset)
-		clear(st.loops) // Leaving a loop at full speed takes breakpoints, and DevTools shows each one that is hit.
+	if isWasm && !own && g.armPrologueEnd(p, sc, offset) {
+		return resumeMethod, nil
+	}
+	if isWasm {
+		// DevTools' list decides, now and in its next steps.
+		st.pass(span{sc.ScriptID, point{}, point{Column: int(sc.Length)}})
 	}
 	params = cdp.Params{"skipList": st.skipRanges(p)}
 	if st.kind == StepInto {
-		return nil, stepIntoMethod, params
+		return stepIntoMethod, params
 	}
-	return nil, stepOverMethod, params
+	return stepOverMethod, params
 }
 
-// isDisassembly reports a call in a module without lines, which DevTools lets its user step through.
-func (*GuestStep) isDisassembly(c *callFrame) bool {
-	sc, _, ok := c.wasmPlace()
-	return ok && sc.module.Problem() != nil
+// armPrologueEnd sets a breakpoint after the prologue that an instruction is in, if it is in one.
+func (g *GuestStep) armPrologueEnd(p *pause, sc *script, offset objfile.CodeOffset) bool {
+	code := sc.module.code.Load()
+	end, marked := code.symbols.PrologueEnd(offset)
+	end, ok := code.breakable(end)
+	if !marked || !ok || offset >= end {
+		return false
+	}
+	s := p.thread.session
+	s.mu.Lock()
+	g.step.exits[sc] = []objfile.CodeOffset{end}
+	s.mu.Unlock()
+	p.thread.armScripts(p.ctx)
+	return true
 }
 
 // isLibrary judges a function by its first line, since any instruction may have none.
-func (g *GuestStep) isLibrary(c *callFrame) bool {
-	sc, offset, ok := c.wasmPlace()
-	if !ok {
-		return false
-	}
+func (g *GuestStep) isLibrary(sc *script, offset objfile.CodeOffset) bool {
 	code := sc.module.code.Load()
 	for _, line := range code.symbols.BodyLines(offset) {
 		if calls := code.calls(line.Start); line.Line != 0 && len(calls) > 0 {

@@ -27,22 +27,22 @@ func (t *Tab) updateHold(ctx context.Context) {
 
 // holdStart is debugger.Options.BeforeStart.
 func (t *Tab) holdStart(ctx context.Context, module *debugger.Module) {
-	if module.Problem() != nil {
+	if !isForPlugins(module) {
 		return
 	}
 	symbols, _ := module.Symbols()
+	// Even with none, DevTools is busy showing this pause, and would show it late if it ended now.
 	expected := slices.DeleteFunc(slices.Clone(t.gutterFiles()), func(path string) bool {
 		return !slices.Contains(symbols.Sources(), path)
 	})
-	// Even with none, DevTools is busy showing this pause, and would show it late if it ended now.
 	ctx, cancel := context.WithTimeout(ctx, holdDeadline)
 	defer cancel()
-	for began := time.Now(); ctx.Err() == nil; time.Sleep(holdPoll) {
-		if _, over := t.bindingIsOver(module, expected, began); !over {
+	for ; ctx.Err() == nil && !t.isTaken(module); time.Sleep(holdPoll) {
+		if _, over := t.bindingIsOver(module, expected); !over {
 			continue
 		}
 		t.browser.CatchUp(ctx) // It may be quiet only because it is behind.
-		if unused, over := t.bindingIsOver(module, expected, began); over {
+		if unused, over := t.bindingIsOver(module, expected); over {
 			t.forgetGutterFiles(ctx, unused)
 			return
 		}
@@ -50,8 +50,11 @@ func (t *Tab) holdStart(ctx context.Context, module *debugger.Module) {
 }
 
 // bindingIsOver also returns the expected files that DevTools turned out to have no breakpoints in.
-func (t *Tab) bindingIsOver(module *debugger.Module, expected []string, began time.Time) (unused []string, over bool) {
-	loaded, loading := t.plugin.loadedModules()
+func (t *Tab) bindingIsOver(module *debugger.Module, expected []string) (unused []string, over bool) {
+	handed, loading := t.plugin.handedOver(module)
+	if len(handed) == 0 || loading {
+		return nil, false
+	}
 	t.mu.Lock()
 	compiled := t.lastScript
 	t.mu.Unlock()
@@ -59,17 +62,12 @@ func (t *Tab) bindingIsOver(module *debugger.Module, expected []string, began ti
 	p := t.plugin
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	loaded = slices.DeleteFunc(loaded, func(m *rawModule) bool { return m.module != module })
-	if len(loaded) == 0 {
-		// Another extension may have got the module.
-		return nil, !loading && time.Since(began) > quietWithoutAsking && time.Since(p.lastCall) > quietWithoutAsking
-	}
 	quiet := quietAfterAsking
 	for _, path := range expected {
-		if !slices.ContainsFunc(loaded, func(m *rawModule) bool { return m.asked[path].After(compiled) }) {
+		if !slices.ContainsFunc(handed, func(m *rawModule) bool { return m.asked[path].After(compiled) }) {
 			quiet = quietWithoutAsking
 		}
-		if !slices.ContainsFunc(loaded, func(m *rawModule) bool { return !m.asked[path].IsZero() }) {
+		if !slices.ContainsFunc(handed, func(m *rawModule) bool { return !m.asked[path].IsZero() }) {
 			unused = append(unused, path)
 		}
 	}

@@ -38,6 +38,10 @@ func (m *rawModule) ranges(spans []symbols.Span) []RawRange {
 	return ranges
 }
 
+func (m *rawModule) sourceLocation(frame symbols.Frame) SourceLocation {
+	return SourceLocation{m.id, m.sources.urlOf[frame.File], frame.Line - 1, frame.Column - 1}
+}
+
 func (p *Plugin) frameAt(at RawLocation) (*rawModule, symbols.Frame, bool) {
 	m := p.module(at.RawModuleID)
 	if m == nil {
@@ -51,16 +55,16 @@ func (p *Plugin) frameAt(at RawLocation) (*rawModule, symbols.Frame, bool) {
 }
 
 // RawLocationToSourceLocation returns an instruction's line, if it has one. DevTools steps on
-// through code that has none. The result is nil if DevTools must get no answer at all: see stepping.go.
+// through code that has none.
 func (p *Plugin) RawLocationToSourceLocation(at RawLocation) []SourceLocation {
 	m, frame, ok := p.frameAt(at)
-	if m != nil && p.tab != nil && p.tab.stepPassed(m, at.CodeOffset) {
-		return nil
+	if origin, ok := p.standIn(m, at.CodeOffset, frame); ok {
+		return []SourceLocation{origin}
 	}
 	if !ok || frame.Line == 0 || m.sources.urlOf[frame.File] == "" {
 		return []SourceLocation{}
 	}
-	found := SourceLocation{m.id, m.sources.urlOf[frame.File], frame.Line - 1, frame.Column - 1}
+	found := m.sourceLocation(frame)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	m.lastLookup = lookup{at.CodeOffset, found}

@@ -74,6 +74,7 @@ func (t *Tab) modulesChanged() {
 		maps.DeleteFunc(t.loading, func(url string, _ progress) bool { return !slices.Contains(scripts[url], nil) && scripts[url] != nil })
 		t.mu.Unlock()
 		t.checkIdentities(scripts)
+		t.watchHandOver(session.Modules())
 	}
 	t.showModules()
 }

@@ -27,6 +27,7 @@ type Plugin struct {
 	modules     map[string]*rawModule
 	lastCall    time.Time
 	evaluated   frameKey // where DevTools last evaluated
+	step        expectedStep
 
 	reading sync.Mutex // held while values are read; guards the rest
 	stop    *devtoolsStop
@@ -128,6 +129,7 @@ func (p *Plugin) RemoveRawModule(id string) {
 func (p *Plugin) replaceModule(id string, next *rawModule) {
 	p.mu.Lock()
 	old := p.modules[id]
+	p.step = expectedStep{}
 	if delete(p.modules, id); next != nil {
 		p.modules[id] = next
 	}
@@ -230,7 +232,7 @@ func (p *Plugin) noteCall() {
 	p.lastCall = time.Now()
 }
 
-// loadedModules lists the modules whose loading is over, and says whether any other is loading.
+// loadedModules lists the modules whose loading is over, and says whether any other is still loading.
 func (p *Plugin) loadedModules() (loaded []*rawModule, loading bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

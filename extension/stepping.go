@@ -5,13 +5,17 @@ import (
 
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 // While the extension is attached, its session has to finish DevTools' steps: debugger.GuestStep says why.
 // DevTools announces no step, but before each one it asks the plugin questions that give its kind away.
-//
-// DevTools hears of every pause on the way. Before it shows one, it asks the plugin for its line, so
-// leaving that question unanswered hides the pause.
+
+// expectedStep is the latest step that DevTools may have begun.
+type expectedStep struct {
+	from    SourceLocation
+	threads []*debugger.GuestStep // several can stand at one instruction
+}
 
 func (p *Plugin) expectStep(m *rawModule, offset objfile.CodeOffset, kind debugger.StepKind) {
 	if m == nil || p.tab == nil {
@@ -27,16 +31,26 @@ func (p *Plugin) expectStep(m *rawModule, offset objfile.CodeOffset, kind debugg
 		}
 	}
 	if len(steps) > 0 {
-		p.tab.mu.Lock()
-		defer p.tab.mu.Unlock()
-		p.tab.steps = steps
+		call := m.symbols.Frames(offset)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.step = expectedStep{threads: steps}
+		if len(call) > 0 {
+			p.step.from = m.sourceLocation(call[0])
+		}
 	}
 }
 
-// stepPassed reports whether DevTools is asking about a pause that a step has already left behind.
-func (t *Tab) stepPassed(m *rawModule, offset objfile.CodeOffset) bool {
-	t.mu.Lock()
-	steps := t.steps
-	t.mu.Unlock()
-	return slices.ContainsFunc(steps, func(step *debugger.GuestStep) bool { return step.Passed(m.module, offset) })
+// standIn returns the line that a step began on, for a pause that it passed and that has no line worth
+// showing. DevTools hears of every pause on the way, and would open disassembly or a library's file.
+// It also remembers answers, so this leaves alone any instruction at which the program could later stop.
+func (p *Plugin) standIn(m *rawModule, offset objfile.CodeOffset, frame symbols.Frame) (SourceLocation, bool) {
+	p.mu.Lock()
+	step := p.step
+	p.mu.Unlock()
+	if m == nil || !slices.ContainsFunc(step.threads, func(s *debugger.GuestStep) bool { return s.Passed(m.module, offset) }) {
+		return SourceLocation{}, false
+	}
+	prologueEnd, _ := m.symbols.PrologueEnd(offset)
+	return step.from, step.from.RawModuleID == m.id && step.from.LineNumber >= 0 && (frame.Line == 0 || offset < prologueEnd)
 }

@@ -47,14 +47,14 @@ type Tab struct {
 	link       *attachment
 	detached   error // why there is no link, if one was wanted
 	lastScript time.Time
-	loading    map[string]progress // by module URL
+	loading    map[string]progress            // by module URL
+	unclaimed  map[*debugger.Module]time.Time // since when DevTools could have handed each to the plugin
 	notice     string
-	steps      []*debugger.GuestStep // one for each thread that DevTools may be stepping
 }
 
 // NewTab puts a plugin that has no modules yet under a tab's control.
 func NewTab(plugin *Plugin, browser Browser) *Tab {
-	t := &Tab{plugin: plugin, browser: browser, loading: map[string]progress{}}
+	t := &Tab{plugin: plugin, browser: browser, loading: map[string]progress{}, unclaimed: map[*debugger.Module]time.Time{}}
 	t.panel = panel.New(
 		panel.Hooks{Show: browser.Show, Reveal: t.reveal, Save: t.savePanel, Edited: plugin.forgetValues},
 		panel.FrameSection, panel.VariablesSection, panel.BytesSection, panel.WatchesSection,

@@ -68,9 +68,6 @@ export class Engine {
       },
       rawLocationToSourceLocation: async (location) => {
         const found = await plugin.rawLocationToSourceLocation(location);
-        // The program has already moved on from the pause that DevTools asks about. An answer would make it
-        // show that pause, or step a second time.
-        if (!found) return new Promise(() => {});
         if (found[0]) sources.fill(found[0]);
         return found;
       },

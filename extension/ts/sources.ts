@@ -75,9 +75,9 @@ export class Sources {
   }
 
   #add(resource: Resource): void {
-    const { url } = resource;
+    const { url, type } = resource as Resource & { type: string };
     // A worker lists the same sources again, but DevTools shows the first copy.
-    if (!/^(file|wasmscope):/.test(url) || resource.type !== 'sm-script' || this.#listed.has(url)) return;
+    if (!/^(file|wasmscope):/.test(url) || type !== 'sm-script' || this.#listed.has(url)) return;
     this.#listed.set(url, new Source(resource));
     const early = this.#early.get(url);
     this.#early.delete(url);

@@ -2,7 +2,7 @@
 import type { Core } from '../../wasm_exec/ts/core';
 
 /** On failure DevTools resolves to an error object instead of rejecting. */
-type WasmValue = { type: string; value?: unknown } | { isError: true; details?: unknown[] };
+type WasmValue = { type: string; value?: unknown } | { isError: true; code?: string; details?: unknown[] };
 
 export interface WasmHost {
   getWasmLinearMemory(offset: number, length: number, stopId: unknown): Promise<ArrayBuffer>;
@@ -29,7 +29,7 @@ export class WasmReader {
   constructor(core: Core, host: WasmHost) {
     core.on<SlotRequest>('devtools.slot', async ({ stop, call, index }) => {
       const slot = await host[call](index, this.#stopIds.get(stop));
-      if ('isError' in slot) return { resumed: slot.details?.[0] === 'stopId' };
+      if ('isError' in slot) return { resumed: slot.code === 'E_FAILED' || slot.details?.[0] === 'stopId' };
       return { text: `${slot.type}:${Object.is(slot.value, -0) ? '-0' : String(slot.value)}` };
     });
     core.on<{ stop: number; address: number; length: number }>('devtools.memory', async ({ stop, address, length }) => {
