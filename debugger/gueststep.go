@@ -60,17 +60,18 @@ func (stop *Stop) ExpectStep(kind StepKind) *GuestStep {
 		st.origin = &origin{sc, code, body, code.calls(offset)}
 	}
 	asked := make(chan struct{})
-	st.guest = &GuestStep{
+	g := &GuestStep{
 		step: st, from: p, origin: place{sc.module, offset},
 		asked: asked, noteAsked: sync.OnceFunc(func() { close(asked) }),
 		active: time.Now(), changed: make(chan struct{}),
 	}
+	st.guest = g
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if stop.check() == nil {
 		stop.Thread.step = st
 	}
-	return st.guest
+	return g
 }
 
 // Passed reports whether the step has just paused at an instruction without ending there. Call it when

@@ -143,7 +143,10 @@ func (p *pause) handle() {
 	}
 	s.mu.Unlock()
 
-	if p.has("instrumentation") {
+	if p.has("instrumentation") && s.options.Guest {
+		p.holdAsGuest(st)
+		return
+	} else if p.has("instrumentation") {
 		p.holdStart()
 		_, _ = p.leave(st, "Debugger.resume", nil) // V8 keeps a step going through this kind of pause.
 		return

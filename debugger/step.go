@@ -36,9 +36,9 @@ type step struct {
 	returned bool
 	pauses   int
 	visits   map[location]int
-	passing  map[string][]span                // by script
-	loops    map[*script][]objfile.CodeOffset // the heads of those in the code that is passed
-	guest    *GuestStep                       // set if another client began the step
+	passing  map[string][]span                  // by script
+	loops    map[*script][]objfile.CodeOffset   // the heads of those in the code that is passed
+	guest    interface{ advance(*pause) *Stop } // takes over in a guest session
 
 	exits map[*script][]objfile.CodeOffset // guarded by the session's mutex
 }

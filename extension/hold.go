@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/objfile"
 )
 
 // DevTools binds gutter breakpoints while a module already runs, and does not say when it is done.
@@ -35,18 +36,32 @@ func (t *Tab) holdStart(ctx context.Context, module *debugger.Module) {
 	expected := slices.DeleteFunc(slices.Clone(t.gutterFiles()), func(path string) bool {
 		return !slices.Contains(symbols.Sources(), path)
 	})
-	ctx, cancel := context.WithTimeout(ctx, holdDeadline)
+	hold := debugger.HoldOf(ctx)
+	ctx, cancel := context.WithTimeout(ctx, holdDeadline+time.Duration(module.Size/handOverRate)*time.Second)
 	defer cancel()
 	for ; ctx.Err() == nil && !t.isTaken(module); time.Sleep(holdPoll) {
 		if _, over := t.bindingIsOver(module, expected); !over {
 			continue
 		}
-		t.browser.CatchUp(ctx) // It may be quiet only because it is behind.
+		// DevTools may be quiet only because it, or the page that it waits for, is behind.
+		hold.CatchUp(ctx)
+		t.browser.CatchUp(ctx)
 		if unused, over := t.bindingIsOver(module, expected); over {
 			t.forgetGutterFiles(ctx, unused)
+			if t.plugin.breaksAt(module, hold.Offset) {
+				hold.BreakHere()
+			}
 			return
 		}
 	}
+}
+
+// breaksAt reports whether DevTools was given an instruction for a breakpoint.
+func (p *Plugin) breaksAt(module *debugger.Module, offset objfile.CodeOffset) bool {
+	handed, _ := p.handedOver(module)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.ContainsFunc(handed, func(m *rawModule) bool { return m.breakpoints[offset] })
 }
 
 // bindingIsOver also returns the expected files that DevTools turned out to have no breakpoints in.

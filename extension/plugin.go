@@ -45,9 +45,10 @@ type rawModule struct {
 	sources sourceNames
 
 	// The plugin's mutex guards the rest.
-	lastLookup lookup
-	asked      map[string]time.Time // when DevTools last asked for the code of a line, by source path
-	confusable bool                 // another module has the same ID
+	lastLookup  lookup
+	asked       map[string]time.Time        // when DevTools last asked for the code of a line, by source path
+	breakpoints map[objfile.CodeOffset]bool // every instruction given for one, even if since removed
+	confusable  bool                        // another module has the same ID
 }
 
 // NewPlugin returns a plugin that trusts its modules as it would the user, until a [Tab] takes it over.
@@ -96,7 +97,10 @@ type missingSymbols struct {
 
 // AddRawModule returns the URLs of a module's sources, or the debug files that it lacks.
 func (p *Plugin) AddRawModule(ctx context.Context, raw RawModule) (any, error) {
-	m := &rawModule{id: raw.ID, url: raw.URL, ready: make(chan struct{}), asked: map[string]time.Time{}}
+	m := &rawModule{
+		id: raw.ID, url: raw.URL, ready: make(chan struct{}),
+		asked: map[string]time.Time{}, breakpoints: map[objfile.CodeOffset]bool{},
+	}
 	p.replaceModule(raw.ID, m)
 	defer func() {
 		p.noteCall()

@@ -1,7 +1,7 @@
 // The core with everything that the devtools page connects to it.
 import { startCore } from '../../wasm_exec/ts/browser';
 import { serveAttachment } from './attachment';
-import { catchUp, describePage, isWasm, saveSite } from './page';
+import { catchUp, describePage, isWasm, listResources, saveSite } from './page';
 import { createLanguagePlugin, type Plugin } from './plugin';
 import type { SidebarPane } from './sidebar-pane';
 import { Sources } from './sources';
@@ -45,7 +45,7 @@ export class Engine {
   async fillSidebar(): Promise<void> {
     if (!this.#sidebar.isOpen) return;
     await this.configure();
-    chrome.devtools.inspectedWindow.getResources((all) => this.core.notify('extension.openSidebar', all.some(isWasm)));
+    this.core.notify('extension.openSidebar', (await listResources()).some(isWasm));
   }
 
   #extend(plugin: Plugin): Plugin {

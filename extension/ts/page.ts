@@ -35,13 +35,11 @@ export function isWasm({ url }: { url: string }): boolean {
   return /^wasm:|\.wasm($|[?#])/.test(url);
 }
 
-/** A busy page answers nothing. */
-const catchUpPatienceMs = 1000;
+export function listResources(): Promise<{ url: string }[]> {
+  return new Promise((resolve) => chrome.devtools.inspectedWindow.getResources(resolve));
+}
 
-/** Waits until DevTools, and the page behind it, have worked through what they were sent so far. */
-export function catchUp(): Promise<void> {
-  return new Promise((resolve) => {
-    chrome.devtools.inspectedWindow.eval('0', () => resolve());
-    setTimeout(resolve, catchUpPatienceMs);
-  });
+/** Waits until DevTools has worked through what it was sent so far. */
+export async function catchUp(): Promise<void> {
+  await listResources();
 }

@@ -1,0 +1,83 @@
+package debugger
+
+import (
+	"context"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+// Hold is a thread that waits for [Options.BeforeStart] in a guest session.
+type Hold struct {
+	// Offset is the instruction that it waits at.
+	Offset objfile.CodeOffset
+	pause  *pause
+	script *script
+	stay   bool
+}
+
+type holdKey struct{}
+
+// HoldOf returns the hold that a guest session's [Options.BeforeStart] was called for.
+func HoldOf(ctx context.Context) *Hold {
+	hold, _ := ctx.Value(holdKey{}).(*Hold)
+	return hold
+}
+
+// CatchUp returns once the thread has answered what any client sent it earlier about breakpoints.
+func (h *Hold) CatchUp(ctx context.Context) {
+	// Of the few commands that a thread takes before its first instruction, this one changes nothing.
+	_ = h.pause.thread.call(ctx, "Debugger.removeBreakpoint", cdp.Params{"breakpointId": ""}, nil)
+}
+
+// BreakHere says that another client has just set a breakpoint on the very instruction, which V8 may no
+// longer stop at.
+func (h *Hold) BreakHere() { h.stay = true }
+
+// holdAsGuest keeps a script from starting until [Options.BeforeStart] returns.
+func (p *pause) holdAsGuest(st *step) {
+	sc, offset, isWasm := (*script)(nil), objfile.CodeOffset(0), false
+	if len(p.CallFrames) > 0 && p.thread.session.options.BeforeStart != nil {
+		sc, offset, isWasm = p.CallFrames[0].wasmPlace()
+	}
+	hold := &Hold{Offset: offset, script: sc}
+	switch {
+	case !isWasm:
+	case st == nil && strings.HasPrefix(sc.URL, "wasm:"):
+		// DevTools has to ask for the bytes of this module, and Chrome does not answer that in this kind of
+		// pause. So the wait moves to a breakpoint on the same instruction.
+		st = &step{guest: hold, exits: map[*script][]objfile.CodeOffset{sc: {offset}}}
+		p.setStep(st)
+	default:
+		hold.wait(p)
+	}
+	_, _ = p.leave(st, resumeMethod, nil) // V8 keeps a step going through this kind of pause.
+}
+
+// setStep changes the thread's step, and with it the breakpoints that the step needs.
+func (p *pause) setStep(st *step) {
+	s := p.thread.session
+	s.mu.Lock()
+	p.thread.step = st
+	s.mu.Unlock()
+	p.thread.armScripts(p.ctx)
+}
+
+func (h *Hold) wait(p *pause) {
+	h.pause = p
+	p.thread.session.options.BeforeStart(context.WithValue(p.ctx, holdKey{}, h), h.script.module)
+}
+
+// advance waits at the breakpoint that holdAsGuest set.
+func (h *Hold) advance(p *pause) *Stop {
+	if len(p.HitBreakpoints) == 0 {
+		return &Stop{Reason: ReasonPause}
+	}
+	p.setStep(nil)
+	if h.wait(p); h.stay {
+		return &Stop{Reason: ReasonPause}
+	}
+	_, _ = p.leave(nil, resumeMethod, nil)
+	return nil
+}
