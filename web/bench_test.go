@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/wasmscope/wasmscope/cdp"
@@ -75,23 +76,34 @@ func BenchmarkOpenSQLite(b *testing.B) {
 }
 
 // BenchmarkStep steps over lines of SQLite, until the line, the stack and the variables are painted.
+// sqlite3VdbeExec, with 8,000 lines, is the worst case.
 func BenchmarkStep(b *testing.B) {
-	server := servePage(b, corpusTarget(b, "sqlite-O0.wasm"))
-	server.breakAt(b, "sqlite3BtreeInsert")
-	p := openPage(b, server.URL)
-	p.WaitText(current, "")
-	p.Wait("document.querySelector('.has-code')")
-	var steps []float64
-	for b.Loop() {
-		steps = append(steps, p.measure(`
-			const before = text('.status'), line = () => text('.status').split(':').at(-1);
-			return time(() => press('F10'), () => text('.status') !== before && document.querySelector('.cm-line.current.cm-activeLine') &&
-				text('[data-section=stack] [aria-selected=true]')?.endsWith(':' + line()))`))
+	for _, function := range []string{"sqlite3BtreeInsert", "sqlite3VdbeExec"} {
+		b.Run(function, func(b *testing.B) {
+			server := servePage(b, corpusTarget(b, "sqlite-O0.wasm"))
+			server.breakAt(b, function)
+			p := openPage(b, server.URL)
+			p.WaitText(current, "")
+			p.Wait("document.querySelector('.has-code')")
+			var steps []float64
+			for b.Loop() {
+				steps = append(steps, p.measure(timeStep))
+				if !strings.Contains(p.Texts(status)[0], function) {
+					p.Press("F8")
+					p.WaitText(status, function)
+				}
+			}
+			p.Screenshot("page-stepping")
+			report(b, "step-ms", 0.5, steps)
+			report(b, "step-p95-ms", 0.95, steps)
+		})
 	}
-	p.Screenshot("page-stepping")
-	report(b, "step-ms", 0.5, steps)
-	report(b, "step-p95-ms", 0.95, steps)
 }
+
+const timeStep = `
+	const before = text('.status'), line = () => text('.status').split(':').at(-1);
+	return time(() => press('F10'), () => text('.status') !== before && document.querySelector('.cm-line.current.cm-activeLine') &&
+		text('[data-section=stack] [aria-selected=true]')?.endsWith(':' + line()))`
 
 // BenchmarkLoadBig loads big.wasm, from opening the page to its list of files. The longest task is
 // how long the page would not answer a click.

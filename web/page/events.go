@@ -12,7 +12,7 @@ import (
 )
 
 // resumeGrace is how long a stop stays on the screen once it is over, so that a step does not flicker.
-const resumeGrace = 150 * time.Millisecond
+const resumeGrace = 250 * time.Millisecond
 
 // follower turns a session's events into what the page shows.
 type follower struct {
@@ -57,7 +57,6 @@ func (f *follower) handle(ctx context.Context, event debugger.Event) {
 	case debugger.Resumed:
 		if shown, _ := f.panel.Selected(); shown == e.Stop {
 			f.clearAt = time.Now().Add(resumeGrace)
-			f.panel.Resumed()
 		} else {
 			f.panel.Sync()
 		}
@@ -88,8 +87,10 @@ func (f *follower) stopped(ctx context.Context, stop *debugger.Stop) {
 		return
 	}
 	f.clearAt = time.Time{}
+	f.page.read(func() { f.stopping = true })
 	f.panel.ShowStop(ctx, stop)
 	f.followSelection()
+	f.page.change(func() { f.stopping = false })
 }
 
 // showRunning moves on to another thread that has stopped, if there is one.
@@ -101,6 +102,7 @@ func (f *follower) showRunning(ctx context.Context) {
 			return
 		}
 	}
+	f.panel.Resumed()
 	f.followSelection()
 }
 

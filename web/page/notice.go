@@ -36,7 +36,9 @@ func (w *workspace) renderNotice() g.Node {
 }
 
 func (w *workspace) renderNoFile() g.Node {
-	if len(w.modules) == 0 {
+	if len(w.modules) == 0 && len(w.loading) > 0 {
+		return placeholder("Reading the module…", "")
+	} else if len(w.modules) == 0 {
 		return placeholder("No module yet", "Sources appear when the program compiles WebAssembly.")
 	}
 	if !slices.ContainsFunc(w.modules, func(m *module) bool { return m.Problem() == nil }) {

@@ -1,8 +1,10 @@
 package page
 
 import (
+	"maps"
 	"reflect"
 
+	"github.com/wasmscope/wasmscope/view/panel"
 	g "maragu.dev/gomponents"
 )
 
@@ -13,6 +15,7 @@ const (
 	modeStart   mode = "start"
 	modeDebug   mode = "debug"
 	modeInspect mode = "inspect" // modules without a running program
+	modeTools   mode = "tools"   // the same with no file open
 )
 
 // screen remembers what the browser shows, so that only changes are sent.
@@ -42,6 +45,13 @@ func (s *screen) setRegion(name string, node g.Node) {
 		}
 		update.Regions[name] = html
 	}
+}
+
+func (s *screen) setSections(html map[panel.Section]string) {
+	if s.pending.Sections == nil {
+		s.pending.Sections = map[panel.Section]string{}
+	}
+	maps.Copy(s.pending.Sections, html)
 }
 
 // setMarks also brings a line into view, unless that is 0.

@@ -50,6 +50,7 @@ type workspace struct {
 	tree        fileTree
 	documents   documents
 	place       place
+	stopping    bool // while a new stop is being read
 	breakpoints []debugger.Breakpoint
 	query       string
 	trace       string
@@ -94,12 +95,25 @@ func (p *Page) debug(target choice) { go p.open(&target).stayConnected() }
 // hooks are called one at a time, so those that may wait get their own goroutine.
 func (w *workspace) hooks() panel.Hooks {
 	return panel.Hooks{
-		Show:     func(html map[panel.Section]string) { w.show(func(s *screen) { s.pending.Sections = html }) },
+		Show:     w.showSections,
 		Reveal:   func(file string, line int) { go w.openFile(file, line) },
 		Save:     w.save,
 		Selected: func(string, int) { go w.followSelection() },
 		Edited:   func() { go w.refreshValues() },
 		Open:     func(section panel.Section) { go w.showTool(string(section)) },
+	}
+}
+
+// showSections holds a new stop's sections back for its source line, so that both are one repaint.
+func (w *workspace) showSections(html map[panel.Section]string) {
+	held := false
+	w.page.read(func() {
+		if held = w.stopping; w.page.work == w {
+			w.page.screen.setSections(html)
+		}
+	})
+	if !held {
+		w.page.change(func() {})
 	}
 }
 
@@ -113,10 +127,13 @@ func (w *workspace) show(draw func(*screen)) {
 }
 
 func (w *workspace) mode() mode {
-	if w.target == nil {
+	switch {
+	case w.target != nil:
+		return modeDebug
+	case len(w.documents.open) > 0:
 		return modeInspect
 	}
-	return modeDebug
+	return modeTools
 }
 
 // address makes a reload come back to a relayed target. A typed address is left out: a link must not

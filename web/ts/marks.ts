@@ -41,7 +41,7 @@ function decorate(state: EditorState) {
   const ranges: Range<Decoration>[] = [];
   for (const { at, column, style } of inText(state, current && [current])) {
     ranges.push(Decoration.line({ class: `current ${style}` }).range(at.from));
-    const token = /^(\w+|\S)/.exec(column > 0 ? at.text.slice(column - 1) : '');
+    const token = /^(\w+|[-+*/%&|^<>=!]+|\S)/.exec(column > 0 ? at.text.slice(column - 1) : '');
     const from = at.from + column - 1;
     if (token) ranges.push(Decoration.mark({ class: 'current-token' }).range(from, from + token[0].length));
   }

@@ -42,7 +42,7 @@ export interface Shortcut {
 
 /** What changed. Absent members stay as they are. */
 export interface Update {
-  mode?: 'start' | 'debug' | 'inspect';
+  mode?: 'start' | 'debug' | 'inspect' | 'tools';
   title?: string;
   address?: string;
   tool?: string;
