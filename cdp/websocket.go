@@ -32,7 +32,7 @@ func DialWebSocket(ctx context.Context, url string) (Transport, error) {
 			return acknowledgeAtOnce(conn), nil
 		},
 	}
-	conn, _, err := dialer.DialContext(ctx, url, nil) //nolint:bodyclose // The dialer owns the response.
+	conn, _, err := dialer.DialContext(ctx, url, nil)
 	if err != nil {
 		return nil, fmt.Errorf("connecting to %s: %w", url, err)
 	}

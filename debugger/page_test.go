@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/wasmscope/wasmscope/debugger"
@@ -168,4 +169,25 @@ func TestNodeWithWorkerThreads(t *testing.T) {
 	lines := strings.SplitAfter(r.output, "\n")
 	slices.Sort(lines)
 	r.equal(lines, "", "8 hello\n", "to stderr\n")
+}
+
+// Past a size, a module is read from its URL, once for all threads.
+func TestLargeModuleIsFetchedOnce(t *testing.T) {
+	dir := fixture.Build(t, "testdata/pages", plainFlags+" -o small.wasm && head -c 17000000 /dev/zero > filler && "+
+		"llvm-objcopy-22 --add-section filler=filler small.wasm plain.wasm && rm filler")
+	var ours atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if request.URL.Path == "/plain.wasm" && !strings.Contains(request.UserAgent(), "Chrome") {
+			ours.Add(1)
+		}
+		http.FileServer(http.Dir(dir)).ServeHTTP(w, request)
+	}))
+	defer server.Close()
+	r := start(t, dir, launch.Options{Target: server.URL + "/start.html"}, "scale")
+	r.equal(r.collect(1, "n"), "21")
+	r.inPage("new Worker('worker.js', {name: '1'})")
+	r.collect(2, "n")
+	if fetches := ours.Load(); fetches != 1 {
+		t.Errorf("the debugger fetched the module %d times", fetches)
+	}
 }

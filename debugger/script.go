@@ -17,7 +17,7 @@ const (
 	// maxAlwaysExact is the size up to which a module's bytes are taken from V8 even where its URL could be
 	// fetched. Only V8's copy is sure to be what runs, but it arrives at some 30 MB a second.
 	maxAlwaysExact = 16 << 20
-	// maxScriptSource is the size beyond which Chrome answers a request for a module's bytes with silence.
+	// maxScriptSource is the size beyond which Chrome's WebSocket answers a request for a module's bytes with silence.
 	maxScriptSource = 190 << 20
 )
 
@@ -172,7 +172,7 @@ func (sc *script) bytes(pageURL string) (objfile.Data, error) {
 			}
 		}
 	}
-	if sc.Length > maxScriptSource {
+	if sc.Length > maxScriptSource && !s.options.Piped {
 		return objfile.Data{}, fmt.Errorf("at %d MB it is too large to get from the browser, and no URL gives the same bytes: "+
 			"load it with WebAssembly.instantiateStreaming, or move its DWARF to a side file", sc.Length>>20)
 	}

@@ -54,6 +54,8 @@ type Options struct {
 	// Guest says that DevTools debugs the tab too. The session then reports pauses that are not its own
 	// but never ends them, and holds start-up only while it has breakpoints or [Session.SetHold] is on.
 	Guest bool
+	// Piped says that the connection is Chrome's pipe, which carries larger modules than its WebSocket.
+	Piped bool
 	// BeforeStart, if set, runs when a held module is about to run its first instruction in a thread, with
 	// breakpoints bound. The thread waits for it to return.
 	BeforeStart func(context.Context, *Module)

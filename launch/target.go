@@ -199,7 +199,8 @@ func (t *Target) Debug(ctx context.Context, options symbols.Options) (*debugger.
 		}
 		return local
 	})
-	return debugger.Attach(ctx, cdp.NewConn(transport), debugger.Options{Target: t.Description, Modules: cache})
+	piped := t.Chrome != nil && t.Chrome.pipe != nil
+	return debugger.Attach(ctx, cdp.NewConn(transport), debugger.Options{Target: t.Description, Modules: cache, Piped: piped})
 }
 
 // fileURL turns a URL of our own server into that of the file, which is quicker to read, and beside which
