@@ -34,6 +34,9 @@ func (t *Thread) enable() *cdp.Pending {
 	} else if t.Kind == MainThread {
 		t.start("NodeWorker.enable", cdp.Params{"waitForDebuggerOnStart": true})
 	}
+	if target := t.session.options.Target; t.Kind == MainThread && target.Node && !target.Hosted {
+		t.start("NodeRuntime.notifyWhenWaitingForDisconnect", cdp.Params{"enabled": true})
+	}
 	t.enabled = true
 	want := t.session.threadSettings()
 	if !want.hold {

@@ -3,10 +3,13 @@
 package debugger_test
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"net/url"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -139,4 +142,23 @@ func TestNavigationDuringAStop(t *testing.T) {
 		t.Errorf("stepping in the old page: %v", err)
 	}
 	r.expect(r.stopAt("scale"), "n", "21")
+}
+
+func TestAttachedNodeIsFollowedToItsExit(t *testing.T) {
+	dir := pages(t)
+	node := exec.CommandContext(t.Context(), "node", "--inspect-brk=127.0.0.1:0", filepath.Join(dir, "node.mjs"), "5")
+	stderr, err := node.StderrPipe()
+	if err != nil || node.Start() != nil {
+		t.Fatal("cannot start Node")
+	}
+	announcement, _ := bufio.NewReader(stderr).ReadString('\n')
+	r := start(t, dir, launch.Options{Attach: announcement[strings.Index(announcement, "ws://"):]}, "scale")
+	r.equal(r.collect(2, "n"), "5", "99")
+	if err := r.failure(); !errors.Is(err, debugger.ErrFinished) || !strings.Contains(r.output, "10 undefined\n") {
+		t.Errorf("%v, after %q", err, r.output)
+	}
+	r.Close()
+	if _ = node.Wait(); node.ProcessState.ExitCode() != 3 {
+		t.Errorf("Node ended with %v", node.ProcessState)
+	}
 }

@@ -69,6 +69,8 @@ func (t *Thread) handle(event cdp.Event) {
 		with(event, t.targetAttached)
 	case "Target.detachedFromTarget":
 		with(event, s.targetDetached)
+	case "NodeRuntime.waitingForDisconnect":
+		s.end(ErrFinished)
 	case "NodeWorker.attachedToWorker":
 		with(event, t.nodeWorkerAttached)
 	case "NodeWorker.receivedMessageFromWorker", "NodeWorker.detachedFromWorker":

@@ -22,6 +22,8 @@ var (
 	ErrClosed    = errors.New("the debugging session is closed")
 	ErrCrashed   = errors.New("the tab crashed, perhaps for lack of memory")
 	ErrTabClosed = errors.New("the tab was closed")
+	// ErrFinished is the end of a Node that was only attached to, which does not tell its exit status.
+	ErrFinished = errors.New("the Node process has finished")
 )
 
 // ErrBusy is why [Attach] fails for a tab that never yields.

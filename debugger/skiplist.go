@@ -3,6 +3,8 @@ package debugger
 import (
 	"slices"
 	"strings"
+
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 // HostScript is the name of the script with which package launch hosts a bare module. Steps never stop in it.
@@ -11,15 +13,11 @@ const HostScript = "wasmscope-host.js"
 // DefaultSkipList returns the patterns that a session starts with: the standard libraries of C, C++, Rust
 // and Zig, and Node's own code.
 func DefaultSkipList() []string {
-	return []string{
-		"*/include/c++/*", "/usr/include/*", "/usr/lib/*", "*/lib/clang/*",
-		"wasisdk://*", "*/wasi-sysroot/*", "*libc-top-half/*", "*libc-bottom-half/*", "dlmalloc/src/*",
-		"*/libcxx/src/*", "*/libcxx/include/*", "*/libcxxabi/*", "*/libunwind/src/*", "*/compiler-rt/lib/*",
-		"/emsdk/*", "*/system/lib/lib*", "*/cache/sysroot/*",
-		"/rustc/*", "/rust/deps/*", "*/lib/rustlib/*",
-		"*/lib/zig/*", "*zig*/lib/std/*", "*zig*/lib/compiler_rt*",
-		"node:*",
+	var patterns []string
+	for _, mark := range symbols.LibraryMarks {
+		patterns = append(patterns, "*"+mark+"*")
 	}
+	return append(patterns, "node:*")
 }
 
 // SkipList returns the patterns of the code that steps pass through.
@@ -45,7 +43,9 @@ func (list skipList) skips(p Position) bool {
 	}
 	file := strings.ReplaceAll(p.File, `\`, "/")
 	return slices.ContainsFunc(list, func(pattern string) bool {
-		return matches(pattern, p.Function) || matches(strings.ReplaceAll(pattern, `\`, "/"), file)
+		path := strings.ReplaceAll(pattern, `\`, "/")
+		// A relative path counts as starting with a slash too, so that "*/vendor/*" fits "vendor/a.c".
+		return matches(pattern, p.Function) || matches(path, file) || matches(path, "/"+file)
 	})
 }
 

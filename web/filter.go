@@ -21,7 +21,7 @@ type command struct {
 
 // What a debugger needs. The rest of the protocol reaches other tabs, cookies and the disk.
 var (
-	allowedDomains = []string{"Debugger", "Runtime", "NodeWorker"}
+	allowedDomains = []string{"Debugger", "Runtime", "NodeWorker", "NodeRuntime"}
 	allowedMethods = []string{
 		"Inspector.enable", "Page.enable", "Page.getFrameTree", "Page.handleJavaScriptDialog", "Page.reload",
 		"Target.setAutoAttach",

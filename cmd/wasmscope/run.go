@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/launch"
-	"github.com/wasmscope/wasmscope/view"
 )
 
 const (
@@ -113,7 +112,7 @@ func (r *runner) run(cmd *cobra.Command, args []string) error {
 	if err = r.start(ctx, specs); err == nil {
 		err = r.follow(ctx)
 	}
-	return printable(r.conclude(err))
+	return r.conclude(err)
 }
 
 func (r *runner) breakpointSpecs() ([]debugger.BreakpointSpec, error) {
@@ -260,7 +259,7 @@ func (r *runner) conclude(err error) error {
 		return errors.Join(unbound, err)
 	case errors.Is(err, errRunTimeout):
 		return errors.Join(unbound, r.timedOut(unbound != nil))
-	case errors.Is(err, debugger.ErrTabClosed) && !r.session.Target().Hosted && r.maxStops == 0:
+	case errors.Is(err, debugger.ErrFinished), errors.Is(err, debugger.ErrTabClosed) && !r.session.Target().Hosted && r.maxStops == 0:
 		return unbound
 	case err != nil:
 		return err
@@ -302,16 +301,8 @@ func (r *runner) lastLook() string {
 }
 
 func (r *runner) sayOnce(format string, args ...any) {
-	if text := view.SafeLines(fmt.Sprintf(format, args...)); !r.said[text] {
+	if text := fmt.Sprintf(format, args...); !r.said[text] {
 		r.said[text] = true
 		say(r.cmd, "%s", text)
 	}
-}
-
-// printable escapes the control characters that an error may have taken from a module or a page.
-func printable(err error) error {
-	if err == nil || view.SafeLines(err.Error()) == err.Error() {
-		return err
-	}
-	return errors.New(view.SafeLines(err.Error()))
 }

@@ -56,7 +56,7 @@ the script's name: what follows it is the script's own list, args.`,
 		if err = script.Run(cmd.Context(), args[0], options); errors.Is(err, script.ErrFailed) {
 			return errFailed
 		}
-		return printable(err)
+		return err
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
