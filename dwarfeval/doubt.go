@@ -19,15 +19,27 @@ func (f *Frame) isDoubtful(v Variable, list []debuginfo.Location, p sitePiece) b
 	case p.StartsFromZero() && f.holdsBitField(v.Type(), p):
 		// Storing a bit-field into uninitialised storage leaves a 0 that outlives the store.
 		return true
+	case p.IsLiteral() && slices.ContainsFunc(list, isInMemory):
+		// For a variable that also has a home in memory, LLVM takes a conditional store for a certain one.
+		return true
 	}
 	return len(list) > 1 && f.isOutOfOrder(v, list, p)
+}
+
+func isInMemory(l debuginfo.Location) bool {
+	pieces, _ := piecesOf(l) // a damaged entry says nothing
+	if len(pieces) != 1 {
+		return false
+	}
+	form, ok := pieces[0].Form(indexedAddress(l.Unit))
+	return ok && !form.IsValue
 }
 
 // isInitialisedFromArguments reports whether a piece belongs to a variable other
 // than the function's arguments, and is worked out from those as they arrived.
 func (f *Frame) isInitialisedFromArguments(v Variable, p sitePiece) bool {
 	code, err := f.code()
-	if err != nil || v.Kind == Argument && v.scope == f.function || len(p.Slots()) == 0 {
+	if err != nil || v.Kind == Argument && v.scope == f.function || p.IsLiteral() {
 		return false
 	}
 	return !slices.ContainsFunc(p.Slots(), func(slot location.SlotID) bool {

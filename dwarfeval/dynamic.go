@@ -39,8 +39,9 @@ func (v *Value) dynamic() *Value {
 // findDerived reads the two words before the object's virtual functions, which
 // the Itanium C++ ABI gives to the offset of the whole object and its type_info.
 func (v *Value) findDerived() *Value {
-	f, static := v.frame, v.Type.Underlying()
-	if !slices.ContainsFunc(f.program.membersOf(static).all, isVTablePointer) {
+	f, static := v.frame, v.Type.Unaliased()
+	// Finding the definition of a class that is only declared can cost more than trying its first word.
+	if !static.IsIncomplete() && !slices.ContainsFunc(f.program.membersOf(static).all, isVTablePointer) {
 		return nil
 	}
 	word := uint64(f.PointerSize())

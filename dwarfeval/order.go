@@ -29,7 +29,7 @@ func (f *Frame) isOutOfOrder(v Variable, list []debuginfo.Location, p sitePiece)
 		return false
 	}
 	for i, t := range tenures(list, p) {
-		if i > 0 && t.Contains(f.address.low) && o.ranEarly(t, len(p.Slots()) == 0) || t.Low > f.address.high && o.runsLate(t) {
+		if i > 0 && t.Contains(f.address.low) && o.ranEarly(t, p.IsLiteral()) || t.Low > f.address.high && o.runsLate(t) {
 			return true
 		}
 	}

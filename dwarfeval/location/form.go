@@ -72,9 +72,12 @@ func (f *Form) add(op operation, sign int64, indexedAddress func(uint64) (uint64
 	return true
 }
 
+// IsLiteral reports whether the piece is a constant.
+func (p Piece) IsLiteral() bool { return p.isValue() && len(p.Slots()) == 0 && !p.UsesFrameBase() }
+
 // StartsFromZero reports whether the piece is the literal 0, or a constant worked out from it.
 func (p Piece) StartsFromZero() bool {
-	return p.isValue() && p.ops[0].code == opConstu && p.ops[0].a == 0 && len(p.Slots()) == 0
+	return p.IsLiteral() && p.ops[0].code == opConstu && p.ops[0].a == 0
 }
 
 // Computes reports whether the piece works its value out of a slot by more than
