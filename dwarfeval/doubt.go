@@ -43,11 +43,8 @@ func (f *Frame) isInitialisedFromArguments(v Variable, p sitePiece) bool {
 		return false
 	}
 	return !slices.ContainsFunc(p.Slots(), func(slot location.SlotID) bool {
-		switch {
-		case slot.Space == location.Global:
-			return false
-		case slot.Space == location.Operand:
-			return true
+		if slot.Space != location.Local {
+			return slot.Space == location.Operand
 		}
 		if base, err := f.base(); err == nil && base.Slot == slot {
 			return false

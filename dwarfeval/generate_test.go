@@ -78,7 +78,7 @@ type generator struct {
 func generate(firstSeed, count int, reassign bool) string {
 	g := &generator{reassign: reassign}
 	g.WriteString(programHeader)
-	var entries string
+	var entries strings.Builder
 	for seed := firstSeed; seed < firstSeed+count; seed++ {
 		g.Rand, g.records, g.functions = rand.New(rand.NewPCG(uint64(seed), 0)), nil, nil
 		for range 3 {
@@ -87,7 +87,7 @@ func generate(firstSeed, count int, reassign bool) string {
 		for range 3 {
 			g.function()
 		}
-		entries += fmt.Sprintf("  seed%d();\n", seed)
+		fmt.Fprintf(&entries, "  seed%d();\n", seed)
 		g.line("void seed%d(void) {", seed)
 		g.masks()
 		for _, f := range g.functions {
@@ -96,7 +96,7 @@ func generate(firstSeed, count int, reassign bool) string {
 		g.line("}")
 		g.scope = nil
 	}
-	g.line("int main(void) {\n%s}", entries)
+	g.line("int main(void) {\n%s}", &entries)
 	return g.String()
 }
 

@@ -75,6 +75,7 @@ func readTruth(text string) truth {
 type tally struct {
 	total, exact, recovered, outdated, uncertain, uncertainWrong int
 	wrong                                                        []string
+	lastMissing                                                  string
 }
 
 func (c tally) share(n int) float64 { return 100 * float64(n) / float64(c.total) }
@@ -108,7 +109,8 @@ func TestRandomPrograms(t *testing.T) {
 // table. The ceiling at -O2 keeps what the checks do catch from regressing.
 func TestRandomProgramsThatReassign(t *testing.T) {
 	checkRandomPrograms(t, true,
-		expectation{name: "O0", recipe: compile + "-g -O0 -o a.wasm", exact: 100},
+		// Even here clang leaves a by-value struct that is never used out of the debug info.
+		expectation{name: "O0", recipe: compile + "-g -O0 -o a.wasm", exact: 99},
 		expectation{name: "O0 and wasm-opt", recipe: compile + "-g -O0 -o b.wasm; wasm-opt -all -g -O2 b.wasm -o a.wasm", exact: 50},
 		expectation{name: "O2", recipe: compile + "-g -O2 -o a.wasm", exact: 20, recovered: 2, uncertain: 4, wrong: 0.5},
 	)
@@ -126,7 +128,8 @@ func checkRandomPrograms(t *testing.T, reassign bool, builds ...expectation) {
 				t.Errorf("wrong without a mark:\n%s", strings.Join(c.wrong, "\n"))
 			}
 			if c.share(c.exact) < b.exact || c.share(c.recovered) < b.recovered || c.share(c.uncertain) > b.uncertain {
-				t.Errorf("want at least %v%% exact and %v%% recovered, and at most %v%% uncertain", b.exact, b.recovered, b.uncertain)
+				t.Errorf("want at least %v%% exact and %v%% recovered, and at most %v%% uncertain; missing, for one, is %s",
+					b.exact, b.recovered, b.uncertain, c.lastMissing)
 			}
 		})
 	}
@@ -151,13 +154,14 @@ func compareWithTruth(t *testing.T, target string, want truth) (counts tally) {
 
 func (c *tally) add(frame *debugger.Frame, want printed) {
 	c.total++
+	var data []byte
 	v, err := frame.Evaluate(want.expression)
-	if err != nil {
-		return
+	if err == nil {
+		data, err = v.Bytes()
 	}
-	data, err := v.Bytes()
 	switch got := hex.EncodeToString(data); {
 	case err != nil:
+		c.lastMissing = fmt.Sprintf("line %d, offset %#x: %s: %v", frame.Line, frame.Offset, want.expression, err)
 	case v.Uncertain:
 		if c.uncertain++; got != want.bytes {
 			c.uncertainWrong++

@@ -136,9 +136,8 @@ func (f *Function) offsetOf(at node) objfile.CodeOffset {
 func (f *Function) Entry() objfile.CodeOffset { return f.offsetOf(0) }
 
 // walkBack visits each instruction that can run before start, nearest first
-// along each path, and goes on past it if visit says so. It reports whether
-// the walk came to the function's entry.
-func (f *Function) walkBack(start node, visit func(node) bool) (reachedEntry bool) {
+// along each path, and goes on past it if visit says so.
+func (f *Function) walkBack(start node, visit func(node) bool) {
 	seen := make([]bool, f.nodes)
 	pending := []node{start}
 	consider := func(at node) {
@@ -152,17 +151,13 @@ func (f *Function) walkBack(start node, visit func(node) bool) (reachedEntry boo
 	for len(pending) > 0 {
 		at := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		switch {
-		case at == 0:
-			reachedEntry = true
-		case f.fallsInto(at):
+		if at > 0 && f.fallsInto(at) {
 			consider(at - 1)
 		}
 		for _, from := range f.jumpsTo[at] {
 			consider(from)
 		}
 	}
-	return reachedEntry
 }
 
 // fallsInto reports whether an instruction can run straight after the one before it.
