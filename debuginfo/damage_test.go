@@ -166,3 +166,18 @@ func TestTypesThatContainThemselvesEnd(t *testing.T) {
 		}
 	}
 }
+
+func TestNestingIsReadUpToItsLimit(t *testing.T) {
+	for depth, problems := range map[int]int{1000: 0, 1100: 1} {
+		b := newBuilder(4)
+		call := b.code(inlined, "f", 0x10, 0x10)
+		for range depth - 1 {
+			call = b.code(inlined, "f", 0x10, 0x10, call)
+		}
+		b.unit(nil, b.code(function, "f", 0x10, 0x10, call))
+		info := b.open(t)
+		if frames := strings.Count(chainAt(info, 0x10), "f"); frames <= 1000 || len(info.Problems()) != problems {
+			t.Errorf("depth %d: %d frames, problems %v", depth, frames, info.Problems())
+		}
+	}
+}

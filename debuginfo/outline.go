@@ -11,8 +11,9 @@ import (
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
-// maxEntryDepth bounds how deeply entries nest, and so every recursion over them.
-const maxEntryDepth = 4096
+// maxEntryDepth bounds how deeply entries nest, and so every recursion over them: in a Worker,
+// Go recurses on the small stack of JavaScript.
+const maxEntryDepth = 1024
 
 // outline is what one pass over a unit learns, decoding next to nothing: how entries
 // nest, and where the things are that can be looked up. It holds no pointers.
