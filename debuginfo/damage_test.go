@@ -40,7 +40,7 @@ func TestRemovedCodeAndDataAreDropped(t *testing.T) {
 			u := info.Units()[0]
 			line, _ := info.LineAt(0x18)
 			_, beyond := info.LineAt(0x100)
-			if chainAt(info, 0x18) != "live" || chainAt(info, 0x100) != "" || line.Line != 5 || beyond || len(info.LinesOf(u.Files()[0])) != 1 {
+			if chainAt(info, 0x18) != "live" || chainAt(info, 0x100) != "" || line.Line != 5 || beyond || !slices.Equal(info.LineNumbers(u.Files()[0]), []int{5}) {
 				t.Errorf("code marked %#x in %d bytes survives", mark, size)
 			}
 			if globals := u.Globals(); len(globals) != 1 || globals[0].Name() != "firstThreadLocal" {

@@ -53,7 +53,11 @@ func exercise(t *testing.T, info *debuginfo.Info) {
 		}
 	}
 	for _, file := range info.Files() {
-		info.LinesOf(file)
+		for _, number := range info.LineNumbers(file) {
+			if len(info.LinesOf(file, number)) == 0 {
+				t.Errorf("line %d is listed but has no code", number)
+			}
+		}
 	}
 	for _, kind := range []debuginfo.NameKind{debuginfo.NameType, debuginfo.NameFunction, debuginfo.NameVariable, debuginfo.NameEnumerator} {
 		for e := range info.Find(kind, "outer::Holder", nil) {

@@ -3,6 +3,7 @@ package debuginfo
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 	"sort"
 	"sync"
@@ -27,9 +28,10 @@ type Sequence struct {
 }
 
 type summary struct {
-	start uint32 // in the program
-	count uint32 // of rows
-	files uint64 // a bit for each file index that occurs, modulo 64
+	start               uint32 // in the program
+	count               uint32 // of rows
+	files               uint64 // a bit for each file index that occurs, modulo 64
+	firstLine, lastLine uint32 // in any of those files
 }
 
 // lineScratch is the memory that scans of line programs reuse.
@@ -78,13 +80,8 @@ func (t *LineTable) scan() error {
 		if scratch.rows = rows; len(rows) < 2 || c.Err() != nil {
 			continue
 		}
-		extent, files := Range{rows[0].Address, rows[0].Address}, uint64(0)
-		for i := range rows {
-			extent = Range{min(extent.Low, rows[i].Address), max(extent.High, rows[i].Address)}
-			files |= 1 << (rows[i].FileIndex % 64)
-		}
-		if extent.Low < extent.High {
-			scratch.found = append(scratch.found, foundSequence{extent, summary{uint32(start), uint32(len(rows)), files}})
+		if found := summarize(rows, start); found.Low < found.High {
+			scratch.found = append(scratch.found, found)
 		}
 	}
 	t.sequences, t.spans = make([]Sequence, len(scratch.found)), make(spanIndex, len(scratch.found))
@@ -95,6 +92,19 @@ func (t *LineTable) scan() error {
 	}
 	t.spans.finish()
 	return c.Err()
+}
+
+func summarize(rows []Row, start int) foundSequence {
+	low, high := rows[0].Address, rows[0].Address
+	var files uint64
+	var beforeFirst, last uint32 = math.MaxUint32, 0
+	for i := range rows {
+		row := &rows[i]
+		low, high = min(low, row.Address), max(high, row.Address)
+		beforeFirst, last = min(beforeFirst, row.Line-1), max(last, row.Line) // line 0 wraps out of the way
+		files |= 1 << (row.FileIndex % 64)
+	}
+	return foundSequence{Range{low, high}, summary{uint32(start), uint32(len(rows)), files, beforeFirst + 1, last}}
 }
 
 // Sequences lists the live sequences in the order written.
@@ -127,9 +137,11 @@ func (s *Sequence) Rows() []Row {
 func (s *Sequence) decode(into []Row) []Row {
 	c := objfile.NewCursor(s.table.machine.program[s.start:])
 	rows := s.table.machine.sequence(&c, into)
-	byAddress := func(a, b Row) int { return cmp.Compare(a.Address, b.Address) }
-	if !slices.IsSortedFunc(rows, byAddress) { // as Zig's own backend writes them
-		slices.SortStableFunc(rows, byAddress)
+	for i := 1; i < len(rows); i++ {
+		if rows[i].Address < rows[i-1].Address { // as Zig's own backend writes them
+			slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(a.Address, b.Address) })
+			break
+		}
 	}
 	return rows
 }
@@ -141,11 +153,15 @@ type Line struct {
 	Flags RowFlags
 }
 
+func startsCode(rows []Row, i int) bool {
+	return i+1 < len(rows) && rows[i+1].Address != rows[i].Address && rows[i].Flags&RowEndSequence == 0
+}
+
 // line returns the stretch that rows[i] starts. Of several rows at one address the last
 // gives the position, and each adds its marks.
 func (s *Sequence) line(rows []Row, i int) (Line, bool) {
 	row := rows[i]
-	if i+1 == len(rows) || rows[i+1].Address == row.Address || row.Flags&RowEndSequence != 0 {
+	if !startsCode(rows, i) {
 		return Line{}, false
 	}
 	for j := i - 1; j >= 0 && rows[j].Address == row.Address; j-- {
@@ -183,44 +199,4 @@ func (info *Info) LinesIn(r Range) iter.Seq[Line] {
 			}
 		}
 	}
-}
-
-// LinesOf returns all code that comes from a file, unit by unit. It decodes only the
-// sequences that mention the file, and keeps none of them.
-func (info *Info) LinesOf(file *File) []Line {
-	units := info.Units()
-	found := make([][]Line, len(units))
-	Parallel(len(units), func(i int) { found[i] = units[i].linesOf(file) })
-	return slices.Concat(found...)
-}
-
-func (u *Unit) linesOf(file *File) (lines []Line) {
-	h := u.lineHeader()
-	var wanted uint64
-	for i, f := range h.files {
-		if f == file {
-			wanted |= 1 << ((uint64(i) + h.firstFile) % 64)
-		}
-	}
-	if wanted == 0 {
-		return nil
-	}
-	var rows []Row
-	table := u.Lines()
-	for i := range table.sequences {
-		s := &table.sequences[i]
-		if s.files&wanted == 0 || s.isDisplaced() {
-			continue
-		}
-		rows = s.decode(rows[:0])
-		for i := range rows {
-			if table.File(rows[i].FileIndex) != file {
-				continue
-			}
-			if line, ok := s.line(rows, i); ok {
-				lines = append(lines, line)
-			}
-		}
-	}
-	return lines
 }

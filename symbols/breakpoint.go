@@ -27,61 +27,54 @@ func (m *Module) ResolveLine(file string, line, column int) ([]Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	lines := m.linesOf(path)
-	rest := linesFrom(lines, line)
-	var previous []debuginfo.Line // the code of the last line before that has any
-	if before := len(lines) - len(rest); before > 0 {
-		previous = linesNumbered(lines, lines[before-1].Line)
+	mapped := m.MappedLines(path)
+	if len(mapped) == 0 {
+		return nil, fmt.Errorf("%s has no code in this module: it holds only declarations, or the linker removed what was unused", path)
 	}
-	if sites := m.placeLine(path, line, column, previous, rest); len(sites) > 0 {
+	// A call that was inlined whole leaves no rows of its own, so look in its neighbours' functions.
+	next, hasRows := slices.BinarySearch(mapped, line)
+	neighbours := mapped[max(next-1, 0):min(next+1, len(mapped))]
+	if sites := m.placeLine(path, line, column, neighbours); len(sites) > 0 {
 		return sites, nil
 	}
-	if removed := m.removedAround(path, line, previous, rest); removed.Exists() {
+	if removed := m.removedAround(path, line, neighbours[0]); removed.Exists() && !hasRows {
 		return nil, fmt.Errorf("%s:%d is in or just after %s, which has no code: nothing uses it, so the linker removed it", path, line, removed.QualifiedName())
 	}
-	for rest = linesFrom(rest, line+1); len(rest) > 0; rest = linesFrom(rest, rest[0].Line+1) {
-		if sites := m.placeLine(path, rest[0].Line, 0, nil, rest); len(sites) > 0 {
+	for _, number := range mapped[next:] {
+		if sites := m.placeLine(path, number, 0, []int{number}); len(sites) > 0 {
 			return sites, nil
 		}
 	}
-	return nil, noCodeError(path, line, lines)
+	return nil, fmt.Errorf("%s has no code at or after line %d; its last line with code is %d", path, line, mapped[len(mapped)-1])
 }
 
-// placeLine places a breakpoint on exactly one line, given the code from that line on.
-func (m *Module) placeLine(path string, line, column int, previous, rest []debuginfo.Line) []Site {
-	copies := m.copiesOf(atColumn(linesNumbered(rest, line), column), column == 0)
-	// A call that was inlined whole leaves no rows of its own, so look in its neighbours' functions.
-	neighbours := previous
-	if len(rest) > 0 {
-		neighbours = slices.Concat(previous, linesNumbered(rest, rest[0].Line))
+// placeLine places a breakpoint on exactly one line.
+func (m *Module) placeLine(path string, line, column int, neighbours []int) []Site {
+	copies := m.copiesOf(atColumn(m.codeOf(path, line), column), column == 0)
+	for _, neighbour := range neighbours {
+		m.addInlinedCalls(copies, m.codeOf(path, neighbour), path, line)
 	}
-	m.addInlinedCalls(copies, neighbours, path, line)
 	return m.place(copies)
 }
 
 // removedAround returns the removed function that starts last before a line, if no code lies
-// between the two. Moving on from there would stop in an unrelated function.
-func (m *Module) removedAround(path string, line int, previous, rest []debuginfo.Line) (found debuginfo.Entry) {
-	near, after := rest, 0
-	if len(previous) > 0 {
-		near, after = previous, previous[0].Line
-	}
-	if len(near) == 0 || m.Info.UnitAt(near[0].Low) == nil {
+// between the two. Moving on from there would stop in an unrelated function. Near is the last
+// line with code before it, or else the first after.
+func (m *Module) removedAround(path string, line, near int) (found debuginfo.Entry) {
+	u := m.Info.UnitAt(m.codeOf(path, near)[0].Low)
+	if u == nil {
 		return found
 	}
-	for _, e := range m.Info.UnitAt(near[0].Low).RemovedFunctions() {
+	after := near
+	if near >= line {
+		after = 0
+	}
+	for _, e := range u.RemovedFunctions() {
 		if at := e.Declared(); at.Line > after && at.Line <= line && m.Path(at.File) == path {
 			found, after = e, at.Line
 		}
 	}
 	return found
-}
-
-func noCodeError(path string, line int, lines []debuginfo.Line) error {
-	if len(lines) == 0 {
-		return fmt.Errorf("%s has no code in this module: it holds only declarations, or the linker removed what was unused", path)
-	}
-	return fmt.Errorf("%s has no code at or after line %d; its last line with code is %d", path, line, lines[len(lines)-1].Line)
 }
 
 // atColumn keeps the code from the first column with any at or after the one asked for, or

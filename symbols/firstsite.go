@@ -5,7 +5,7 @@ import "sort"
 // FirstSite is ResolveLine for only the first function that has code from exactly that line of one
 // of Sources. It stays quick for a line in a header that has thousands of copies.
 func (m *Module) FirstSite(path string, line int) (Site, bool) {
-	own := linesNumbered(m.linesOf(path), line)
+	own := m.codeOf(path, line)
 	for i, first := range own {
 		span, mapped := m.Span(first.Range)
 		body, inBody := m.Wasm.BodyAt(span.Start)

@@ -102,49 +102,39 @@ func (m *Module) BodyLines(offset objfile.CodeOffset) []Line {
 	})
 }
 
-// linesOf returns the code from a source file, by line and then by address.
-func (m *Module) linesOf(path string) []debuginfo.Line {
-	return m.fileLines.get(path, func() (lines []debuginfo.Line) {
+type sourceLine struct {
+	path   string
+	number int
+}
+
+// codeOf returns the code from a line of a source file, by address.
+func (m *Module) codeOf(path string, number int) []debuginfo.Line {
+	return m.lineCode.get(sourceLine{path, number}, func() (lines []debuginfo.Line) {
 		for _, file := range m.sources().files[path] {
-			lines = append(lines, m.Info.LinesOf(file)...)
+			lines = append(lines, m.Info.LinesOf(file, number)...)
 		}
-		lines = slices.DeleteFunc(lines, func(line debuginfo.Line) bool { return line.Line == 0 })
-		slices.SortFunc(lines, func(a, b debuginfo.Line) int {
-			if a.Line != b.Line {
-				return a.Line - b.Line
-			}
-			return cmp.Compare(a.Low, b.Low)
-		})
+		slices.SortFunc(lines, func(a, b debuginfo.Line) int { return cmp.Compare(a.Low, b.Low) })
 		return lines
 	})
 }
 
-// linesFrom returns the part of sorted lines that starts at the first numbered line or later.
-func linesFrom(lines []debuginfo.Line, line int) []debuginfo.Line {
-	i, _ := slices.BinarySearchFunc(lines, line, func(l debuginfo.Line, line int) int { return cmp.Compare(l.Line, line) })
-	return lines[i:]
-}
-
-func linesNumbered(lines []debuginfo.Line, line int) []debuginfo.Line {
-	lines = linesFrom(lines, line)
-	return lines[:len(lines)-len(linesFrom(lines, line+1))]
-}
-
-// MappedLines lists the lines of a source file, one of Sources, that have code.
-func (m *Module) MappedLines(path string) (numbers []int) {
-	for _, line := range m.linesOf(path) {
-		if len(numbers) == 0 || numbers[len(numbers)-1] != line.Line {
-			numbers = append(numbers, line.Line)
+// MappedLines lists the lines of a source file, one of Sources, that have code. The caller
+// must not change the result.
+func (m *Module) MappedLines(path string) []int {
+	return m.mappedLines.get(path, func() (numbers []int) {
+		for _, file := range m.sources().files[path] {
+			numbers = append(numbers, m.Info.LineNumbers(file)...)
 		}
-	}
-	return numbers
+		slices.Sort(numbers)
+		return slices.Compact(numbers)
+	})
 }
 
 // LineSpans returns all code of exactly one line of a source file, in order. A column other
 // than 0 keeps only the code from that column.
 func (m *Module) LineSpans(path string, line, column int) []Span {
 	var spans []Span
-	for _, l := range linesNumbered(m.linesOf(path), line) {
+	for _, l := range m.codeOf(path, line) {
 		if column != 0 && l.Column != column {
 			continue
 		}

@@ -50,9 +50,10 @@ type Module struct {
 	sources func() *sourceList
 	listing func() map[string][]string // of the source folders
 
-	fileLines memo[string, []debuginfo.Line]
-	bodyLines memo[int, []Line]
-	texts     memo[string, *Source]
+	lineCode    memo[sourceLine, []debuginfo.Line]
+	mappedLines memo[string, []int]
+	bodyLines   memo[int, []Line]
+	texts       memo[string, *Source]
 }
 
 // Open reads a module's headers and finds its debug information. It fails only if data is not

@@ -74,7 +74,7 @@ func (m *Module) MatchSource(typed string) (string, error) {
 		}
 	}
 	matches = prefer(matches, func(path string) bool { return !IsLibrary(path) && !strings.Contains(path, "/.cargo/") })
-	matches = prefer(matches, func(path string) bool { return len(m.linesOf(path)) > 0 })
+	matches = prefer(matches, func(path string) bool { return len(m.MappedLines(path)) > 0 })
 	switch len(matches) {
 	case 0:
 		return "", unknown("source file", typed, slices.Values(list.paths), path.Base)
