@@ -11,15 +11,41 @@ import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
 
 const root = fileURLToPath(new URL('.', import.meta.url));
-const browserWorker = { 'core-worker': 'wasm_exec/ts/browser-worker.ts' };
+const browserWorker = { entryPoints: { 'core-worker': 'wasm_exec/ts/browser-worker.ts' } };
 
-/** @type {Record<string, {copy: Record<string, string>, options: import('esbuild').BuildOptions}>} */
+/** Each core leaves out the other's face, by this build tag. */
+const cores = { extension: 'nopage', page: 'noextension' };
+
+/** Inlining adds megabytes to these packages, and none is on a path where it saves time that shows. */
+const notInlined = [
+  ...[
+    'view/...',
+    'web/...',
+    'extension',
+    'debugger',
+    'diagnose',
+    'cdp',
+    'dwarfeval',
+    'dwarfeval/expr',
+    'wasm_exec',
+  ].map((folder) => `./${folder}`),
+  'maragu.dev/gomponents/...',
+  'github.com/ianlancetaylor/demangle',
+  'encoding/json',
+  'fmt',
+  'math/big',
+  'net/...',
+];
+
+/** @typedef {import('esbuild').BuildOptions} Options */
+/** @type {Record<string, {core: keyof typeof cores, copy: Record<string, string>, options: Options, worker: Options}>} */
 const targets = {
   extension: {
+    core: 'extension',
+    worker: browserWorker,
     copy: { 'extension/static': '.', 'manifest.json': 'manifest.json' },
     options: {
       entryPoints: {
-        ...browserWorker,
         background: 'extension/ts/background.ts',
         devtools: 'extension/ts/devtools.ts',
         options: 'extension/ts/options.ts',
@@ -28,16 +54,26 @@ const targets = {
     },
   },
   plugin: {
+    core: 'extension',
     copy: {},
     options: {
-      entryPoints: { index: 'extension/ts/node-plugin.ts', 'core-worker': 'wasm_exec/ts/node-worker.ts' },
+      entryPoints: { index: 'extension/ts/node-plugin.ts' },
       platform: 'node',
       outExtension: { '.js': '.mjs' },
     },
+    // A worker thread starts sooner without Node's loader of ES modules.
+    worker: {
+      entryPoints: { 'core-worker': 'wasm_exec/ts/node-worker.ts' },
+      platform: 'node',
+      format: 'cjs',
+      outExtension: { '.js': '.cjs' },
+    },
   },
   web: {
+    core: 'page',
+    worker: browserWorker,
     copy: { 'web/static': '.', 'extension/static/icon.svg': 'icon.svg' },
-    options: { entryPoints: { ...browserWorker, main: 'web/ts/main.ts' }, minify: true },
+    options: { entryPoints: { main: 'web/ts/main.ts' }, minify: true },
   },
 };
 
@@ -46,7 +82,6 @@ const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
 });
 const out = resolve(flags.out ?? join(root, 'dist'));
-const core = join(out, 'core.wasm');
 const { version } = JSON.parse(readFileSync(join(root, 'manifest.json'), 'utf8'));
 
 /** @param {string[]} args */
@@ -55,13 +90,24 @@ function go(...args) {
   return execFileSync('go', args, { cwd: root, env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }).trim();
 }
 
+/** @param {keyof typeof cores} name */
+function buildCore(name) {
+  const file = join(out, `${name}-core.wasm`);
+  const options = ['-trimpath', '-buildvcs=false', '-ldflags=-s -w', `-tags=${cores[name]}`];
+  const smaller = notInlined.map((pattern) => `-gcflags=${pattern}=-l`);
+  if (!flags['no-core']) go('build', ...options, ...smaller, '-o', file, './wasm_exec');
+  return file;
+}
+
 /** @param {string} name */
 async function bundle(name) {
   const target = targets[name];
   if (!target) throw new Error(`no target "${name}": choose from ${Object.keys(targets).join(', ')}`);
+  const core = buildCore(target.core);
   const outdir = join(out, name);
   rmSync(outdir, { recursive: true, force: true });
-  await build({
+  /** @type {Options} */
+  const common = {
     absWorkingDir: root,
     outdir,
     bundle: true,
@@ -71,15 +117,14 @@ async function bundle(name) {
     // The glue must come from the toolchain that compiled the core.
     alias: { 'go-wasm-exec': join(go('env', 'GOROOT'), 'lib/wasm/wasm_exec.js') },
     define: { WASMSCOPE_VERSION: JSON.stringify(version) },
-    ...target.options,
-  });
+  };
+  await Promise.all([target.options, target.worker].map((options) => build({ ...common, ...options })));
   cpSync(core, join(outdir, 'core.wasm'));
   for (const [from, to] of Object.entries(target.copy)) cpSync(join(root, from), join(outdir, to), { recursive: true });
 }
 
 try {
-  if (!flags['no-core']) go('build', '-trimpath', '-buildvcs=false', '-ldflags=-s -w', '-o', core, './wasm_exec');
-  await Promise.all((positionals.length > 0 ? positionals : Object.keys(targets)).map(bundle));
+  for (const name of positionals.length > 0 ? positionals : Object.keys(targets)) await bundle(name);
 } catch (error) {
   console.error(`bundle: ${error instanceof Error ? error.message : error}`);
   process.exitCode = 1;

@@ -3,6 +3,8 @@ package debugger
 import (
 	"context"
 	"slices"
+
+	"github.com/wasmscope/wasmscope/objfile"
 )
 
 // DevTools knows a module only by its script's URL, so a guest session has to find it by that too.
@@ -31,4 +33,14 @@ func (s *Session) AcquireModule(ctx context.Context, url string) *Module {
 		}
 	}
 	return nil
+}
+
+// IsAt reports whether a breakpoint that was set at an offset in the module would stop at the frame's instruction.
+func (f *Frame) IsAt(offset objfile.FileOffset) bool {
+	if f.JavaScript || f.code.problem() != nil {
+		return false
+	}
+	requested, inCode := f.Module.wasm.CodeOffset(offset)
+	actual, ok := f.code.breakable(requested)
+	return inCode && ok && actual == f.Offset
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/wasmscope/wasmscope/debugger"
-	"github.com/wasmscope/wasmscope/objfile"
 )
 
 // DevTools binds gutter breakpoints while a module already runs, and does not say when it is done.
@@ -54,14 +53,6 @@ func (t *Tab) holdStart(ctx context.Context, module *debugger.Module) {
 			return
 		}
 	}
-}
-
-// breaksAt reports whether DevTools was given an instruction for a breakpoint.
-func (p *Plugin) breaksAt(module *debugger.Module, offset objfile.CodeOffset) bool {
-	handed, _ := p.handedOver(module)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return slices.ContainsFunc(handed, func(m *rawModule) bool { return m.breakpoints[offset] })
 }
 
 // bindingIsOver also returns the expected files that DevTools turned out to have no breakpoints in.

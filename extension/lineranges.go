@@ -44,21 +44,14 @@ func (p *Plugin) SourceLocationToRawLocation(at SourceLocation) []RawRange {
 	} else {
 		spans = breakpointSpans(m.symbols, path, at.LineNumber+1, at.ColumnNumber+1)
 	}
-	if at.ColumnNumber >= 0 {
-		p.mu.Lock()
-		for _, span := range spans {
-			m.breakpoints[span.Start] = true
-		}
-		p.mu.Unlock()
-	}
-	if last.source == at && !slices.ContainsFunc(spans, func(s symbols.Span) bool { return s.Contains(last.offset) }) {
-		spans = append(spans, restOfLine(m.symbols, last.offset))
+	if p.tab != nil {
+		p.noteBreakpoint(m, path, spans)
 	}
 	if last.source == at {
 		p.expectStep(m, last.offset, debugger.StepInto) // Step over shows itself by a further question.
-	}
-	if p.tab != nil && len(spans) > 0 {
-		p.tab.noteGutterUse(path)
+		if !slices.ContainsFunc(spans, func(s symbols.Span) bool { return s.Contains(last.offset) }) {
+			spans = append(spans, restOfLine(m.symbols, last.offset))
+		}
 	}
 	return m.ranges(spans)
 }

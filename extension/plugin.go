@@ -26,7 +26,8 @@ type Plugin struct {
 	environment Environment
 	modules     map[string]*rawModule
 	lastCall    time.Time
-	evaluated   frameKey // where DevTools last evaluated
+	evaluated   frameKey                               // where DevTools last evaluated
+	given       map[string]map[objfile.FileOffset]bool // for breakpoints, by module URL, in any build
 	step        expectedStep
 
 	reading sync.Mutex // held while values are read; guards the rest
@@ -56,6 +57,7 @@ func NewPlugin(download Download, reader Reader) *Plugin {
 	p := &Plugin{
 		download: download, reader: reader, cache: debugger.NewCache(symbols.Options{}),
 		environment: Environment{FileAccess: true}, modules: map[string]*rawModule{},
+		given: map[string]map[objfile.FileOffset]bool{},
 	}
 	p.cache.SetOptionsFor(func(moduleURL, pageURL string) symbols.Options {
 		a := p.accessFor(moduleURL, pageURL)

@@ -26,6 +26,9 @@ type shownFrame struct {
 }
 
 func (t *Tab) stopped(ctx context.Context, stop *debugger.Stop) {
+	if t.passStaleBreakpoint(ctx, stop) {
+		return
+	}
 	t.showing.Lock()
 	defer t.showing.Unlock()
 	t.selectFrame(ctx, shownFrame{stop: stop, index: stop.Focus})

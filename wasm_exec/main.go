@@ -4,7 +4,7 @@
 // worker for the extension, the standalone page and Node.
 //
 // It is the only Go code that touches JavaScript. Each face has one file here that registers its
-// plain Go methods with handle.
+// plain Go methods with handle. The build tags nopage and noextension each leave one face out.
 package main
 
 import "runtime/debug"

@@ -34,6 +34,7 @@ export function serveAttachment(core: Core, tabId: number): void {
   }
 
   core.on('tab.attach', () => {
+    if (!tabId) throw new Error('this DevTools window does not inspect a tab');
     detach();
     const opened = chrome.runtime.connect({ name: String(tabId) });
     port = opened;
@@ -42,7 +43,10 @@ export function serveAttachment(core: Core, tabId: number): void {
       opened.onDisconnect.addListener(() => {
         const reason = chrome.runtime.lastError?.message ?? 'the service worker stopped';
         reject(new Error(reason));
-        if (port === opened) lose(reason);
+        if (port !== opened) return;
+        lose(reason);
+        // Nobody would be left to end the attachment when DevTools closes.
+        chrome.debugger.detach({ tabId }).catch(() => {});
       });
     });
   });

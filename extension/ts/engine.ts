@@ -55,8 +55,12 @@ export class Engine {
       addRawModule: async (...args) => {
         await this.configure();
         const answer = await plugin.addRawModule(...args);
-        if (Array.isArray(answer)) sources.renew(answer);
+        if (Array.isArray(answer)) sources.addModule(args[0], answer);
         return answer;
+      },
+      removeRawModule: (id) => {
+        sources.removeModule(id);
+        return plugin.removeRawModule(id);
       },
       getMappedLines: (rawModuleId, sourceFileURL) => {
         sources.fill({ rawModuleId, sourceFileURL });

@@ -11,13 +11,17 @@ type Resource = chrome.devtools.inspectedWindow.Resource;
 const standIn = '// wasmscope is looking for this file…\n';
 /** Beyond this many, a missing file is sought only when the program stops in it or it has a breakpoint. */
 const maxStandIns = 5000;
+const recheckMs = 2000;
 
 /** One of DevTools' sources. Its changes take turns. */
 class Source {
   #resource: Resource;
   #loads: Promise<boolean> | undefined;
   #turn: Promise<unknown> = Promise.resolve();
-  #wanted = false;
+  #wantedAt: number | undefined;
+  #replaced = false;
+  /** Each worker lists a copy. DevTools shows the oldest, which goes when its worker does. */
+  hasCopies = false;
 
   constructor(resource: Resource) {
     this.#resource = resource;
@@ -30,19 +34,25 @@ class Source {
   }
 
   offerStandIn(): Promise<unknown> {
-    return this.#replace(async () => (this.#wanted ? undefined : standIn));
+    return this.#replace(async () => (this.#wantedAt ? undefined : standIn));
   }
 
   fill(text: () => Promise<string>): void {
-    if (!this.#wanted) void this.#replace(text);
-    this.#wanted = true;
+    if (this.#wantedAt) {
+      if (!this.hasCopies || !this.#replaced || Date.now() - this.#wantedAt < recheckMs) return;
+      this.#loads = undefined;
+    }
+    this.#wantedAt = Date.now();
+    void this.#replace(text);
   }
 
   #replace(text: () => Promise<string | undefined>): Promise<unknown> {
     this.#turn = this.#turn
       .then(async () => {
         const content = (await this.loads()) ? undefined : await text();
-        if (content !== undefined) await new Promise((done) => this.#resource.setContent(content, true, done));
+        if (content === undefined) return;
+        this.#replaced = true;
+        await new Promise((done) => this.#resource.setContent(content, true, done));
       })
       .catch(() => {}); // The module has gone, and its sources with it.
     return this.#turn;
@@ -51,6 +61,7 @@ class Source {
 
 export class Sources {
   #core: Core;
+  #modules = new Map<string, string[]>();
   #listed = new Map<string, Source>();
   /** What the plugin was asked about before DevTools announced it, by URL. */
   #early = new Map<string, SourceLocation>();
@@ -69,15 +80,27 @@ export class Sources {
     else this.#early.set(source.sourceFileURL, source);
   }
 
-  /** Forgets the sources that DevTools is about to list afresh. */
-  renew(urls: string[]): void {
-    for (const url of urls) this.#listed.delete(url);
+  addModule(id: string, urls: string[]): void {
+    this.#modules.set(id, urls);
+  }
+
+  /** Forgets the sources that only this module had, as DevTools does. */
+  removeModule(id: string): void {
+    this.#modules.delete(id);
+    const left = new Set([...this.#modules.values()].flat());
+    for (const known of [this.#listed, this.#early]) {
+      for (const url of known.keys()) if (!left.has(url)) known.delete(url);
+    }
   }
 
   #add(resource: Resource): void {
     const { url, type } = resource as Resource & { type: string };
-    // A worker lists the same sources again, but DevTools shows the first copy.
-    if (!/^(file|wasmscope):/.test(url) || type !== 'sm-script' || this.#listed.has(url)) return;
+    if (!/^(file|wasmscope):/.test(url) || type !== 'sm-script') return;
+    const listed = this.#listed.get(url);
+    if (listed) {
+      listed.hasCopies = true;
+      return;
+    }
     this.#listed.set(url, new Source(resource));
     const early = this.#early.get(url);
     this.#early.delete(url);

@@ -8,7 +8,7 @@ export function startCore(): Core {
   return new Core({
     compile: async () => new WebAssembly.Module(readFileSync(new URL('core.wasm', import.meta.url))),
     spawn(receive, fail) {
-      const worker = new Worker(new URL('core-worker.mjs', import.meta.url), { execArgv: [] });
+      const worker = new Worker(new URL('core-worker.cjs', import.meta.url), { execArgv: [] });
       worker.on('message', receive);
       worker.on('error', (error) => fail(describeError(error)));
       return {
