@@ -28,8 +28,8 @@ func filesUnder(t testing.TB, folder string) (files []string) {
 	return files
 }
 
-// serveFolders serves src, mapped and one debug file. Every file outside them holds "private".
-func serveFolders(t *testing.T) (server runningServer, dir string) {
+// serveRoots serves src, mapped and one debug file. Every file outside them holds "private".
+func serveRoots(t *testing.T) (server runningServer, dir string) {
 	dir = t.TempDir()
 	must(t, fixture.Shell(dir, `
 		mkdir -p src/sub 'src/a b' src-private outside mapped debug
@@ -54,7 +54,7 @@ func (s runningServer) read(t testing.TB, route, location string, headers ...str
 }
 
 func TestOnlyFilesUnderTheRootsAreServed(t *testing.T) {
-	server, dir := serveFolders(t)
+	server, dir := serveRoots(t)
 	base := folderURL(t, dir)
 	for path, want := range map[string]string{
 		"src/a.c": "src/a.c", "src/sub/../a.c": "src/a.c", "src/a%20b/c%23.c": "src/a b/c#.c", "src/inner-link.c": "src/sub/b.c",
@@ -86,7 +86,7 @@ func TestOnlyFilesUnderTheRootsAreServed(t *testing.T) {
 }
 
 func TestListingStaysUnderTheRoots(t *testing.T) {
-	server, dir := serveFolders(t)
+	server, dir := serveRoots(t)
 	if got := server.read(t, "list", folderURL(t, dir+"/src")); !strings.Contains(got.body, "sub/b.c") || strings.Contains(got.body, "/p.c") {
 		t.Errorf("the root: %+v", got)
 	}
@@ -98,7 +98,7 @@ func TestListingStaysUnderTheRoots(t *testing.T) {
 }
 
 func TestNoPathLeavesTheRoots(t *testing.T) {
-	server, dir := serveFolders(t)
+	server, dir := serveRoots(t)
 	parts := rapid.SampledFrom([]string{"..", ".", "", "%2e%2e", "src", "sub", "up", "folder-link", "outside", `..\`})
 	names := rapid.SampledFrom([]string{"top.c", "p.c", "a.c", "file-link.c"})
 	rapid.Check(t, func(rt *rapid.T) {

@@ -222,9 +222,9 @@ func (d debuggee) run(id, script string) {
 	d.conn.Start(tab.SessionID, "Runtime.evaluate", cdp.Params{"expression": script})
 }
 
-// serveGame serves the test program as a development server would, and returns its URL.
-func serveGame(t testing.TB) string {
-	files := http.FileServer(http.Dir(gameFile(t, "")))
+// serveFolder serves files as a development server would, and returns their URL.
+func serveFolder(t testing.TB, folder string) string {
+	files := http.FileServer(http.Dir(folder))
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Access-Control-Allow-Origin", "*")
 		files.ServeHTTP(w, r)

@@ -122,7 +122,10 @@ func TestDebugAPage(t *testing.T) {
 	p.hover("BONUS", "round")
 	p.WaitGone("#hover", "")
 
-	// Editing through the console shows everywhere.
+	// An edit, in the tree or through the console, shows everywhere.
+	p.Mouse(p.Centre(variables, "gain"), "left", 2)
+	p.enter("[data-section=variables] input", "77")
+	p.waitValues("gain = 77")
 	p.enter("[data-section=watches] input", "*player")
 	p.enter("#prompt", "gain = 1000")
 	p.WaitText(variables, "gain: 1000")
@@ -167,6 +170,12 @@ func TestDebugAPage(t *testing.T) {
 	p.Screenshot("page-palette")
 	p.Press("Enter")
 	p.WaitText(".cm-activeLine", "static int bonus")
+	p.Click(status, "")
+	p.Press("Control+f")
+	p.Type("divisor")
+	p.Press("End", "Enter")
+	p.WaitText(".cm-activeLine", "int crash")
+	p.Screenshot("page-find")
 	p.Click("#show-keys", "")
 	p.WaitText("#keys", "Step over", "F10")
 	p.Screenshot("page-keys")
@@ -244,6 +253,28 @@ func TestCompactedBuildShowsBothOffsets(t *testing.T) {
 	if !strings.Contains(lineAt(cells[2]), want) || strings.Contains(lineAt(cells[1]), want) {
 		t.Errorf("the row %q does not have %s at its expanded offset alone", cells, want)
 	}
+}
+
+func TestSplitDWARFServedAndDropped(t *testing.T) {
+	dir := fixture.Build(t, "testdata/game", `
+		$CC -g -gdwarf-5 -gsplit-dwarf -c game.c
+		wasm-ld-22 --no-entry --allow-undefined game.o -o game.debug.wasm
+		llvm-dwp-22 game.dwo -o game.debug.wasm.dwp
+		rm game.dwo
+		llvm-strip-22 --strip-debug game.debug.wasm -o game.wasm
+		printf '\0\x24\x13external_debug_info\x0fgame.debug.wasm' >> game.wasm`)
+	server := servePage(t, target(serveFolder(t, dir)+"/game.html"))
+	server.breakAt(t, fmt.Sprint("game.c:", gameLine(t, "game.c", "REPORT")))
+	p := openPage(t, server.URL)
+	p.pausedAt("game.c", "REPORT")
+	p.WaitText(variables, "score: 220")
+
+	p.Click(".target", "")
+	p.WaitText(".dropzone", "")
+	p.ChooseFiles(chooser, dir+"/game.debug.wasm.dwp", dir+"/game.wasm", dir+"/game.debug.wasm")
+	p.WaitText(types, "Player")
+	p.WaitText(".target", "game.wasm")
+	p.WaitGone(stack, "")
 }
 
 func TestRustAndCppAreHighlighted(t *testing.T) {

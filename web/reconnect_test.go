@@ -113,7 +113,7 @@ func TestANewerSavedFormatIsLeftAlone(t *testing.T) {
 }
 
 func TestAttachPickATabAndLeaveItRunning(t *testing.T) {
-	site, browser := serveGame(t), startDebuggee(t)
+	site, browser := serveFolder(t, gameFile(t, "")), startDebuggee(t)
 	game := browser.open(site+"/game.html", "The game")
 	server := servePage(t, Config{Launch: launch.Options{Attach: browser.address}})
 	p := openPage(t, server.URL)

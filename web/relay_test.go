@@ -123,7 +123,7 @@ func TestRelayKeepsToALaunchedTarget(t *testing.T) {
 }
 
 func TestRelayKeepsToTheChosenTab(t *testing.T) {
-	site, browser := serveGame(t), startDebuggee(t)
+	site, browser := serveFolder(t, gameFile(t, "")), startDebuggee(t)
 	address, chosen, other := browser.address, browser.open(site+"/game.html", "game.html"), browser.open(site+"/rules.h", "rules.h")
 	server := serve(t, Config{Launch: launch.Options{Attach: address, Tab: "game.html"}})
 

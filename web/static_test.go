@@ -132,7 +132,7 @@ func TestADroppedModuleCannotCallHome(t *testing.T) {
 }
 
 func TestConnectWithoutAServer(t *testing.T) {
-	host, site := hostStatically(t), serveGame(t)
+	host, site := hostStatically(t), serveFolder(t, gameFile(t, ""))
 	p := openPage(t, host.url)
 	p.enter("#address", "localhost:9222")
 	p.WaitText("#connect .ws-error", "the whole ws:// address")

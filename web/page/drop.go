@@ -98,7 +98,9 @@ func (w *workspace) openDropped() error {
 		w.page.read(func() { delete(w.dropped, droppedURL(file.Name)) })
 	}
 	for _, file := range w.droppedWasm() {
-		if len(stripped) > 0 && hasDWARF(file) {
+		if slices.ContainsFunc(stripped, func(m *debugger.Module) bool { return hasFound(m, file) }) {
+			continue
+		} else if len(stripped) > 0 && hasDWARF(file) {
 			if err := w.offerDebugFile(file, stripped); err != nil {
 				reject(file, err)
 			}
@@ -146,6 +148,12 @@ func (w *workspace) droppedWasm() []File {
 		}
 	}
 	return append(bare, described...)
+}
+
+// hasFound reports that a module has named a file as its debug file, and taken it.
+func hasFound(m *debugger.Module, file File) bool {
+	found, err := m.Symbols()
+	return err == nil && found.DebugURL == droppedURL(file.Name)
 }
 
 func hasDWARF(file File) bool {

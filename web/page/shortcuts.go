@@ -36,6 +36,7 @@ var shortcuts = []Shortcut{
 	{[]string{"Ctrl+KeyP", "Ctrl+KeyO"}, "find-file", false, "Go to a file"},
 	{[]string{"Ctrl+Shift+KeyO"}, "find-function", false, "Go to a function"},
 	{[]string{"Ctrl+KeyG"}, "find-line", false, "Go to a line"},
+	{[]string{"Ctrl+KeyF"}, "find", false, "Find in the file"},
 	{[]string{"Alt+KeyW"}, "close", false, "Close the file"},
 	{[]string{"Shift+Slash"}, "keys", false, "Show these keys"},
 }
@@ -65,7 +66,7 @@ func renderShortcuts() g.Node {
 	}
 	return g.Group{
 		h.H2(g.Text("Keyboard shortcuts")),
-		h.Dl(g.Map(shortcuts, row), row(Shortcut{Keys: []string{"Ctrl+KeyF"}, label: "Find in the file"})),
+		h.Dl(g.Map(shortcuts, row)),
 		h.P(dim("On a Mac, Command works as Ctrl.")),
 		h.Div(h.Class("buttons"), button("Close", h.Data("close-dialog", ""))),
 	}

@@ -63,6 +63,8 @@ func (w *workspace) status() (state, style, detail string) {
 		return "Connecting", "", ""
 	case slices.ContainsFunc(l.session.Threads(), func(t *debugger.Thread) bool { return t.State() == debugger.Pausing }):
 		return "Pausing", "running", "it stops when it next runs any code"
+	case l.greeting.Description.Headless && !l.greeting.Description.Hosted:
+		return "Running", "running", "without a window; --headed gives it one"
 	}
 	return "Running", "running", ""
 }

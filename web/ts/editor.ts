@@ -1,6 +1,6 @@
 // The read-only source view.
 import { standardKeymap } from '@codemirror/commands';
-import { search, searchKeymap } from '@codemirror/search';
+import { openSearchPanel, search, searchKeymap } from '@codemirror/search';
 import { EditorState, type Extension, type StateEffect } from '@codemirror/state';
 import {
   type BlockInfo,
@@ -51,6 +51,10 @@ export class Editor {
 
   focus(): void {
     this.#enqueue(() => this.#view.focus());
+  }
+
+  find(): void {
+    if (this.#shown !== 0) openSearchPanel(this.#view);
   }
 
   show(marks: Marks): void {

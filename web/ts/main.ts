@@ -54,6 +54,7 @@ const local: Record<string, () => void> = {
   'find-file': () => palette.open(''),
   'find-function': () => palette.open('@'),
   'find-line': () => palette.open(':'),
+  find: () => editor.find(),
   keys: () => element<HTMLDialogElement>('#keys').showModal(),
   console: () => tell('web.do', { name: 'tool', text: 'console' }).then(() => element('#prompt').focus()),
   evaluate: () => send({ name: 'evaluate', text: editor.cursor.text }),

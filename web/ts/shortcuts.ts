@@ -15,9 +15,12 @@ export function bindShortcuts(table: () => Shortcut[], run: (command: string) =>
     (event) => {
       const name = nameOf(event);
       const { mode } = document.body.dataset;
-      const typing = closest(event, 'input, textarea') && event.key.length === 1 && !name.startsWith('Ctrl');
+      const plain = !name.startsWith('Ctrl') || event.getModifierState('AltGraph');
+      const typing = closest(event, 'input, textarea') && event.key.length === 1 && plain;
       const shortcut = table().find(({ keys, live }) => keys.includes(name) && (!live || mode === 'debug'));
-      if (!shortcut || typing || mode === 'start') return;
+      // With no source on show, the browser's own search is the useful one.
+      const idle = mode === 'start' || (mode === 'tools' && shortcut?.command === 'find');
+      if (!shortcut || typing || idle) return;
       event.preventDefault();
       event.stopPropagation();
       run(shortcut.command);
