@@ -4,6 +4,7 @@ package debugger_test
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -189,5 +190,29 @@ func TestLargeModuleIsFetchedOnce(t *testing.T) {
 	r.collect(2, "n")
 	if fetches := ours.Load(); fetches != 1 {
 		t.Errorf("the debugger fetched the module %d times", fetches)
+	}
+}
+
+// The window is drawn off screen, so that the test needs no display.
+func TestHeadedBrowser(t *testing.T) {
+	chrome := launch.ChromeOptions{Headed: true, Flags: []string{"--ozone-platform=headless"}}
+	r := start(t, pages(t), launch.Options{Target: "start.html", Chrome: chrome}, "scale")
+	r.expect(r.stop(), "n", "21")
+	if agent, err := r.EvaluateJavaScript(r.ctx, "navigator.userAgent"); err != nil || strings.Contains(fmt.Sprint(agent), "Headless") {
+		t.Errorf("the browser is %v, %v", agent, err)
+	}
+}
+
+func TestDialogsAndDebuggerStatementsDoNotHangAPage(t *testing.T) {
+	r := start(t, pages(t), launch.Options{Target: "idle.html"})
+	r.printed("ready")
+	r.inPage("debugger; console.log('typed', prompt('Input:'))")
+	r.resume(r.stop())
+	for !strings.Contains(r.output, "typed null") {
+		event, err := r.Next(r.ctx)
+		r.must(err)
+		if output, ok := event.(debugger.Output); ok {
+			r.output += output.Text
+		}
 	}
 }

@@ -136,52 +136,61 @@ func (p *pause) leave(st *step, method string, params any) (*cdp.Pending, error)
 // handle decides whether the pause is a stop, and otherwise ends it.
 func (p *pause) handle() {
 	t, s := p.thread, p.thread.session
+	holding := p.has("instrumentation")
 	s.mu.Lock()
 	st, request, exited := t.step, t.pausing, s.exited
-	if request == pauseUnwanted && !p.has("instrumentation") {
+	if request == pauseUnwanted && !holding {
 		t.pausing = notPausing
 	}
 	s.mu.Unlock()
 
-	if p.has("instrumentation") && s.options.Guest {
+	switch {
+	case holding && s.options.Guest:
 		p.holdAsGuest(st)
-		return
-	} else if p.has("instrumentation") {
+	case holding:
 		p.holdStart()
-		_, _ = p.leave(st, "Debugger.resume", nil) // V8 keeps a step going through this kind of pause.
-		return
+		_, _ = p.leave(st, resumeMethod, nil) // V8 keeps a step going through this kind of pause.
+	case p.has("Break on start") && !s.options.Guest:
+		if s.options.Target.Launched {
+			// A process that Node forks inherits its flags, and would wait for a debugger of its own.
+			t.start("Runtime.evaluate", cdp.Params{"expression": `process.execArgv = process.execArgv.filter(a => !a.startsWith("--inspect"))`})
+		}
+		p.resume()
+	case exited, len(p.CallFrames) == 0 && !request.wanted():
+		p.resume()
+	default:
+		if stop := p.judge(st, request); stop != nil {
+			p.publish(stop)
+		}
 	}
-	if p.has("Break on start") && s.options.Target.Launched {
-		// A process that Node forks inherits its flags, and would wait for a debugger of its own.
-		t.start("Runtime.evaluate", cdp.Params{"expression": `process.execArgv = process.execArgv.filter(a => !a.startsWith("--inspect"))`})
-	}
+}
+
+func (p *pause) resume() { _, _ = p.leave(nil, resumeMethod, nil) }
+
+// judge returns the stop that the pause amounts to, or moves the thread on and returns nil.
+func (p *pause) judge(st *step, request pauseRequest) (stop *Stop) {
 	threw := p.has("exception") || p.has("promiseRejection")
 	ours := len(p.HitBreakpoints) > 0
-	var stop *Stop
-	switch {
-	case exited || len(p.CallFrames) == 0:
-	case threw:
+	guest := p.thread.session.options.Guest
+	if threw {
 		stop = p.judgeThrow()
-	case ours || st != nil || p.has("step"):
+	} else if len(p.CallFrames) > 0 && (ours || st != nil || p.has("step")) {
 		stop = p.judgeBreakpoints()
 	}
 	switch {
 	case stop != nil:
+		return stop
 	case request.wanted() && (st == nil || request != pauseWithOthers): // Another thread's stop lets a step finish.
-		stop = &Stop{Reason: ReasonPause, requested: true}
-	case st != nil && !exited && len(p.CallFrames) > 0:
-		if stop = st.advance(p, threw); stop == nil {
-			return
-		}
-	case s.options.Guest && !ours && p.has("step"):
-		stop = &Stop{Reason: ReasonStep}
-	case s.options.Guest && !ours, !ours && !threw && !exited && request == notPausing && !p.has("Break on start"):
-		stop = &Stop{Reason: ReasonPause} // Another client's doing, or a debugger statement.
-	default:
-		_, _ = p.leave(nil, "Debugger.resume", nil)
-		return
+		return &Stop{Reason: ReasonPause, requested: true}
+	case st != nil && len(p.CallFrames) > 0:
+		return st.advance(p, threw)
+	case guest && !ours && p.has("step"):
+		return &Stop{Reason: ReasonStep}
+	case !ours && (guest || !threw && request == notPausing):
+		return &Stop{Reason: ReasonPause} // Another client's doing, or a debugger statement.
 	}
-	p.publish(stop)
+	p.resume()
+	return nil
 }
 
 // holdStart waits until a script that is about to run has its breakpoints.
@@ -219,7 +228,7 @@ func (p *pause) publish(stop *Stop) {
 	}
 
 	if !p.record(stop) {
-		_, _ = p.leave(nil, "Debugger.resume", nil)
+		p.resume()
 	} else if !stop.withOthers {
 		s.pauseOthers()
 	}

@@ -178,8 +178,10 @@ func (st *step) endsAt(code *code, offset objfile.CodeOffset, depth int) (hidden
 	if st.kind == StepOut || !statement {
 		return 0, false
 	}
-	if here.Line != 0 && (here.Line != from.Line || here.File != from.File) {
-		return level, true // Even in a library: the user has chosen to be there.
+	// A library's macro is passed like its functions, unless the user has chosen to stand in a library.
+	moved := here.Line != 0 && (here.Line != from.Line || here.File != from.File)
+	if moved && (!st.skip.skips(here.Position) || st.skip.skips(from.Position)) {
+		return level, true
 	}
 	if st.kind == StepInto {
 		for inner := level - 1; inner >= 0; inner-- {

@@ -98,7 +98,7 @@ func (stop *Stop) Done() <-chan struct{} { return stop.pause.ctx.Done() }
 
 // Resume lets the thread run on.
 func (stop *Stop) Resume(ctx context.Context) error {
-	return stop.leave(ctx, nil, "Debugger.resume", nil)
+	return stop.leave(ctx, nil, resumeMethod, nil)
 }
 
 func (stop *Stop) leave(ctx context.Context, st *step, method string, params any) error {

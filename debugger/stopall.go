@@ -85,6 +85,6 @@ func (s *Session) releaseOthers() {
 	}
 	s.mu.Unlock()
 	for _, p := range held {
-		_, _ = p.leave(nil, "Debugger.resume", nil)
+		p.resume()
 	}
 }

@@ -92,6 +92,9 @@ func StartChrome(ctx context.Context, options ChromeOptions) (*Chrome, error) {
 	}
 	if err != nil {
 		c.Close()
+		if options.Headed && runtime.GOOS == "linux" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
+			return nil, errors.New("there is no display for Chrome's window: set DISPLAY, or leave out --headed")
+		}
 		return nil, fmt.Errorf("cannot start %s: %w%s", path, err, c.lastWords())
 	}
 	return c, nil

@@ -17,7 +17,7 @@ import (
 const (
 	defaultRunTimeout = 30 * time.Second
 	// lastLookTime is how long a program that has run out of time gets to say where it is.
-	lastLookTime = time.Second
+	lastLookTime = 2 * time.Second
 )
 
 var errRunTimeout = errors.New("timed out")
