@@ -29,7 +29,7 @@ type sizedType struct {
 
 func (f *Frame) sizedArray(t *debuginfo.Type, depth int) (sizedType, error) {
 	array := t.Unaliased()
-	if array.Kind != debuginfo.KindArray || depth == debuginfo.MaxTypeDepth {
+	if array.Kind != debuginfo.KindArray || depth == maxNesting {
 		return sizedType{Type: t}, nil
 	}
 	elem, err := f.sizedArray(array.Elem(), depth+1)

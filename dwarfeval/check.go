@@ -202,16 +202,15 @@ func (p *Program) bindingsIn(function *debuginfo.Scope) map[uint32][]binding {
 
 // eachPiece visits every piece of every location of the variables in and under a scope.
 func eachPiece(scope *debuginfo.Scope, visit func(debuginfo.Entry, debuginfo.Location, sitePiece)) {
-	for _, variable := range variablesUnder(nil, scope.Entry) {
-		list, _ := variable.Locations(debuginfo.AttrLocation) // damage is reported when the variable is read
-		for _, l := range list {
-			pieces, _ := piecesOf(l)
-			for _, piece := range pieces {
-				visit(variable, l, piece)
+	for pending := []*debuginfo.Scope{scope}; len(pending) > 0; pending = append(pending[1:], pending[0].Children...) {
+		for _, variable := range variablesUnder(nil, pending[0].Entry) {
+			list, _ := variable.Locations(debuginfo.AttrLocation) // damage is reported when the variable is read
+			for _, l := range list {
+				pieces, _ := piecesOf(l)
+				for _, piece := range pieces {
+					visit(variable, l, piece)
+				}
 			}
 		}
-	}
-	for _, child := range scope.Children {
-		eachPiece(child, visit)
 	}
 }

@@ -58,19 +58,30 @@ func (f *Frame) holdsBitField(t *debuginfo.Type, p sitePiece) bool {
 		return false
 	}
 	l, err := f.program.layouts.Of(t)
-	budget := maxMembers
-	return err == nil && meetsBitField(l, p.span(l.Size), &budget)
+	return err == nil && meetsBitField(l, p.span(l.Size))
 }
 
-func meetsBitField(l *layout.Layout, span layout.Span, budget *int) bool {
-	if *budget--; l == nil || *budget < 0 {
-		return false
+func meetsBitField(l *layout.Layout, span layout.Span) bool {
+	type part struct {
+		*layout.Layout
+		span layout.Span
 	}
-	if l.Elem != nil && l.Elem.Size > 0 {
-		return meetsBitField(l.Elem, layout.Span{BitSize: 8 * l.Elem.Size}, budget)
+	parts := []part{{l, span}}
+	for i := 0; i < min(len(parts), maxMembers); i++ {
+		p := parts[i]
+		if p.Elem != nil {
+			parts = append(parts, part{p.Elem, layout.Span{BitSize: 8 * p.Elem.Size}})
+		}
+		for _, m := range p.Members {
+			within := layout.Span{BitOffset: p.span.BitOffset - m.BitOffset, BitSize: p.span.BitSize}
+			switch {
+			case within.End() <= 0 || within.BitOffset >= m.BitSize:
+			case m.Role == layout.BitField:
+				return true
+			case m.Layout != nil && len(parts) < maxMembers:
+				parts = append(parts, part{m.Layout, within})
+			}
+		}
 	}
-	return slices.ContainsFunc(l.Members, func(m layout.Member) bool {
-		within := layout.Span{BitOffset: span.BitOffset - m.BitOffset, BitSize: span.BitSize}
-		return within.End() > 0 && within.BitOffset < m.BitSize && (m.Role == layout.BitField || meetsBitField(m.Layout, within, budget))
-	})
+	return false
 }

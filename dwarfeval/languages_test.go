@@ -62,3 +62,7 @@ func TestSideModule(t *testing.T) {
 	}
 	playBuilds(t, "side", build{"embedded", recipe(""), "a.js"}, build{"split", recipe("-gdwarf-5 -gsplit-dwarf"), "a.js"})
 }
+
+func TestModernCPP(t *testing.T) {
+	pausetest.Play(t, "testdata/modern", "$CXX -std=c++20 -g modern.cpp -o a.wasm", "a.wasm")
+}

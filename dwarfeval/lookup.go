@@ -74,22 +74,17 @@ func (f *Frame) local(name string) (Variable, bool) {
 	return variables[i], true
 }
 
-// memberOfThis finds a member of the object whose method this is, or a lambda's capture. It may return nil.
+// memberOfThis finds a member of the object whose method this is. It may return nil.
 func (f *Frame) memberOfThis(name string) *Value {
 	this, ok := f.local("this")
 	if !ok || f.Language() != debuginfo.LanguageCPP {
 		return nil
 	}
-	object := f.Read(this).Deref()
-	member := object.member(name)
-	for _, captured := range []string{"this", "__this"} {
-		if outer := object.member(captured); errors.Is(member.Err, ErrNotFound) && outer.exists() {
-			if outer.Type.Unaliased().Kind == debuginfo.KindPointer {
-				outer = outer.Deref()
-			}
-			member = outer.member(name)
-		}
+	object := f.Read(this)
+	if !object.Type.Unaliased().IsRecord() { // a lambda may capture the object itself
+		object = object.Deref()
 	}
+	member := object.member(name)
 	if errors.Is(member.Err, ErrNotFound) || object.Type.Underlying().IsIncomplete() {
 		return nil
 	}

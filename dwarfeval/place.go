@@ -25,6 +25,9 @@ var errNoPlace = errors.New("it is not in one certain place here")
 // is the place of the pointer. It fails for a variable that is in pieces,
 // computed, uncertain or optimised out.
 func (f *Frame) Place(v Variable) (Place, error) {
+	if v.capture != nil {
+		return v.capture.place(f)
+	}
 	where, err := f.siteOf(v)
 	switch {
 	case err != nil:

@@ -12,6 +12,9 @@ import (
 
 // Read returns the value of one of the frame's variables.
 func (f *Frame) Read(v Variable) *Value {
+	if v.capture != nil {
+		return v.capture.read(f).Named(v.Name)
+	}
 	t := v.Type()
 	source := Value{frame: f}
 	var s storage

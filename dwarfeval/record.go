@@ -14,6 +14,9 @@ import (
 // maxMembers bounds the members, bases included, that are searched or listed for one record.
 const maxMembers = 1 << 16
 
+// maxNesting bounds recursion through bases, members and dimensions. A browser Worker's stack is small.
+const maxNesting = 48
+
 // memberPath leads from a record to a member, through bases and anonymous members.
 type memberPath []debuginfo.Member
 
@@ -33,7 +36,7 @@ func flatten(t *debuginfo.Type) []memberPath {
 	var visit func(t *debuginfo.Type, path memberPath)
 	visit = func(t *debuginfo.Type, path memberPath) {
 		for _, m := range t.Underlying().Members() {
-			if budget--; budget < 0 || len(path) == debuginfo.MaxTypeDepth {
+			if budget--; budget < 0 {
 				return
 			}
 			if m.IsVirtual {
@@ -42,7 +45,7 @@ func flatten(t *debuginfo.Type) []memberPath {
 				}
 				virtualBases[m.Type.Name()] = true
 			}
-			if longer := append(slices.Clip(path), m); isTransparent(m) && !m.Type.Underlying().IsIncomplete() {
+			if longer := append(slices.Clip(path), m); isTransparent(m) && len(path) < maxNesting && !m.Type.Underlying().IsIncomplete() {
 				visit(m.Type, longer)
 			} else {
 				paths = append(paths, longer)

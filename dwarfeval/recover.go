@@ -3,6 +3,7 @@ package dwarfeval
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval/flow"
@@ -68,6 +69,10 @@ func (f *Frame) checkArrived(code *flow.Function, local uint32) error {
 func (f *Frame) arrivalOf(code *flow.Function, param debuginfo.Entry) (arrival, bool) {
 	function := f.function.Entry
 	if convention, ok := function.Uint(debuginfo.AttrCallingConvention); ok && convention != conventionNormal {
+		return arrival{}, false
+	}
+	// A clone, such as a coroutine's .resume, keeps the prototype but takes other arguments.
+	if strings.Contains(function.Attr(debuginfo.AttrLinkageName).Text(), ".") {
 		return arrival{}, false
 	}
 	params := slices.DeleteFunc(declaredIn(function), func(e debuginfo.Entry) bool { return e.Tag() != debuginfo.TagFormalParameter })

@@ -25,8 +25,9 @@ type Variable struct {
 	Name string
 	Kind VariableKind
 
-	entry debuginfo.Entry
-	scope *debuginfo.Scope
+	entry   debuginfo.Entry
+	scope   *debuginfo.Scope
+	capture *capture // set for what a lambda captures
 }
 
 // Type returns the variable's declared type.
@@ -53,7 +54,9 @@ func (f *Frame) Globals() []Variable {
 // isInternal reports whether a variable is the compiler's own business.
 func isInternal(e debuginfo.Entry) bool {
 	name := e.Name()
-	return name == "" || strings.HasSuffix(name, "{vtable}") || e.Tag() == debuginfo.TagVariable && e.Flag(debuginfo.AttrArtificial)
+	// Structured bindings and the members of a local anonymous union are artificial too, but have the user's names.
+	reserved := strings.HasPrefix(name, "__") || strings.Contains(name, "$")
+	return name == "" || strings.HasSuffix(name, "{vtable}") || reserved && e.Flag(debuginfo.AttrArtificial)
 }
 
 // scopes lists the call's scopes that hold the instruction, outermost first.
@@ -80,6 +83,7 @@ func (f *Frame) listVariables() []Variable {
 			variables = append(variables, v)
 		}
 	}
+	variables = f.withCaptures(variables)
 	slices.SortStableFunc(variables, func(a, b Variable) int { return cmp.Compare(a.Kind, b.Kind) })
 	f.renameHidden(variables)
 	return variables
