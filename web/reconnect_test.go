@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/wasmscope/wasmscope/internal/browsertest"
@@ -146,10 +147,11 @@ func TestAttachPickATabAndLeaveItRunning(t *testing.T) {
 func TestTheBrowserIsKilled(t *testing.T) {
 	// The request for the debug file never ends.
 	loading := make(chan struct{})
+	begin := sync.OnceFunc(func() { close(loading) })
 	files := http.FileServer(http.Dir(gameFile(t, "")))
 	stalling := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/slow.wasm" {
-			close(loading)
+			begin()
 			<-r.Context().Done()
 			return
 		}

@@ -51,7 +51,7 @@ func (w *workspace) resumeOrPause() error {
 func (w *workspace) restart() error {
 	l, _ := w.state()
 	w.page.change(func() { w.page.problem = "" })
-	if target := l.greeting.Description; l.session != nil && !(target.Node && target.Launched) {
+	if target := l.greeting.Description; l.session != nil && (!target.Node || !target.Launched) {
 		w.panel.Print("note", "restarted")
 		return l.session.Restart(w.ctx)
 	}

@@ -15,6 +15,7 @@ import (
 
 // Page is one open debugger page. Its methods may block, and are safe for concurrent use.
 type Page struct {
+	ctx    context.Context
 	host   Host
 	server server
 
@@ -28,10 +29,11 @@ type Page struct {
 }
 
 // Start shows the first screen of the page at a URL, and connects to the server's target if it has one.
+// The page lasts as long as ctx.
 func Start(ctx context.Context, host Host, address string) *Page {
 	address, chosen, _ := strings.Cut(address, "#")
 	address, _, _ = strings.Cut(address, "?")
-	p := &Page{host: host, server: server{host: host, base: address[:strings.LastIndex(address, "/")+1]}}
+	p := &Page{ctx: ctx, host: host, server: server{host: host, base: address[:strings.LastIndex(address, "/")+1]}}
 	// Without an answer this is a static host that lacks the file, which changes nothing.
 	_ = p.server.getJSON(ctx, "server.json", &p.server.Setup)
 	host.Show(Update{Shortcuts: shortcuts, Regions: map[string]string{"keys": toHTML(renderShortcuts())}})

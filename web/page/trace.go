@@ -1,7 +1,7 @@
 package page
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/wasmscope/wasmscope/diagnose"
@@ -30,7 +30,7 @@ func renderTrace(pasted string, modules []*module) g.Node {
 		return view.Empty("There is no WebAssembly frame in this text. One looks like app.wasm:wasm-function[12]:0x1a4.")
 	}
 	text, foreign := pasted, 0
-	links := map[string]g.Node{}
+	files := map[string]bool{}
 	for _, m := range modules {
 		if m.symbols == nil {
 			continue
@@ -39,30 +39,31 @@ func renderTrace(pasted string, modules []*module) g.Node {
 		text, foreign = trace.Text, trace.Foreign
 		for _, frame := range trace.Frames {
 			for _, call := range frame.Frames {
-				if call.Line > 0 {
-					links[fmt.Sprintf("%s:%d", call.File, call.Line)] = commandAt("open", call.File, call.Line)
-				}
+				files[call.File] = true
 			}
 		}
 	}
 	var lines g.Group
 	for line := range strings.Lines(text) {
-		lines = append(lines, linkPlace(line, links))
+		lines = append(lines, linkPlace(line, files))
 	}
 	return g.Group{h.Pre(lines), g.If(foreign > 0, view.Empty(view.Count(foreign, "frame")+" of another module or build, left as pasted."))}
 }
 
-// linkPlace makes a link of the longest known place in a line.
-func linkPlace(line string, links map[string]g.Node) g.Node {
+// linkPlace makes a link of the FILE:LINE in a line, taking the longest of the files that fits.
+func linkPlace(line string, files map[string]bool) g.Node {
 	longest := ""
-	for place := range links {
-		if len(place) > len(longest) && strings.Contains(line, place) {
-			longest = place
+	for file := range files {
+		if len(file) > len(longest) && strings.Contains(line, file+":") {
+			longest = file
 		}
 	}
-	if longest == "" {
+	before, rest, _ := strings.Cut(line, longest+":")
+	after := strings.TrimLeft(rest, "0123456789")
+	number, err := strconv.Atoi(rest[:len(rest)-len(after)])
+	if longest == "" || err != nil {
 		return g.Text(line)
 	}
-	before, after, _ := strings.Cut(line, longest)
-	return g.Group{g.Text(before), h.Button(h.Type("button"), h.Class("ws-link"), links[longest], g.Text(longest)), g.Text(after)}
+	link := h.Button(h.Type("button"), h.Class("ws-link"), commandAt("open", longest, number), g.Textf("%s:%d", longest, number))
+	return g.Group{g.Text(before), link, g.Text(after)}
 }

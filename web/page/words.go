@@ -51,9 +51,10 @@ func textLength(rest string) int {
 		return len(rest) - len(after)
 	case strings.HasPrefix(rest, `'\`), rest[0] == '\'' && len(rest) > 2 && rest[2] == '\'', rest[0] == '"':
 		for i := 1; i < len(rest); i++ {
-			if rest[i] == '\\' {
+			switch rest[i] {
+			case '\\':
 				i++
-			} else if rest[i] == rest[0] {
+			case rest[0]:
 				return i + 1
 			}
 		}

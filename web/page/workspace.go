@@ -73,7 +73,7 @@ func (p *Page) open(target *choice) *workspace {
 	if target != nil {
 		w.title, w.tool = target.Title, "console"
 	}
-	w.ctx, w.end = context.WithCancel(context.Background())
+	w.ctx, w.end = context.WithCancel(p.ctx)
 	w.cache = debugger.NewCache(symbols.Options{})
 	w.cache.SetOptionsFor(w.symbolOptions)
 	w.tree.setFiles(nil)
