@@ -35,6 +35,8 @@ func TestClasses(t *testing.T) {
 func TestLibcxx(t *testing.T) {
 	playBuilds(t, "libcxx",
 		build{"LLVM", libcxxRecipe, "a.wasm"},
+		build{"LLVM, type units", "$CXX -std=c++20 -gdwarf-5 -fdebug-types-section *.cpp -o a.wasm", "a.wasm"},
+		build{"LLVM, simple template names", "$CXX -std=c++20 -g -gsimple-template-names *.cpp -o a.wasm", "a.wasm"},
 		build{"Emscripten", "em++ -std=c++20 -g *.cpp -o a.js", "a.js"},
 	)
 }

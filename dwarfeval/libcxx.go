@@ -41,11 +41,15 @@ func libcxxTemplate(t *debuginfo.Type) string {
 	if t = t.Unaliased(); t.Kind != debuginfo.KindStruct {
 		return ""
 	}
-	rest, ok := strings.CutPrefix(t.Name(), "std::__")
+	rest, ok := strings.CutPrefix(t.Name(), "std::")
 	if !ok {
 		return ""
 	}
-	_, rest, _ = strings.Cut(rest, "::")
+	if namespace, inside, ok := strings.Cut(rest, "::"); ok && strings.HasPrefix(namespace, "__") && !strings.Contains(namespace, "<") {
+		rest = inside
+	} else if !strings.HasPrefix(rest, "initializer_list<") { // the one that is outside the inline namespace
+		return ""
+	}
 	name, arguments, _ := strings.Cut(rest, "<")
 	// The arguments must close at the very end, or this is a class within the template.
 	if withoutArguments("<"+arguments) != "" {

@@ -56,6 +56,9 @@ int containers() {
   stack.push(4);
   std::queue<int> queue;
   queue.push(5);
+  std::priority_queue<int> heap;
+  heap.push(1), heap.push(8);
+  std::initializer_list<int> listed = {2, 7};
   std::map<int, std::string> rooms{{2, "cellar"}, {1, "hall"}};
   std::map<std::string, Point> places{{"home", {1, 2}}};
   std::map<int, int> squares, no_squares;
