@@ -50,25 +50,23 @@ func (r *rig) stepAndLook(stop *debugger.Stop, kind debugger.StepKind) *debugger
 	return stop
 }
 
-// BenchmarkStepSQLite steps through an insertion and on into the virtual machine, with the locals.
+// BenchmarkStepSQLite steps into everything that three functions do, with the locals. The interpreter is the
+// worst case: unoptimised it has 9,000 locals, and V8 looks each one up in a table of all its instructions.
 func BenchmarkStepSQLite(b *testing.B) {
 	for _, module := range []string{"sqlite-O0.wasm", "sqlite-O2.wasm"} {
-		for _, kind := range []debugger.StepKind{debugger.StepOver, debugger.StepInto} {
-			b.Run(module+"/"+string(kind), func(b *testing.B) {
-				r := startCorpus(b, module, "sqlite3BtreeInsert")
+		for _, function := range []string{"sqlite3BtreeInsert", "sqlite3RunParser", "sqlite3VdbeExec"} {
+			b.Run(module+"/"+function, func(b *testing.B) {
+				r := startCorpus(b, module, function)
 				stop := r.stop()
-				r.must(r.RemoveBreakpoint(r.ctx, 1))
 				var times []time.Duration
 				for b.Loop() {
 					began := time.Now()
-					stop = r.stepAndLook(stop, kind)
+					stop = r.stepAndLook(stop, debugger.StepInto)
 					times = append(times, time.Since(began))
-					if stop.Frames[0].Function == "main" { // The program is nearly over.
+					if !slices.Contains(functions(stop, len(stop.Frames)), function) {
 						b.StopTimer()
-						id := r.breakAt("sqlite3BtreeInsert").ID
-						r.must(r.Restart(r.ctx))
+						r.resume(stop) // to its next call
 						stop = r.stop()
-						r.must(r.RemoveBreakpoint(r.ctx, id))
 						b.StartTimer()
 					}
 				}

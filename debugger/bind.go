@@ -155,6 +155,9 @@ func (sc *script) arm(ctx context.Context) error {
 	t.session.bind(ctx, sc.module)
 	sc.arming.Lock()
 	defer sc.arming.Unlock()
+	if sc.ctx.Err() != nil {
+		return nil
+	}
 	wanted := sc.wantedSites()
 	var removals []*cdp.Pending
 	for offset, have := range sc.armed {
@@ -173,17 +176,30 @@ func (sc *script) arm(ctx context.Context) error {
 	// The replies are read even if the caller gives up, or V8 would keep breakpoints that we cannot name.
 	var failures []error
 	for _, removal := range removals {
-		failures = append(failures, removal.Wait(sc.ctx, nil))
+		failures = append(failures, removal.Wait(t.ctx, nil))
 	}
 	for i, addition := range additions {
 		var reply struct{ BreakpointID string }
-		if err := addition.Wait(sc.ctx, &reply); err != nil {
+		if err := addition.Wait(t.ctx, &reply); err != nil {
 			failures = append(failures, err)
 		} else {
 			sc.armed[offsets[i]] = armedSite{reply.BreakpointID, wanted[offsets[i]]}
 		}
 	}
 	return errors.Join(failures...)
+}
+
+// disarm removes the breakpoints of a script that is forgotten. If the next page loads the same bytes, V8
+// gives it the same script, in which they may still be set.
+func (sc *script) disarm() {
+	sc.arming.Lock()
+	defer sc.arming.Unlock()
+	for _, site := range sc.armed {
+		if sc.thread.ctx.Err() == nil {
+			sc.thread.start("Debugger.removeBreakpoint", cdp.Params{"breakpointId": site.id})
+		}
+	}
+	clear(sc.armed)
 }
 
 // armedOffsets lists the instructions at which V8 has a breakpoint of ours.

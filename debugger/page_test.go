@@ -206,7 +206,10 @@ func TestHeadedBrowser(t *testing.T) {
 func TestDialogsAndDebuggerStatementsDoNotHangAPage(t *testing.T) {
 	r := start(t, pages(t), launch.Options{Target: "idle.html"})
 	r.printed("ready")
-	r.inPage("debugger; console.log('typed', prompt('Input:'))")
+	r.must(r.Pause(r.ctx))
+	go func() { _, _ = r.EvaluateJavaScript(r.ctx, "0") }()
+	r.resume(r.stop())
+	r.inPage("'✓'; debugger; console.log('typed', prompt('Input:'))")
 	r.resume(r.stop())
 	for !strings.Contains(r.output, "typed null") {
 		event, err := r.Next(r.ctx)
@@ -214,5 +217,32 @@ func TestDialogsAndDebuggerStatementsDoNotHangAPage(t *testing.T) {
 		if output, ok := event.(debugger.Output); ok {
 			r.output += output.Text
 		}
+	}
+}
+
+// Chrome either keeps a tab's frame and debugger over a reload or, with RenderDocument, makes new ones.
+func TestBreakpointHitsAfterARestartDuringAStepOrAPause(t *testing.T) {
+	for _, flag := range []string{"--enable-features=RenderDocument:level/all-frames", "--disable-features=RenderDocument"} {
+		t.Run(flag, func(t *testing.T) {
+			options := launch.Options{Target: "counter.wasm", Chrome: launch.ChromeOptions{Flags: []string{flag}}}
+			r := start(t, counter(t), options, "counter.c@call hits 1")
+			for round := range 20 {
+				stop := r.stopAt("call")
+				r.expect(stop, "i", "0")
+				switch round % 4 {
+				case 0, 1:
+					r.must(stop.Step(r.ctx, []debugger.StepKind{over, into}[round%2]))
+				case 2:
+					r.must(stop.Step(r.ctx, out)) // It never arrives.
+					r.finish()
+				case 3:
+					r.resume(stop)
+					r.finish()
+					r.must(r.Pause(r.ctx))
+				}
+				r.must(r.Restart(r.ctx))
+				r.skipTo(debugger.Navigated{})
+			}
+		})
 	}
 }

@@ -12,19 +12,6 @@ import (
 // ErrResumed is the error of using a stop, or a frame of it, after its thread has moved on.
 var ErrResumed = errors.New("the program has moved on from this stop")
 
-// pauseRequest is why a thread was asked to pause.
-type pauseRequest int
-
-const (
-	notPausing      pauseRequest = iota
-	pauseAsked                   // by the user
-	pauseAny                     // by the user, until some thread stops
-	pauseWithOthers              // because another thread has stopped
-	pauseUnwanted                // V8 will pause, but nobody is to see it
-)
-
-func (r pauseRequest) wanted() bool { return r != notPausing && r != pauseUnwanted }
-
 // pauseCause is V8's reason for a pause. With several, Reason is "ambiguous" and Data lists them.
 type pauseCause struct {
 	Reason string
@@ -89,6 +76,9 @@ func (t *Thread) paused(event pausedEvent) {
 	defer t.session.mu.Unlock()
 	t.endPause()
 	t.pause = p
+	if !p.has("instrumentation") {
+		t.stepped, t.stale = false, false
+	}
 	go p.handle()
 }
 
@@ -97,8 +87,8 @@ func (t *Thread) resumed() {
 	defer t.session.mu.Unlock()
 	t.endPause()
 	// V8 ignores a request that comes during a pause, even one that was only the session's business.
-	if t.pausing.wanted() && (t.step == nil || t.pausing != pauseWithOthers) {
-		go t.start("Debugger.pause", nil)
+	if t.owesPause() {
+		go t.requestPause()
 	}
 }
 
@@ -122,12 +112,14 @@ func (t *Thread) endPause() {
 // leave ends the pause with a command, unless it is over already. The step, if any, goes on.
 func (p *pause) leave(st *step, method string, params any) (*cdp.Pending, error) {
 	t := p.thread
+	t.moving.Lock()
+	defer t.moving.Unlock()
 	t.session.mu.Lock()
 	if p.ctx.Err() != nil {
 		t.session.mu.Unlock()
 		return nil, context.Cause(p.ctx)
 	}
-	t.step = st
+	t.step, t.stepped = st, t.stepped || method != resumeMethod
 	t.endPause()
 	t.session.mu.Unlock()
 	return t.start(method, params), nil
@@ -186,7 +178,7 @@ func (p *pause) judge(st *step, request pauseRequest) (stop *Stop) {
 		return st.advance(p, threw)
 	case guest && !ours && p.has("step"):
 		return &Stop{Reason: ReasonStep}
-	case !ours && (guest || !threw && request == notPausing):
+	case !ours && (guest || !threw && !p.has("step") && !p.isLateAnswer()):
 		return &Stop{Reason: ReasonPause} // Another client's doing, or a debugger statement.
 	}
 	p.resume()

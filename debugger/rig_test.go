@@ -252,3 +252,14 @@ func functions(stop *debugger.Stop, count int) (names []string) {
 	}
 	return names
 }
+
+// skipTo discards events up to one that equals the given one.
+func (r *rig) skipTo(want debugger.Event) {
+	r.Helper()
+	for {
+		event, err := r.Next(r.ctx)
+		if r.must(err); event == want {
+			return
+		}
+	}
+}

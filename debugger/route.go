@@ -1,6 +1,7 @@
 package debugger
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -102,7 +103,14 @@ func (t *Thread) contextsCleared() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t.endPause()
-	t.step, t.pausing, t.lastThrow = nil, notPausing, throw{}
+	// V8 ties a step or a request to pause to the page that it was made in. If that never ended in a pause,
+	// V8 ignores all breakpoints of the next page, until a pause is asked for there.
+	if !s.options.Guest && (t.pausing != notPausing || t.stepped) {
+		t.pausing = cmp.Or(t.pausing, pauseUnwanted)
+		t.stale = true
+		go t.requestPause()
+	}
+	t.step, t.lastThrow = nil, throw{}
 	if t.Kind == MainThread {
 		s.exited = false
 		s.options.Modules.pageChanged()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -70,7 +71,7 @@ func (t *Thread) scriptParsed(p scriptParsed) {
 		sc := &script{scriptParsed: p, thread: t, ready: make(chan struct{}), armed: map[objfile.CodeOffset]armedSite{}}
 		sc.ctx, sc.end = context.WithCancel(t.ctx)
 		t.scripts[p.ScriptID] = sc
-		go sc.load(t.session.pageURL)
+		go sc.load(t.session.pageURL, t.disarmed)
 	}
 }
 
@@ -95,6 +96,17 @@ func (t *Thread) forgetScripts() {
 			sc.module.Release()
 		}
 	}
+	old, earlier, disarmed := slices.Collect(maps.Values(t.scripts)), t.disarmed, make(chan struct{})
+	t.disarmed = disarmed
+	go func() {
+		defer close(disarmed)
+		for _, sc := range old {
+			sc.disarm()
+		}
+		if earlier != nil {
+			<-earlier
+		}
+	}()
 	clear(t.scripts)
 	clear(t.javaScript)
 	if left := s.modules(); len(left) < had {
@@ -103,8 +115,11 @@ func (t *Thread) forgetScripts() {
 	}
 }
 
-func (sc *script) load(pageURL string) {
+func (sc *script) load(pageURL string, disarmed <-chan struct{}) {
 	defer close(sc.ready)
+	if disarmed != nil {
+		<-disarmed
+	}
 	s := sc.thread.session
 	module, err := sc.open(pageURL)
 	if err != nil {

@@ -181,7 +181,9 @@ func (s *Session) Restart(ctx context.Context) error {
 	}
 	stopped := s.root.pause != nil
 	s.exited = true
-	s.root.step, s.root.pausing = nil, notPausing
+	if s.root.step = nil; s.root.pausing.wanted() {
+		s.root.pausing = pauseUnwanted
+	}
 	s.root.endPause()
 	s.mu.Unlock()
 

@@ -170,3 +170,23 @@ func TestPauseInterruptsALoop(t *testing.T) {
 		r.resume(stop)
 	}
 }
+
+// Logpoints and steps pause all the time, and V8 drops a request to pause that comes meanwhile.
+func TestEachRequestToPauseGivesOneStop(t *testing.T) {
+	r := start(t, counter(t), launch.Options{Target: "counter.wasm", Args: []string{"-1"}}, "main", "visit log {i}")
+	stop := r.stop()
+	for round := range 60 {
+		if round%2 == 0 {
+			r.resume(stop)
+		} else {
+			r.must(stop.RunTo(r.ctx, "scalars")) // which is never called
+		}
+		for range round % 3 {
+			await[debugger.Logged](r)
+		}
+		r.must(r.Pause(r.ctx))
+		if stop = r.stop(); stop.Reason != debugger.ReasonPause {
+			t.Fatalf("stopped for %s", stop.Reason)
+		}
+	}
+}

@@ -1,35 +1,5 @@
 package debugger
 
-import "context"
-
-// Pause asks the thread to stop, which a [Stopped] event confirms. An idle thread stops when it next runs.
-func (t *Thread) Pause(ctx context.Context) error {
-	s := t.session
-	s.mu.Lock()
-	if t.currentStop() != nil {
-		s.mu.Unlock()
-		return nil
-	}
-	t.pausing = pauseAsked
-	s.events.push(ThreadsChanged{})
-	s.mu.Unlock()
-	return t.call(ctx, "Debugger.pause", nil, nil)
-}
-
-// Pause stops the program: the first thread to pause reports a stop, and the others go on unless
-// [Session.SetStopAll] holds them.
-func (s *Session) Pause(ctx context.Context) error {
-	s.mu.Lock()
-	for _, t := range s.threads {
-		if t.currentStop() == nil {
-			t.pausing = pauseAny
-		}
-	}
-	s.events.push(ThreadsChanged{})
-	s.mu.Unlock()
-	return s.eachThread(func(t *Thread) error { return t.call(ctx, "Debugger.pause", nil, nil) })
-}
-
 // SetStopAll makes all threads pause while any has a stop. Those that merely follow report no [Stopped], but
 // [Thread.Stop] shows where they are. They run again once no thread has a stop of its own, so also in a step.
 func (s *Session) SetStopAll(stopAll bool) {
@@ -65,7 +35,7 @@ func (s *Session) pauseOthers() {
 	}
 	s.mu.Unlock()
 	for _, t := range asked {
-		t.start("Debugger.pause", nil)
+		t.requestPause()
 	}
 }
 

@@ -51,7 +51,9 @@ type Thread struct {
 	ctx     context.Context // ends with the thread
 	end     context.CancelCauseFunc
 
-	hasSkipList atomic.Bool // V8 may still hold one from a step
+	moving       sync.Mutex  // orders the commands that pause and resume; taken before the session's mutex
+	askedToPause atomic.Bool // at any time
+	hasSkipList  atomic.Bool // V8 may still hold one from a step
 
 	configuring sync.Mutex
 	applied     threadSettings
@@ -61,9 +63,12 @@ type Thread struct {
 	// The session's mutex guards the rest.
 	scripts    map[string]*script
 	javaScript map[string]scriptParsed
+	disarmed   chan struct{} // closed once the breakpoints of earlier pages are removed
 	pause      *pause
 	pausing    pauseRequest
 	step       *step
+	stepped    bool // V8 was told to step, and has not paused since
+	stale      bool // that, or a request to pause, was in an earlier page
 	lastThrow  throw
 }
 
