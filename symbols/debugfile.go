@@ -131,7 +131,7 @@ func (m *Module) useExternalFile(ctx context.Context, reference string) error {
 		return nil
 	}
 	h.missing.Kind, h.missing.Name = "debug file", reference
-	h.missing.Remedy = "put it there, or name it or its folder with --debug"
+	h.missing.Remedy = "put it there, or add it or its folder to the debug file locations (--debug)"
 	return &h.missing
 }
 

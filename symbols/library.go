@@ -11,7 +11,7 @@ var LibraryMarks = []string{
 	"/usr/include/", "/usr/lib/", "/include/c++/", "/lib/clang/",
 	"/libcxx/src/", "/libcxx/include/", "/libcxxabi/", "/libunwind/src/", "/compiler-rt/lib/",
 	"/wasisdk:/", "/wasi-sysroot/", "/libc-top-half/", "/libc-bottom-half/", "/dlmalloc/src/", "/dlmalloc/include/",
-	"/emsdk/emscripten/", "/system/lib/", "/cache/sysroot/",
+	"/emsdk/emscripten/", "/system/lib/", "/cache/sysroot/", "/sysroot/include/", "/<stdin>",
 	"/rustc/", "/rust/deps/", "/lib/rustlib/",
 	"/lib/zig/", "/lib/std/", "/lib/compiler_rt",
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // ErrNoDebugInfo reports a module that neither has DWARF nor says where it is.
-var ErrNoDebugInfo = errors.New("the module has no DWARF debug information; compile and link with -g, or name its debug file with --debug")
+var ErrNoDebugInfo = errors.New("the module has no DWARF debug information; compile and link with -g, or name its debug file (--debug)")
 
 // Options says where a module came from and where to look for what belongs to it.
 type Options struct {

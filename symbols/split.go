@@ -72,7 +72,7 @@ func (l *splitLoader) File(ref debuginfo.SplitRef, accept func(debuginfo.Section
 
 	h := hunt{fetcher: m.options.Fetcher, missing: MissingError{
 		Kind: "split DWARF file", Name: ref.Name, Tried: slices.Clone(l.packageTried),
-		Remedy: "name its folder or the .dwp package with --debug",
+		Remedy: "add its folder or the .dwp package to the debug file locations (--debug)",
 	}}
 	take := func(_ string, data objfile.Data) error { return withSections(data, accept) }
 	if h.try(m.fetches, places, take) || h.try(m.fetches, l.listedAs(path.Base(name)), take) {
