@@ -38,6 +38,9 @@ cc -gdwarf-5 -gsplit-dwarf -c post.c -o halved.o
 link halved.o -o halved.wasm
 rm halved.dwo
 
+$CC -O2 -g -c leaf.c -o leaf.o
+link leaf.o -o leaf.wasm
+
 # Built elsewhere: the source is not at its recorded path.
 cc -fdebug-compilation-dir=/nowhere/build -c post.c -o served.o
 link served.o -o served.wasm

@@ -44,6 +44,18 @@ func TestDevToolsDebugsC(t *testing.T) {
 	r.press("Step over")
 	r.waitPaused("ship", "post.c", line("counts"))
 
+	r.devtools.Eval(browsertest.Find(paneTitles, "Watch")+"[0].click()", nil)
+	r.devtools.Click(`[aria-label="Add watch expression"]`, "")
+	r.devtools.WaitText(".watch-expression-editing")
+	r.devtools.Type("parcel.priority + 100")
+	r.devtools.Press("Enter")
+	r.devtools.WaitText(".watch-expression-title", "105")
+	r.devtools.Hover(editorText+" .token-variable", "distance")
+	r.devtools.WaitText(".object-popover, .widget.has-padding", "10")
+	r.devtools.Eval(browsertest.Find(scopeRows, "parcel : {")+"[0].querySelector('devtools-icon').click()", nil)
+	r.devtools.WaitText(".byte-cell.highlight-area", "42")
+	r.devtools.Screenshot("memory")
+
 	r.console("parcel.count * distance + price", "54")
 	r.console("price / 0", "zero")
 	r.devtools.Screenshot("console")
@@ -98,6 +110,16 @@ func TestBreakpointsFollowARebuild(t *testing.T) {
 	site.rebuild(buildEditedPost(t, "int ship(", "#line 1\nint ship(", "int relay(", "#line 1\nint relay(",
 		"__attribute__((export", "#line 1\n__attribute__((export", "ledger[249] =", "ledger[1] = ledger[2] = ledger[3] = ledger[4] = ledger[5] ="))
 	r.reload()
+	r.waitResults(postOnce)
+
+	// Now the file has another name, so DevTools keeps the last offset without asking.
+	site.rebuild(buildEditedPost(t))
+	r.reload()
+	r.waitPaused("ship", "post.c", line)
+	r.resume()
+	site.rebuild(buildEditedPost(t, "// A post", "#line 1 \"office.c\"\n//"))
+	r.reload()
+	r.sourceURL("/office.c")
 	r.waitResults(postOnce)
 	r.checkNoErrors()
 }
@@ -189,7 +211,9 @@ func TestDevToolsDebugsEmscriptenCpp(t *testing.T) {
 }
 
 func TestDevToolsDebugsRust(t *testing.T) {
-	r := startBrowser(t, map[string]string{"ui-theme": `"dark"`, "sources-panel-split-view-state": `{"vertical":{"size":300}}`})
+	r := startBrowser(t, setup{devtools: map[string]string{
+		"ui-theme": `"dark"`, "sources-panel-split-view-state": `{"vertical":{"size":300}}`,
+	}})
 	r.openPage(serve(t, buildBank(t)).URL + "/?module=bank.wasm")
 	r.openDevTools()
 	line := fixture.Line(t, readText(t, "testdata/rust/bank.rs"), "adds up")

@@ -3,7 +3,9 @@
 package extension_test
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -49,6 +51,8 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		handler = http.FileServer(http.Dir(dir)).ServeHTTP
 	}
 	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Cross-Origin-Opener-Policy", "same-origin") // for threads
+	w.Header().Set("Cross-Origin-Embedder-Policy", "require-corp")
 	handler(w, r)
 }
 
@@ -90,17 +94,23 @@ type rig struct {
 // remoteHost is a name for the tests' own servers that does not look like this computer's.
 const remoteHost = "remote.test"
 
-func startBrowser(t testing.TB, devtoolsSettings map[string]string) *rig {
-	dir := browsertest.Bundle(t, "extension")
+// setup is how a browser differs from the usual one.
+type setup struct {
+	devtools map[string]string // DevTools' settings, as JSON
+	size     [2]int            // of its window
+	rival    string            // the folder of another extension
+}
+
+func startBrowser(t testing.TB, s setup) *rig {
+	dir := strings.TrimSuffix(browsertest.Bundle(t, "extension")+","+s.rival, ",")
+	size := cmp.Or(s.size, [2]int{1300, 1500})
 	settings := map[string]string{
 		"currentDockState":               `"undocked"`,
 		"disable-self-xss-warning":       "true",
 		"sources-panel-split-view-state": `{"vertical":{"size":470}}`,
 	}
-	for name, value := range devtoolsSettings {
-		settings[name] = value
-	}
-	window := cdp.Params{"left": 0, "top": 0, "right": 1300, "bottom": 1500, "maximized": false, "always_on_top": false}
+	maps.Copy(settings, s.devtools)
+	window := cdp.Params{"left": 0, "top": 0, "right": size[0], "bottom": size[1], "maximized": false, "always_on_top": false}
 	preferences := browsertest.Quote(cdp.Params{
 		"devtools": cdp.Params{"preferences": settings},
 		"browser":  cdp.Params{"app_window_placement": cdp.Params{"DevToolsApp": window}},
@@ -116,7 +126,7 @@ func startBrowser(t testing.TB, devtoolsSettings map[string]string) *rig {
 
 // inspect opens a page, and then DevTools on it.
 func inspect(t testing.TB, url string) *rig {
-	r := startBrowser(t, nil)
+	r := startBrowser(t, setup{})
 	r.openPage(url)
 	r.openDevTools()
 	return r
@@ -220,6 +230,8 @@ func (r *rig) toggleBreakpoint(suffix string, line int) {
 	r.t.Helper()
 	r.openSource(suffix, line)
 	r.devtools.WaitText(".cm-nonBreakableLine")
+	r.devtools.WaitGone(editorText, "wasmscope is looking")
+	r.openSource(suffix, line) // again, now that the text is there to scroll through
 	number := strconv.Itoa(line)
 	had := slices.Contains(r.devtools.Texts(gutter+".cm-breakpoint"), number)
 	r.devtools.Click(gutter, number)

@@ -4,16 +4,31 @@ package extension_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"testing"
 
+	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/examples"
+	"github.com/wasmscope/wasmscope/internal/browsertest"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 )
 
 // With WASMSCOPE_SCREENSHOTS set, this also takes docs/images/sidebar.png.
 func TestSidebarShowsAStructPassedByValue(t *testing.T) {
-	r := inspect(t, serve(t, "../examples").URL+"/"+examples.Page)
+	r := startBrowser(t, setup{size: [2]int{1130, 1090}, devtools: map[string]string{
+		"sources-panel-navigator-split-view-state": `{"vertical":{"size":0,"showMode":"OnlyMain"}}`,
+		"sources-panel-split-view-state":           `{"vertical":{"size":500}}`,
+	}})
+	site := serve(t, "../examples")
+	r.openPage(site.URL + "/")
+	r.openDevTools()
+	folder, err := filepath.Abs("../examples")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.hidden.Eval("chrome.storage.local.set({ settings: { pathMaps: [{ from: '/examples', to: "+browsertest.Quote(folder)+" }] } })", nil)
+	r.page.Call("Page.navigate", cdp.Params{"url": site.URL + "/" + examples.Page}, nil)
 	line := fixture.Line(t, readText(t, "../examples/src/potions.c"), "till += cost")
 	r.openSidebar()
 	r.sidebar.WaitText(section("frame"), "Not paused")
@@ -27,8 +42,9 @@ func TestSidebarShowsAStructPassedByValue(t *testing.T) {
 	r.sidebar.WaitText(section("bytes") + " .ws-padding")
 
 	for _, pane := range []string{"Breakpoints", "Scope", "Call Stack"} {
-		r.devtools.Click(paneTitles, pane)
+		r.devtools.Eval(browsertest.Find(paneTitles, pane)+"[0].click()", nil)
 	}
+	r.devtools.WaitGone(callFrames, "")
 	r.devtools.Screenshot("sidebar")
 	r.checkNoErrors()
 }

@@ -2,7 +2,7 @@
 import { startCore } from '../../wasm_exec/ts/browser';
 import { serveAttachment } from './attachment';
 import { catchUp, describePage, isWasm, listResources, saveSite } from './page';
-import { createLanguagePlugin, type Plugin } from './plugin';
+import { createLanguagePlugin, type Plugin, type SourceLocation } from './plugin';
 import type { SidebarPane } from './sidebar-pane';
 import { Sources } from './sources';
 import type { WasmHost } from './wasm-reader';
@@ -11,6 +11,9 @@ export class Engine {
   readonly core = startCore();
   readonly plugin: Plugin;
   #sidebar: SidebarPane;
+  #sources = new Sources(this.core);
+  /** Settles when DevTools has the answers that wait for a source's text. */
+  #answered: Promise<unknown> = Promise.resolve();
   #page: Awaited<ReturnType<typeof describePage>> | undefined;
 
   constructor(sidebar: SidebarPane, host: WasmHost, renewPlugin: () => void) {
@@ -18,15 +21,16 @@ export class Engine {
     this.#sidebar = sidebar;
     serveAttachment(core, chrome.devtools.inspectedWindow.tabId);
     core.on<Record<string, string>>('extension.show', (sections) => sidebar.show(sections));
-    core.on('extension.catchUp', catchUp);
+    core.on('extension.catchUp', () => this.#answered.then(catchUp));
     core.on('extension.renewPlugin', renewPlugin);
     core.on<Parameters<typeof saveSite>[0]>('extension.save', (saved) => {
       if (this.#page?.origin === saved.origin) this.#page.site = saved.site;
       return saveSite(saved);
     });
-    core.on<{ sourceFileURL: string; lineNumber: number }>('extension.reveal', ({ sourceFileURL, lineNumber }) =>
-      chrome.devtools.panels.openResource(sourceFileURL, lineNumber),
-    );
+    core.on<SourceLocation & { lineNumber: number }>('extension.reveal', async (source) => {
+      await this.#sources.fill(source);
+      chrome.devtools.panels.openResource(source.sourceFileURL, source.lineNumber);
+    });
     // This listener comes first: the new core must know the page before the plugin gives it modules.
     core.onCrash(({ reason, restarted }) => {
       const outcome = restarted ? 'and was restarted' : 'repeatedly; close and reopen DevTools to start it again';
@@ -48,8 +52,13 @@ export class Engine {
     this.core.notify('extension.openSidebar', (await listResources()).some(isWasm));
   }
 
+  #track(wait: Promise<void>): Promise<void> {
+    this.#answered = this.#answered.then(() => wait);
+    return wait;
+  }
+
   #extend(plugin: Plugin): Plugin {
-    const sources = new Sources(this.core);
+    const sources = this.#sources;
     return {
       ...plugin,
       addRawModule: async (...args) => {
@@ -63,16 +72,16 @@ export class Engine {
         return plugin.removeRawModule(id);
       },
       getMappedLines: (rawModuleId, sourceFileURL) => {
-        sources.fill({ rawModuleId, sourceFileURL });
+        void sources.fill({ rawModuleId, sourceFileURL });
         return plugin.getMappedLines(rawModuleId, sourceFileURL);
       },
       sourceLocationToRawLocation: (location) => {
-        sources.fill(location);
+        void sources.fill(location);
         return plugin.sourceLocationToRawLocation(location);
       },
       rawLocationToSourceLocation: async (location) => {
         const found = await plugin.rawLocationToSourceLocation(location);
-        if (found[0]) sources.fill(found[0]);
+        if (found[0]) await this.#track(sources.fill(found[0]));
         return found;
       },
     };

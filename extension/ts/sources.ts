@@ -12,6 +12,8 @@ const standIn = '// wasmscope is looking for this file…\n';
 /** Beyond this many, a missing file is sought only when the program stops in it or it has a breakpoint. */
 const maxStandIns = 5000;
 const recheckMs = 2000;
+/** How long anything waits for a text. */
+const patienceMs = 2000;
 
 /** One of DevTools' sources. Its changes take turns. */
 class Source {
@@ -19,6 +21,7 @@ class Source {
   #loads: Promise<boolean> | undefined;
   #turn: Promise<unknown> = Promise.resolve();
   #wantedAt: number | undefined;
+  #filled: Promise<unknown> = Promise.resolve();
   #replaced = false;
   /** Each worker lists a copy. DevTools shows the oldest, which goes when its worker does. */
   hasCopies = false;
@@ -37,13 +40,14 @@ class Source {
     return this.#replace(async () => (this.#wantedAt ? undefined : standIn));
   }
 
-  fill(text: () => Promise<string>): void {
+  fill(text: () => Promise<string>): Promise<unknown> {
     if (this.#wantedAt) {
-      if (!this.hasCopies || !this.#replaced || Date.now() - this.#wantedAt < recheckMs) return;
+      if (!this.hasCopies || !this.#replaced || Date.now() - this.#wantedAt < recheckMs) return this.#filled;
       this.#loads = undefined;
     }
     this.#wantedAt = Date.now();
-    void this.#replace(text);
+    this.#filled = Promise.race([this.#replace(text), new Promise((resolve) => setTimeout(resolve, patienceMs))]);
+    return this.#filled;
   }
 
   #replace(text: () => Promise<string | undefined>): Promise<unknown> {
@@ -73,10 +77,10 @@ export class Sources {
     chrome.devtools.inspectedWindow.onResourceAdded.addListener((resource) => this.#add(resource));
   }
 
-  /** Makes sure that a source has its text, since DevTools may be about to show it. */
-  fill(source: SourceLocation): void {
+  /** Gives a source its text. Wait for that before DevTools shows a line, or it scrolls to the wrong place. */
+  async fill(source: SourceLocation): Promise<void> {
     const listed = this.#listed.get(source.sourceFileURL);
-    if (listed) listed.fill(() => this.#core.call('plugin.sourceText', source));
+    if (listed) await listed.fill(() => this.#core.call('plugin.sourceText', source));
     else this.#early.set(source.sourceFileURL, source);
   }
 
@@ -104,7 +108,7 @@ export class Sources {
     this.#listed.set(url, new Source(resource));
     const early = this.#early.get(url);
     this.#early.delete(url);
-    if (early) this.fill(early);
+    if (early) void this.fill(early);
     else this.#unprepared.push(url);
     if (!this.#preparing) void this.#prepare();
   }

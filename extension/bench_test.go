@@ -1,0 +1,48 @@
+//go:build !js
+
+package extension_test
+
+import (
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/wasmscope/wasmscope/internal/fixture"
+)
+
+// BenchmarkFirstScope times real DevTools from opening until the sources are listed, and from starting
+// the program until Scope shows a variable. The tests poll every 40 ms, which bounds the precision.
+func BenchmarkFirstScope(b *testing.B) {
+	for _, program := range []struct {
+		module, file string
+		line         int
+		variable     string
+	}{
+		{"sqlite-O0.wasm", "sqlite3.c", 82554, "pCur"},
+		{"big.wasm", "u0150_fmt.cpp", 11, "seed"},
+	} {
+		b.Run(program.module, func(b *testing.B) {
+			var listing, pausing time.Duration
+			for b.Loop() {
+				r := startBrowser(b, setup{})
+				r.openPage(serve(b, filepath.Dir(fixture.Corpus(b, program.module))).URL + "/?wasi&module=" + program.module)
+				r.page.Wait("window.run")
+
+				began := time.Now()
+				r.openDevTools()
+				r.sourceURL("/" + program.file)
+				listing += time.Since(began)
+
+				r.toggleBreakpoint("/"+program.file, program.line)
+				began = time.Now()
+				r.run(1)
+				r.devtools.WaitText(scopeRows, program.variable)
+				pausing += time.Since(began)
+				r.devtools.Screenshot("bench-" + program.module)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(listing.Milliseconds())/float64(b.N), "ms-to-sources")
+			b.ReportMetric(float64(pausing.Milliseconds())/float64(b.N), "ms-to-scope")
+		})
+	}
+}

@@ -1,0 +1,48 @@
+//go:build !js
+
+package extension_test
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/wasmscope/wasmscope/internal/browsertest"
+)
+
+func TestPluginRunsInNode(t *testing.T) {
+	const want = `ship
+PARAMETER Parcel parcel
+PARAMETER int distance
+LOCAL int price
+GLOBAL int shipped
+GLOBAL int[250] ledger
+price = 34 (number, 4 B in memory)
+price > 3 = true (boolean, 0 B in memory)
+parcel = {zone: 66 'B', weight: 2.5, fragile: 1, priority: 5, count: 2} (object, 24 B in memory)
+  zone = 66 'B'
+  weight = 2.5
+  fragile = 1
+  priority = 5
+  count = 2
+  [[Padding]] = 12 B + 4 bits padding at 1–7, 16.4–17, 20–23
+ledger = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, …] (object, 1000 B in memory)
+  [0 … 99] =
+  [100 … 199] =
+  [200 … 249] =
+ledger[249] = 34 (number, 4 B in memory)
+price = 1 fails: cannot assign to price: DevTools lets a plugin only read memory: edit the value in the wasmscope pane, while it is attached
+`
+	plugin := filepath.Join(browsertest.Bundle(t, "plugin"), "index.mjs")
+	for _, module := range []string{"post.wasm", "compacted.wasm", "split.wasm"} {
+		got, err := exec.CommandContext(t.Context(), "node", "testdata/plugin.mjs", plugin, filepath.Join(buildPost(t), module),
+			fmt.Sprint("/post.c:", postLine(t, "returns price")),
+			"price", "price > 3", "parcel", "ledger", "ledger[249]", "price = 1").CombinedOutput()
+		if diff := cmp.Diff(want, string(got)); err != nil || diff != "" {
+			t.Fatalf("%s: %v\n%s", module, err, diff)
+		}
+	}
+}
