@@ -44,3 +44,11 @@ func (f *Frame) IsAt(offset objfile.FileOffset) bool {
 	actual, ok := f.code.breakable(requested)
 	return inCode && ok && actual == f.Offset
 }
+
+func (p *pause) letOthersLook() {
+	if hook := p.thread.session.options.BeforePassing; hook != nil && len(p.CallFrames) > 0 {
+		if sc, _, ok := p.CallFrames[0].wasmPlace(); ok {
+			hook(p.ctx, sc.module)
+		}
+	}
+}

@@ -119,6 +119,7 @@ func (g *GuestStep) advance(p *pause) *Stop {
 	next := g.step.after(p, method)
 	if g.pauses == 0 {
 		next = nil
+		p.letOthersLook()
 	}
 	_, _ = p.leave(next, method, params)
 	return nil

@@ -157,7 +157,10 @@ func (p *pause) handle() {
 	}
 }
 
-func (p *pause) resume() { _, _ = p.leave(nil, resumeMethod, nil) }
+func (p *pause) resume() {
+	p.letOthersLook()
+	_, _ = p.leave(nil, resumeMethod, nil)
+}
 
 // judge returns the stop that the pause amounts to, or moves the thread on and returns nil.
 func (p *pause) judge(st *step, request pauseRequest) (stop *Stop) {

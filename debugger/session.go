@@ -61,6 +61,8 @@ type Options struct {
 	// BeforeStart, if set, runs when a held module is about to run its first instruction in a thread, with
 	// breakpoints bound. The thread waits for it to return.
 	BeforeStart func(context.Context, *Module)
+	// BeforePassing, if set, runs before the session ends a pause in a module unseen, as at a logpoint.
+	BeforePassing func(context.Context, *Module)
 	// ScriptBytes, if set, replaces the call of Debugger.getScriptSource for a module's bytes.
 	ScriptBytes func(ctx context.Context, session cdp.SessionID, scriptID string) (objfile.Data, error)
 }

@@ -114,7 +114,8 @@ func (t *Tab) connect(ctx context.Context) (*debugger.Session, error) {
 		}
 	})
 	return debugger.Attach(ctx, conn, debugger.Options{
-		Modules: t.plugin.cache, Guest: true, BeforeStart: t.holdStart, ScriptBytes: t.browser.ScriptBytes,
+		Modules: t.plugin.cache, Guest: true, ScriptBytes: t.browser.ScriptBytes,
+		BeforeStart: t.holdStart, BeforePassing: t.plugin.awaitGlance,
 	})
 }
 
@@ -132,6 +133,7 @@ func (t *Tab) handle(ctx context.Context, event debugger.Event) {
 		t.panel.Sync()
 	case debugger.Logged:
 		t.panel.Print("log", event.Text)
+		t.panel.Sync() // for the count of hits
 	case debugger.Notice:
 		t.showNotice(event.Text)
 	}

@@ -79,3 +79,21 @@ func (t *Tab) bindingIsOver(module *debugger.Module, expected []string) (unused 
 	}
 	return unused, time.Since(p.lastCall) > quiet && time.Since(compiled) > quiet
 }
+
+// awaitGlance lets DevTools finish its first questions about a pause that is about to end. Answered any
+// later, they would leave it showing the program as paused.
+func (p *Plugin) awaitGlance(ctx context.Context, module *debugger.Module) {
+	const quiet, deadline = 15 * time.Millisecond, 500 * time.Millisecond
+	if handed, _ := p.handedOver(module); len(handed) == 0 {
+		return
+	}
+	for began := time.Now(); ctx.Err() == nil && time.Since(began) < deadline; time.Sleep(quiet / 3) {
+		p.mu.Lock()
+		last := p.lastCall
+		p.mu.Unlock()
+		// The questions may have come just before this session heard of the pause.
+		if last.After(began.Add(-quiet)) && time.Since(last) >= quiet {
+			return
+		}
+	}
+}

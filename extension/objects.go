@@ -148,7 +148,8 @@ func (p *Plugin) Properties(_ context.Context, objectID string) ([]Property, err
 	properties := p.objects.children(o, 0, o.value.NumChildren())
 	if o.value.IsFormatted() {
 		properties = append(properties, Property{"[[Raw]]", p.objects.describe(o.value.Raw(), o.stop)})
-	} else if l := recordLayout(o.value); l != nil && len(l.Padding) > 0 {
+	}
+	if l := recordLayout(o.value); l != nil && len(l.Padding) > 0 {
 		properties = append(properties, Property{"[[Padding]]", RemoteObject{Type: "undefined", Description: describePadding(l)}})
 	}
 	return properties, nil

@@ -80,7 +80,6 @@ func TestSidebarFollowsFramesAndEdits(t *testing.T) {
 	r.sidebar.WaitText(treeRows, "price: 47", "parcel.count * 100: 300")
 	r.sidebar.WaitText(".ws-entry", "costs 34")
 
-	// A step passes the logpoint without losing its way.
 	r.press("Step over")
 	r.waitPaused("ship", "post.c", postLine(t, "ledger[249] ="))
 	r.devtools.Screenshot("conditions")
@@ -88,6 +87,8 @@ func TestSidebarFollowsFramesAndEdits(t *testing.T) {
 	r.waitResults(postTwice + 1000)
 	r.sidebar.WaitText(section("frame"), "Not paused")
 	r.sidebar.WaitGone(treeRows, "price: 47")
+	r.sidebar.WaitText(".ws-entry", "costs 47")
+	r.sidebar.WaitText(section("breakpoints"), "2 hits")
 
 	r.expand("Types")
 	r.sidebar.Fill(section("types")+" input", "parc")
@@ -125,7 +126,8 @@ func (r *rig) addBreakpoint(text string) {
 
 func TestSidebarDebugsAStrippedCompactedModule(t *testing.T) {
 	dir := buildPost(t)
-	r := inspect(t, serve(t, dir).URL+"/?module=bare-compacted.wasm")
+	site := serve(t, dir)
+	r := inspect(t, site.URL+"/?module=bare-compacted.wasm")
 	r.openSidebar()
 	r.expand("Modules")
 	r.sidebar.WaitText(section("modules"), "bare-compacted.wasm", "no debug info")
@@ -136,5 +138,20 @@ func TestSidebarDebugsAStrippedCompactedModule(t *testing.T) {
 	r.run(1)
 	r.sidebar.WaitText(section("frame"), "ship", "shipped += parcel.count;")
 	r.sidebar.WaitText(treeRows, "price: 34", "12 B + 4 bits padding")
+	r.resume()
+
+	// This is what "Add DWARF debug info" in the disassembly's menu does.
+	r.page.Call("Page.navigate", cdp.Params{"url": site.URL + "/?module=stripped.wasm"}, nil)
+	r.sidebar.WaitText(section("modules"), "stripped.wasm")
+	r.devtools.Wait(`Promise.all([import('./core/sdk/sdk.js'), import('./models/bindings/bindings.js')]).then(([SDK, Bindings]) => {
+		const [model] = SDK.TargetManager.TargetManager.instance().models(SDK.DebuggerModel.DebuggerModel);
+		const script = model.scripts().find((script) => script.sourceURL.endsWith('/stripped.wasm'));
+		Bindings.DebuggerWorkspaceBinding.DebuggerWorkspaceBinding.instance().pluginManager.setDebugInfoURL(script, 'post.debug.wasm');
+		return true;
+	})`)
+	r.sourceURL("/post.c")
+	r.run(1)
+	r.waitPaused("ship", "post.c", postLine(t, "counts"))
+	r.waitScope("price: 34")
 	r.checkNoErrors()
 }

@@ -29,7 +29,8 @@ const sidebar = new SidebarPane(
       if (request.kind === 'action') await core.call('extension.act', request.action);
       else await core.call('extension.chooseDebugFile', { module: request.module, file });
     } catch (error) {
-      sidebar.notify(describeError(error));
+      // A crash has been explained already.
+      if (!sidebar.notice) sidebar.notify(describeError(error));
     }
     if (file) core.release(file);
   },

@@ -40,6 +40,10 @@ export class SidebarPane {
     return this.#port !== undefined;
   }
 
+  get notice(): string {
+    return this.#notice;
+  }
+
   show(sections: Record<string, string>): void {
     this.#send({ kind: 'sections', sections });
   }
