@@ -29,7 +29,7 @@ func TestExampleIsOneClickAway(t *testing.T) {
 	p.WaitText(watches, "180")
 	p.enter("#prompt", "shelf[1].name")
 	p.WaitText(console, `"Lionheart"`)
-	p.Resize(1280, 740, 1.5)
+	p.Resize(1400, 780, 1.5)
 	p.Screenshot("page")
 	p.SetColorScheme("dark")
 	p.Screenshot("page-dark")

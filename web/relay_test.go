@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/internal/browsertest"
+	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/launch"
 	"github.com/wasmscope/wasmscope/web/page"
 )
@@ -147,6 +149,26 @@ func TestRelayKeepsToTheChosenTab(t *testing.T) {
 	}
 	if got := server.read(t, "fetch", site+"/rules.h"); !strings.Contains(got.body, "doubled") {
 		t.Errorf("a source on the tab's origin: %+v", got)
+	}
+}
+
+// A command that the debugger learns to send must not be refused only when it runs in the page.
+func TestRelayPassesWhatTheDebuggerSends(t *testing.T) {
+	sent := regexp.MustCompile(`\.(?:start|call|leave)\([^"\n]*"(\w+\.\w+)"`)
+	found := 0
+	for _, name := range filesUnder(t, "../debugger") {
+		if !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+			continue
+		}
+		for _, match := range sent.FindAllStringSubmatch(string(fixture.Read(t, "../debugger", name)), -1) {
+			c := command{Method: match[1], Params: map[string]json.RawMessage{"url": []byte(`"own"`)}}
+			if found++; !c.staysWithin(debugger.Target{URL: "own"}) {
+				t.Errorf("%s sends %s", name, c.Method)
+			}
+		}
+	}
+	if found == 0 {
+		t.Error("no commands were found")
 	}
 }
 

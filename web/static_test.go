@@ -3,11 +3,13 @@
 package web
 
 import (
+	"bufio"
 	"encoding/base64"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -165,6 +167,26 @@ func TestConnectWithoutAServer(t *testing.T) {
 	p.Press("Control+r")
 	p.pausedAt("game.c", "SCORE")
 	host.wantNoStrays(t)
+}
+
+func TestConnectToNodeWithoutAServer(t *testing.T) {
+	node := exec.CommandContext(t.Context(), "node", "--inspect-brk=127.0.0.1:0", gameFile(t, "game.mjs"))
+	messages, err := node.StderrPipe()
+	must(t, err)
+	must(t, node.Start())
+	t.Cleanup(func() { _ = node.Wait() })
+	printed, err := bufio.NewReader(messages).ReadString('\n')
+	must(t, err)
+
+	p := openPage(t, hostStatically(t).url)
+	p.WaitText("#address", "")
+	p.Eval(fmt.Sprintf(`localStorage['wasmscope.saved %s'] = '{"version":1,"breakpoints":[{"location":"bonus"}]}'`, strings.Split(printed, "/")[2]), nil)
+	p.enter("#address", strings.TrimSpace(printed))
+	p.WaitText(variables, "round: 1")
+	p.WaitText(".placeholder", "Cannot show game.c")
+	p.drop(gameFile(t, "game.c"))
+	p.pausedAt("game.c", "BONUS")
+	p.waitValues("round = 1")
 }
 
 func TestTextFromAModuleStaysText(t *testing.T) {

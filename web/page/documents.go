@@ -145,6 +145,7 @@ func (w *workspace) reloadFiles() {
 	for _, doc := range open {
 		w.readFile(doc)
 	}
+	w.refreshValues()
 }
 
 // readFile reads a document from a module that has it, preferring the one that it came from.

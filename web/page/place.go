@@ -95,14 +95,26 @@ func (w *workspace) locate(at *place, known *names) {
 		return
 	}
 	module, _ := frame.Module.Symbols() // It gave the frame its line.
-	var read document
+	sought := false
 	// Seeking a missing file again would slow each step.
-	if w.page.read(func() { read = *doc }); read.origin != module {
+	if w.page.read(func() { sought = doc.origin == module }); !sought {
 		w.readFrom(doc, module)
-		w.page.read(func() { read = *doc })
 	}
-	source := read.text
-	if source == nil || read.warning != "" { // In an edited file, names may have moved to other scopes.
+	w.annotate(at, known)
+}
+
+// annotate works out the column and the values, if the frame's source is open.
+func (w *workspace) annotate(at *place, known *names) {
+	frame := at.frame
+	module, _ := frame.Module.Symbols() // Without them no file is from it.
+	var source *text
+	w.page.read(func() {
+		// In an edited file, names may have moved to other scopes.
+		if doc := w.documents.find(at.path); doc != nil && doc.origin == module && doc.warning == "" {
+			source = doc.text
+		}
+	})
+	if source == nil {
 		return
 	}
 	if frame.Column > 0 {
@@ -121,13 +133,17 @@ func (w *workspace) readScript(doc *document, frame *debugger.Frame) {
 	})
 }
 
-// refreshValues reads the values beside the source again, after one was edited.
+// refreshValues draws the frame's source again, after a value was edited or the text was found.
 func (w *workspace) refreshValues() {
 	w.following.Lock()
 	defer w.following.Unlock()
-	if _, at := w.state(); at.names != nil {
-		values := at.names.values(at.frame)
-		w.page.change(func() { w.place.values = values })
+	if _, at := w.state(); at.frame != nil && !at.frame.JavaScript {
+		w.annotate(&at, at.names)
+		w.page.change(func() {
+			if w.place.frame == at.frame {
+				w.place.column, w.place.names, w.place.values = at.column, at.names, at.values
+			}
+		})
 	}
 }
 

@@ -114,7 +114,7 @@ export class Editor {
         EditorState.readOnly.of(true),
         EditorView.contentAttributes.of({ 'aria-label': `Source of ${name}` }),
         keymap.of([...standardKeymap, ...searchKeymap.filter(({ key }) => key !== 'Mod-g')]),
-        search({ top: true }),
+        search({ top: true, scrollToMatch: (range) => EditorView.scrollIntoView(range, { yMargin: 80 }) }),
         drawSelection(),
         highlightActiveLine(),
         highlightSpecialChars(),
