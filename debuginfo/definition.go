@@ -1,14 +1,11 @@
 package debuginfo
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // definitionOf finds the definition of a declared type, or returns the declaration.
 func (info *Info) definitionOf(declared *Type) *Type {
 	name := declared.Name()
-	if strings.Contains(name, "(anonymous") { // such a name means another type in each unit
+	if declared.IsAnonymous() {
 		return declared
 	}
 	info.mu.Lock()

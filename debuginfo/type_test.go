@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/internal/fixture"
 )
 
 var typeBuilds = []string{"-gdwarf-2", "-gdwarf-4", "-gdwarf-5", "-gdwarf-5 -gsimple-template-names", "-gdwarf-5 -fdebug-types-section"}
@@ -93,6 +94,24 @@ func TestCDeclarationIsCompletedOnlyIfAllUnitsAgree(t *testing.T) {
 	for name, incomplete := range map[string]bool{"agreed": false, "disputed": true} {
 		if got := findOne(t, info, debuginfo.NameVariable, name).Type().Elem().Underlying().IsIncomplete(); got != incomplete {
 			t.Errorf("*%s: incomplete is %v", name, got)
+		}
+	}
+}
+
+func TestALambdaIsNamedAndFoundAsOne(t *testing.T) {
+	dir := fixture.BuildFiles(t, map[string]string{"a.cpp": `
+		class { public: int get() { return 2; } } nameless;
+		extern "C" int keep(int n) { return [n] { return n; }() + nameless.get(); }`,
+	}, "$CXX -g -nostdlib -Wl,--no-entry,--export=keep a.cpp -o a.wasm")
+	info := openSound(t, openWasm(t, dir, "a.wasm"))
+	for typed, want := range map[string]string{
+		"keep::operator()":           "keep::(lambda)::operator()",
+		"keep::(lambda)::operator()": "keep::(lambda)::operator()",
+		"get":                        "(anonymous class)::get",
+	} {
+		e := findOne(t, info, debuginfo.NameFunction, typed)
+		if got := e.QualifiedName(); got != want || !e.Declaration().Parent().AsType().IsAnonymous() {
+			t.Errorf("%s is named %s, want %s in an anonymous type", typed, got, want)
 		}
 	}
 }

@@ -89,6 +89,8 @@ func (n *namer) own(e Entry) string {
 		return name
 	case tag == TagNamespace:
 		return "(anonymous namespace)"
+	case tag == TagClassType && hasCallOperator(e):
+		return "(lambda)"
 	case tag == TagClassType:
 		return "(anonymous class)"
 	case tag == TagStructureType:
@@ -99,6 +101,22 @@ func (n *namer) own(e Entry) string {
 		return "(anonymous enum)"
 	}
 	return ""
+}
+
+// hasCallOperator is all that tells a closure from another class without a name.
+func hasCallOperator(class Entry) bool {
+	for member := range class.Children() {
+		if member.Tag() == TagSubprogram && strings.HasPrefix(member.Name(), "operator()") {
+			return true
+		}
+	}
+	return false
+}
+
+// IsAnonymous reports whether the type's name has a part that the source did not give. Such a
+// name may stand for several types.
+func (t *Type) IsAnonymous() bool {
+	return strings.Contains(t.Name(), "(anonymous") || strings.Contains(t.Name(), "(lambda)")
 }
 
 // omittedArgs spells the arguments that -gsimple-template-names leaves out of a class's name.

@@ -185,7 +185,7 @@ func sameType(a, b *debuginfo.Type) bool {
 	sizeA, _ := a.Size()
 	sizeB, _ := b.Size()
 	a, b = a.Underlying(), b.Underlying()
-	return a == b || a.Name() == b.Name() && sizeA == sizeB && !strings.Contains(a.Name(), "(anonymous ")
+	return a == b || a.Name() == b.Name() && sizeA == sizeB && !a.IsAnonymous()
 }
 
 // elementSize is the step of arithmetic on a pointer to t. As in GNU C, void counts as a byte.
