@@ -87,10 +87,7 @@ func (f traceFrame) rewrite(prefix string, calls []symbols.Frame) string {
 		}
 		place := f.location
 		if call.Line > 0 {
-			place = fmt.Sprintf("%s:%d", call.File, call.Line)
-			if call.Column > 0 {
-				place += fmt.Sprintf(":%d", call.Column)
-			}
+			place = symbols.Place(call.File, call.Line, call.Column)
 		}
 		text := call.Function + f.separator + place
 		if f.separator == "" {

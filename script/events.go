@@ -6,10 +6,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"path"
 
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/view"
 )
 
 // maxOutput is how much of a program's output a session keeps, in bytes.
@@ -56,7 +55,7 @@ func (s *session) handle(event debugger.Event) {
 	case debugger.Output:
 		s.printed(event)
 	case debugger.Logged:
-		s.print(nil, fmt.Sprintf("%s:%d: %s", path.Base(event.Position.File), event.Position.Line, event.Text))
+		s.print(nil, view.LogLine(event))
 	case debugger.Uncaught:
 		if s.say("uncaught %s", event.Text); event.Trap {
 			s.trapped(event.Text)

@@ -15,6 +15,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/view"
 )
 
 // class binds a Go type to Starlark, and documents it.
@@ -90,7 +91,7 @@ func (o *object) Hash() (uint32, error) { return 0, fmt.Errorf("a %s cannot be a
 func (o *object) String() string {
 	switch self := o.self.(type) {
 	case *debugger.Frame:
-		return fmt.Sprintf("%s (%s:%d)", self.Function, self.File, self.Line)
+		return view.Frame(self.Position).String()
 	case *debugger.Stop:
 		return fmt.Sprintf("%s in %s", self.Reason, o.runner.convert(focusOf(self)))
 	case *debugger.Thread:

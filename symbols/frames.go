@@ -26,17 +26,25 @@ type Frame struct {
 func (f Frame) String() string {
 	text := cmp.Or(f.Function, "(unknown function)")
 	if f.File != "" {
-		text += " at " + f.File
-		if f.Line == 0 {
+		if text += " at " + Place(f.File, f.Line, f.Column); f.Line == 0 {
 			text += " (no line)"
-		} else if text += ":" + strconv.Itoa(f.Line); f.Column != 0 {
-			text += ":" + strconv.Itoa(f.Column)
 		}
 	}
 	if f.Inlined {
 		text += " (inlined)"
 	}
 	return text
+}
+
+// Place gives "file:line:column", as far as those are known.
+func Place(file string, line, column int) string {
+	if file == "" || line == 0 {
+		return file
+	}
+	if file += ":" + strconv.Itoa(line); column == 0 {
+		return file
+	}
+	return file + ":" + strconv.Itoa(column)
 }
 
 // Addresses returns the DWARF address of an offset. It is one of those from low to high, which

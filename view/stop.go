@@ -2,28 +2,11 @@ package view
 
 import (
 	"bytes"
-	"strconv"
 	"strings"
 
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/layout"
 )
-
-// A Frame is a place on a call stack. Lines and columns count from 1, and are 0 where unknown.
-type Frame struct {
-	Function     string
-	File         string
-	Line, Column int
-	Inlined      bool
-}
-
-// Place gives the frame's file name and line, such as "main.c:12", or "" if there is no file.
-func (f Frame) Place() string {
-	if f.File == "" || f.Line == 0 {
-		return FileName(f.File)
-	}
-	return FileName(f.File) + ":" + strconv.Itoa(f.Line)
-}
 
 // A Stop is a paused program, as `run` prints it.
 type Stop struct {

@@ -3,20 +3,14 @@
 package view
 
 import (
-	"cmp"
-	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/wasmscope/wasmscope/dwarfeval"
 )
 
-const (
-	// sourceContext is how many lines are shown on each side of the current one.
-	sourceContext = 2
-	// maxTextFrames cuts the middle out of a runaway recursion.
-	maxTextFrames = 40
-)
+// sourceContext is how many lines are shown on each side of the current one.
+const sourceContext = 2
 
 // Stop prints where a program stopped: the source line, the stack, and the values, each struct
 // with its byte map.
@@ -43,7 +37,7 @@ func (t *Terminal) Stop(s Stop) error {
 func (p *page) heading(s Stop, top Frame) {
 	p.put(strong, s.Title)
 	if top.Function != "" {
-		p.put(plain, " in ").put(strong, top.Function)
+		p.put(plain, " in ").put(strong, top.Brief().Function)
 	}
 	if top.File != "" {
 		p.put(plain, " at "+top.Place())
@@ -115,38 +109,4 @@ func objectFacts(v dwarfeval.Snapshot) string {
 		facts += " at " + Hex(*v.Address)
 	}
 	return facts
-}
-
-func (p *page) stack(frames []Frame, focus int) {
-	const outermost = 8
-	skipped := 0
-	for i, f := range frames {
-		if i >= maxTextFrames-outermost && i < len(frames)-outermost && i != focus {
-			skipped++
-			continue
-		}
-		if skipped > 0 {
-			p.put(faint, "  … "+Count(skipped, "more frame")).end()
-			skipped = 0
-		}
-		style := plain
-		if i == focus {
-			style = strong
-		}
-		p.putf(faint, "  #%-2d ", i).put(style, cmp.Or(f.Function, "(unknown)"))
-		if f.Inlined {
-			p.put(faint, " (inlined)")
-		}
-		p.put(faint, "  "+fullPlace(f)).end()
-	}
-}
-
-func fullPlace(f Frame) string {
-	switch {
-	case f.File == "" || f.Line == 0:
-		return f.File
-	case f.Column == 0:
-		return fmt.Sprintf("%s:%d", f.File, f.Line)
-	}
-	return fmt.Sprintf("%s:%d:%d", f.File, f.Line, f.Column)
 }

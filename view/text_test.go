@@ -143,3 +143,46 @@ func TestModuleTextStaysTextInReports(t *testing.T) {
 		t.Errorf("wrote %s", &out)
 	}
 }
+
+func TestToolchainFramesAreShortenedAndFolded(t *testing.T) {
+	library := func(function string) Frame {
+		return Frame{Function: function, File: "/usr/include/c++/v1/__algorithm/sort.h", Line: 7}
+	}
+	frames := []Frame{
+		library("std::__2::__less<void, void>::operator()<int>"),
+		library("std::__2::a"), library("std::__2::b"), library("std::__2::c"), library("std::__2::sort<int *>"),
+		{Function: "order<std::__2::vector<int> >", File: "/home/me/app/main.cpp", Line: 3},
+		library("std::__2::d"), library("std::__2::e"),
+		{Function: "main", File: "/home/me/app/main.cpp", Line: 9},
+	}
+	var p page
+	p.stack(frames, 5)
+	const want = `  #0  std::__less<…>::operator()<…>  …/__algorithm/sort.h:7
+      … 3 library frames
+  #4  std::sort<…>  …/__algorithm/sort.h:7
+  #5  order<std::vector<int> >  /home/me/app/main.cpp:3
+  #6  std::d  …/__algorithm/sort.h:7
+  #7  std::e  …/__algorithm/sort.h:7
+  #8  main  /home/me/app/main.cpp:9
+`
+	if diff := cmp.Diff(want, p.String()); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestOnlyTemplateArgumentsAreLeftOut(t *testing.T) {
+	for name, want := range map[string]string{
+		"std::operator<<<std::char_traits<char> >":       "std::operator<<<…>",
+		"std::pair<int, int>::operator<":                 "std::pair<…>::operator<",
+		"std::operator<=><int>":                          "std::operator<=><…>",
+		"std::unique_ptr<T>::operator->":                 "std::unique_ptr<…>::operator->",
+		"std::operator>><char>":                          "std::operator>><…>",
+		"core::ops::FnOnce::call_once<fn(u8) -> u8, ()>": "core::ops::FnOnce::call_once<…>",
+		"<alloc::vec::Vec<T> as core::ops::Drop>::drop":  "<alloc::vec::Vec<…> as core::ops::Drop>::drop",
+		"std::broken<int":                                "std::broken<int",
+	} {
+		if got := (Frame{Function: name, File: "/usr/include/a.h"}).Brief().Function; got != want {
+			t.Errorf("%s is shortened to %s, want %s", name, got, want)
+		}
+	}
+}

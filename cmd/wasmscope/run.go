@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/launch"
+	"github.com/wasmscope/wasmscope/view"
 )
 
 const (
@@ -214,7 +215,7 @@ func whereIs(stop *debugger.Stop) string {
 	if len(stop.Frames) == 0 {
 		return ""
 	}
-	return " in " + describePosition(stop.Frames[stop.Focus].Position)
+	return " in " + view.Frame(stop.Frames[stop.Focus].Position).Brief().String()
 }
 
 // oneModule reports whether the program is a bare module, after which no other can come.

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"path"
 	"strconv"
 	"strings"
 
@@ -170,7 +169,7 @@ func (o *textRunOutput) stop(report stopReport) error {
 		shown.Thread = report.Thread
 	}
 	for _, p := range report.Frames {
-		shown.Frames = append(shown.Frames, view.Frame{Function: p.Function, File: p.File, Line: p.Line, Column: p.Column, Inlined: p.Inlined})
+		shown.Frames = append(shown.Frames, view.Frame(p))
 	}
 	o.startLine()
 	return o.terminal.Stop(shown)
@@ -204,14 +203,14 @@ func (o *textRunOutput) output(e debugger.Output) error {
 
 func (o *textRunOutput) logged(e debugger.Logged) error {
 	o.startLine()
-	_, err := fmt.Fprintln(o.stdout, view.Safe(fmt.Sprintf("%s:%d: %s", path.Base(e.Position.File), e.Position.Line, e.Text)))
+	_, err := fmt.Fprintln(o.stdout, view.Safe(view.LogLine(e)))
 	return err
 }
 
 func (o *textRunOutput) uncaught(e debugger.Uncaught) error {
 	lines := []string{"Uncaught " + e.Text}
 	for _, position := range e.Stack[:min(len(e.Stack), maxUncaughtFrames)] {
-		lines = append(lines, "    at "+describePosition(position))
+		lines = append(lines, "    at "+view.Frame(position).Brief().String())
 	}
 	if len(e.Stack) > maxUncaughtFrames {
 		lines = append(lines, "    ...")
@@ -227,11 +226,4 @@ func (o *textRunOutput) exited(e debugger.Exited) error {
 	o.startLine()
 	_, err := fmt.Fprintln(o.stdout, "returned", view.Safe(e.Result))
 	return err
-}
-
-func describePosition(p debugger.Position) string {
-	if p.Line == 0 {
-		return p.Function
-	}
-	return fmt.Sprintf("%s (%s:%d)", p.Function, p.File, p.Line)
 }

@@ -40,7 +40,7 @@ var (
 func (p *Panel) ShowStop(ctx context.Context, stop *debugger.Stop) {
 	frames := make([]Frame, len(stop.Frames))
 	for i, f := range stop.Frames {
-		frames[i].Frame = view.Frame{Function: f.Function, File: f.File, Line: f.Line, Column: f.Column, Inlined: f.Inlined}
+		frames[i].Frame = view.Frame(f.Position)
 		if !f.JavaScript {
 			frames[i].Module, _ = f.Module.Symbols() // Scope gives the reason.
 			frames[i].Values = f.Scope
