@@ -24,20 +24,6 @@ type Member struct {
 	Location []byte
 }
 
-// VariantPart is the part of a record that takes one of several forms, as in a Rust enum.
-type VariantPart struct {
-	Discriminant *Member // nil when there is only one form
-	Variants     []Variant
-}
-
-// Variant is one form of a VariantPart.
-type Variant struct {
-	// Value is the discriminant's bytes, little-endian, that select the variant. It is nil
-	// for the default variant. Compare no more bytes than the discriminant has.
-	Value   *[16]byte
-	Members []Member
-}
-
 type fields struct {
 	members  []Member
 	variants *VariantPart
@@ -111,30 +97,6 @@ func readMember(e Entry) Member {
 		m.BitOffset = max(m.BitOffset+int64(uint16(storage))*8-int64(int32(fromTop))-m.BitSize, 0)
 	}
 	return m
-}
-
-func readVariantPart(e Entry) *VariantPart {
-	part := &VariantPart{}
-	if discriminant := e.Ref(AttrDiscr); discriminant.Exists() {
-		part.Discriminant = new(readMember(discriminant))
-	}
-	for child := range e.Children() {
-		if child.Tag() != TagVariant {
-			continue
-		}
-		var variant Variant
-		if value := child.Attr(AttrDiscrValue); value.Exists() {
-			signed := part.Discriminant != nil && part.Discriminant.Type.Encoding() == EncodingSigned
-			variant.Value = new(value.wide(signed))
-		}
-		for member := range child.Children() {
-			if member.Tag() == TagMember {
-				variant.Members = append(variant.Members, readMember(member))
-			}
-		}
-		part.Variants = append(part.Variants, variant)
-	}
-	return part
 }
 
 // wide returns a constant as 128 bits. A fixed-size form does not say whether it has a sign.

@@ -90,19 +90,17 @@ func (v *Value) arrayContent() *content {
 }
 
 func (v *Value) element(index, size int64) *Value {
-	elem := v.Type.Underlying().Elem()
-	if v.pieces == nil {
-		return v.at(elem, v.address+uint64(index*size))
-	}
-	return v.derive("", elem, v.part(8*index*size, 8*size))
+	return v.displaced(v.Type.Underlying().Elem(), index, size)
 }
 
 // neighbour returns the object that lies index places after v.
-func (v *Value) neighbour(index, size int64) *Value {
+func (v *Value) neighbour(index, size int64) *Value { return v.displaced(v.Type, index, size) }
+
+func (v *Value) displaced(t *debuginfo.Type, index, size int64) *Value {
 	if v.pieces == nil {
-		return v.at(v.Type, v.address+uint64(index*size))
+		return v.at(t, v.address+uint64(index*size))
 	}
-	return v.derive("", v.Type, v.part(8*index*size, 8*size))
+	return v.derive("", t, v.part(8*index*size, 8*size))
 }
 
 // plainIndex indexes a pointer or an array, and reports whether v is one.

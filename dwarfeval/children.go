@@ -85,8 +85,8 @@ func (c *content) children(owner *Value, from, count int64) iter.Seq[*Value] {
 func (c *content) walkRange(owner *Value, from, end int64, yield func(*Value) bool) {
 	index, problem := int64(0), errBroken
 	for child := range c.walk {
-		if index == MaxWalk || from > MaxWalk {
-			problem = fmt.Errorf("only the first %d elements of a linked container can be reached", MaxWalk)
+		if index == maxWalk || from > maxWalk {
+			problem = fmt.Errorf("only the first %d elements of a linked container can be reached", maxWalk)
 			break
 		}
 		if child.Err != nil && child.Type.Kind == debuginfo.KindVoid {
@@ -110,7 +110,7 @@ func (v *Value) Len() (int64, error) {
 	case c.err != nil:
 		return 0, c.err
 	case c.shape == String && c.count == unknownCount:
-		data, unit, more, err := c.characters.read(MaxStringSize)
+		data, unit, more, err := c.characters.read(maxStringSize)
 		if err == nil && !more {
 			return int64(len(data) / unit), nil
 		}

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// MaxWalk is how many elements of a linked container are walked to reach one.
-	MaxWalk = 1 << 20
+	// maxWalk is how many elements of a linked container are walked to reach one.
+	maxWalk = 1 << 20
 	// maxWrappers is how many smart pointers and other wrappers are seen through in a row.
 	maxWrappers = 16
 )

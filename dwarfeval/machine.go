@@ -31,18 +31,18 @@ var (
 	ErrOptimisedOut = location.ErrOptimisedOut
 	// ErrNotFound is the cause of the error for a name that nothing has.
 	ErrNotFound = errors.New("not found")
-	// ErrNotPaused is the error of reading through a frame that has no machine.
-	ErrNotPaused = errors.New("the program is not paused")
+	// errNotPaused is the error of reading through a frame that has no machine.
+	errNotPaused = errors.New("the program is not paused")
 )
 
 // noMachine stands in where a frame is asked only for names, types and places.
 type noMachine struct{}
 
-func (noMachine) Local(uint32) (Slot, error)       { return Slot{}, ErrNotPaused }
-func (noMachine) Global(uint32) (Slot, error)      { return Slot{}, ErrNotPaused }
-func (noMachine) Operand(uint32) (Slot, error)     { return Slot{}, ErrNotPaused }
-func (noMachine) ReadMemory(uint64, []byte) error  { return ErrNotPaused }
-func (noMachine) WriteMemory(uint64, []byte) error { return ErrNotPaused }
+func (noMachine) Local(uint32) (Slot, error)       { return Slot{}, errNotPaused }
+func (noMachine) Global(uint32) (Slot, error)      { return Slot{}, errNotPaused }
+func (noMachine) Operand(uint32) (Slot, error)     { return Slot{}, errNotPaused }
+func (noMachine) ReadMemory(uint64, []byte) error  { return errNotPaused }
+func (noMachine) WriteMemory(uint64, []byte) error { return errNotPaused }
 
 // notFound is an ErrNotFound with a text of its own.
 type notFound string

@@ -88,8 +88,8 @@ func (v *Value) Contains(sought *Value) (bool, error) {
 	if err := cmp.Or(c.err, sought.content().err); err != nil {
 		return false, err
 	}
-	if c.shape != List && c.shape != Map || c.count == unknownCount || c.count > MaxWalk {
-		return false, fmt.Errorf("%s is not a container of at most %d elements", v.Type.Name(), MaxWalk)
+	if c.shape != List && c.shape != Map || c.count == unknownCount || c.count > maxWalk {
+		return false, fmt.Errorf("%s is not a container of at most %d elements", v.Type.Name(), maxWalk)
 	}
 	for child := range c.children(v, 0, c.count) {
 		candidate := cmp.Or(child.key, child)

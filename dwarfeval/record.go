@@ -1,7 +1,6 @@
 package dwarfeval
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -291,23 +290,15 @@ func (v *Value) activeVariant() (*debuginfo.Variant, error) {
 	if part == nil || len(part.Variants) == 0 {
 		return nil, fmt.Errorf("%s has no variants", v.Type.Name())
 	}
-	if part.Discriminant == nil {
-		return &part.Variants[0], nil
-	}
-	tag, err := v.field(*part.Discriminant).Bytes()
-	if err != nil {
-		return nil, err
-	}
-	var fallback *debuginfo.Variant
-	for i := range part.Variants {
-		if variant := &part.Variants[i]; variant.Value == nil {
-			fallback = variant
-		} else if bytes.HasPrefix(variant.Value[:], tag) {
-			return variant, nil
+	var tag []byte
+	if part.Discriminant != nil {
+		var err error
+		if tag, err = v.field(*part.Discriminant).Bytes(); err != nil {
+			return nil, err
 		}
 	}
-	if fallback == nil {
-		return nil, errors.New("not initialised, or damaged: its tag names no variant")
+	if variant := part.Select(tag); variant != nil {
+		return variant, nil
 	}
-	return fallback, nil
+	return nil, errors.New("not initialised, or damaged: its tag names no variant")
 }

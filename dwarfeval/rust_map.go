@@ -10,7 +10,7 @@ import (
 
 const (
 	// maxBuckets is how many buckets of a hash table are searched for its elements.
-	maxBuckets = 16 * MaxWalk
+	maxBuckets = 16 * maxWalk
 	// maxBTreeHeight is more than any B-tree that fits in memory has.
 	maxBTreeHeight = 32
 )

@@ -10,8 +10,8 @@ const (
 	MaxSnapshotValues = 10_000
 	// maxSnapshotParts is how many values may be read for their text before no more are expanded.
 	maxSnapshotParts = 200_000
-	// MaxSnapshotBytes is how many of an object's bytes a snapshot holds.
-	MaxSnapshotBytes = 64 << 10
+	// maxSnapshotBytes is how many of an object's bytes a snapshot holds.
+	maxSnapshotBytes = 64 << 10
 )
 
 // Snapshot is a value as plain data, which stays good after the program resumes.
@@ -63,7 +63,7 @@ func (v *Value) Snapshot(options SnapshotOptions) Snapshot {
 	root := v.describe(true, &parts)
 	if options.Bytes && root.Layout != nil {
 		actual := v.dynamic()
-		root.Bytes, root.Missing, _ = actual.read(v.frame.machine, 8*min(root.Layout.Size, MaxSnapshotBytes))
+		root.Bytes, root.Missing, _ = actual.read(v.frame.machine, 8*min(root.Layout.Size, maxSnapshotBytes))
 	}
 	if target := v.Unwrap(); target != v && root.Error == "" && (target.Shape() == Record || target.Shape() == Tuple) {
 		if _, inside := target.Within(v); !inside {

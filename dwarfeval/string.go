@@ -8,8 +8,8 @@ import (
 	"github.com/wasmscope/wasmscope/dwarfeval/literal"
 )
 
-// MaxStringSize is the most bytes of a string that StringBytes returns.
-const MaxStringSize = 1 << 20
+// maxStringSize is the most bytes of a string that StringBytes returns.
+const maxStringSize = 1 << 20
 
 type characterClass uint8
 
@@ -129,9 +129,9 @@ func (v *Value) StringBytes() ([]byte, error) {
 	if c.shape != String {
 		return nil, fmt.Errorf("%s is not a string", v.Type.Name())
 	}
-	data, unit, more, err := c.characters.read(MaxStringSize)
+	data, unit, more, err := c.characters.read(maxStringSize)
 	if more {
-		err = fmt.Errorf("the string is longer than %d bytes", MaxStringSize)
+		err = fmt.Errorf("the string is longer than %d bytes", maxStringSize)
 	}
 	if err != nil {
 		return nil, err

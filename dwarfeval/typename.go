@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// sourceName spells libc++'s types as people write them: without the inline
+// SourceName spells libc++'s types as people write them: without the inline
 // namespace and the default template arguments, and with std::string by that name.
-func sourceName(name string) string {
+func SourceName(name string) string {
 	if !strings.Contains(name, "std::__") || strings.Count(name, "<") != strings.Count(name, ">") {
 		return name
 	}

@@ -167,9 +167,6 @@ func (v *Value) Within(outer *Value) (layout.Span, bool) {
 	return span, span.BitOffset >= 0 && span.End() <= 8*outerSize
 }
 
-// IsWritable reports whether Write can work: whether the value is in linear memory.
-func (v *Value) IsWritable() bool { return v.Err == nil && v.pieces == nil && !v.Uncertain }
-
 func (v *Value) size() (int64, error) {
 	if size, ok := v.Type.Size(); ok {
 		return size, nil
@@ -257,7 +254,7 @@ func (v *Value) TypeName() string {
 	if v.raw {
 		return v.fullTypeName()
 	}
-	return sourceName(v.fullTypeName())
+	return SourceName(v.fullTypeName())
 }
 
 func (v *Value) fullTypeName() string {

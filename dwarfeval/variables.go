@@ -34,7 +34,7 @@ type Variable struct {
 func (v Variable) Type() *debuginfo.Type { return v.entry.Type() }
 
 // TypeName returns the name of the variable's declared type.
-func (v Variable) TypeName() string { return sourceName(v.Type().Name()) }
+func (v Variable) TypeName() string { return SourceName(v.Type().Name()) }
 
 // Variables lists the arguments, and then the locals from the outermost block inwards.
 // The caller must not change the result.

@@ -238,9 +238,10 @@ func (c *Cache) addVariants(l *Layout, depth int) error {
 			return err
 		}
 	}
-	for _, variant := range part.Variants {
+	for v := range part.Variants {
+		variant := &part.Variants[v]
 		for i := range variant.Members {
-			if err := add(&variant.Members[i], func(m *Member) { m.Role, m.tag = Variant, variant.Value }); err != nil {
+			if err := add(&variant.Members[i], func(m *Member) { m.Role, m.variant = Variant, variant }); err != nil {
 				return err
 			}
 		}

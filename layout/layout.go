@@ -92,9 +92,8 @@ type Member struct {
 
 	source    *debuginfo.Type
 	align     int64
-	nameFirst bool // as in Rust and Zig
-	// tag selects a variant. It is nil for the one that all other tags select.
-	tag *[16]byte
+	nameFirst bool               // as in Rust and Zig
+	variant   *debuginfo.Variant // that a member with the role Variant belongs to
 }
 
 // Declaration spells the member as its language would: "char name[8];" or "name: u8,".

@@ -1,9 +1,6 @@
 package layout
 
-import (
-	"bytes"
-	"slices"
-)
+import "slices"
 
 // maxActiveSteps bounds the members and elements whose variants one call of [Layout.Active] reads.
 const maxActiveSteps = 1 << 16
@@ -67,21 +64,14 @@ func (l *Layout) selected(data []byte) []Member {
 		}
 		tag = data[m.BitOffset/8 : m.End()/8]
 	}
-	chosen := slices.IndexFunc(l.Members, func(m Member) bool { return m.tag != nil && bytes.HasPrefix(m.tag[:], tag) })
-	if chosen < 0 {
-		chosen = slices.IndexFunc(l.Members, func(m Member) bool { return m.Role == Variant && m.tag == nil })
-	}
-	if chosen < 0 {
+	chosen := l.source.Variants().Select(tag)
+	if chosen == nil {
 		return nil
 	}
-	var members []Member
-	for i, m := range l.Members {
+	return slices.DeleteFunc(slices.Clone(l.Members), func(m Member) bool {
 		// A variant stored in a niche has no tag: those bits belong to one of its fields.
-		if i == chosen || m.Role != Variant && (m.Role != Tag || l.Members[chosen].tag != nil) {
-			members = append(members, m)
-		}
-	}
-	return members
+		return m.Role == Variant && m.variant != chosen || m.Role == Tag && chosen.Value == nil
+	})
 }
 
 // Tag returns a sum type's discriminant, or nil.
