@@ -103,9 +103,10 @@ func (u *Unit) appendClaims(to []Range) []Range {
 }
 
 func (c *coverage) slot(low Address) *uint32 {
+	// Neighbouring functions get neighbouring slots, which keeps the table in the CPU's cache.
 	const fibonacci = 0x9e3779b97f4a7c15
 	mask := uint64(len(c.slots) - 1)
-	for i := uint64(low) * fibonacci >> 32; ; i++ {
+	for i := uint64(low>>10)*fibonacci>>32 + uint64(low>>5&31); ; i++ {
 		if slot := &c.slots[i&mask]; *slot == 0 || c.claims[*slot-1].Low == low {
 			return slot
 		}

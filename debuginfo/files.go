@@ -13,6 +13,7 @@ type File struct {
 	MD5  []byte // of the file as it was compiled; nil if not recorded
 
 	source Value
+	listed bool // by Info.Files
 }
 
 // EmbeddedSource returns the text that the compiler stored, or "".
@@ -24,18 +25,28 @@ type fileTable struct {
 	mu      sync.Mutex
 	folders map[string]*folder
 	byPath  map[string]*File
+	last    *fileName
+	listed  lazy[[]*File]
 }
 
 type folder struct {
 	path    string
 	folders map[string]*folder
-	files   map[string]*File
+	files   map[string]*fileName
+}
+
+// fileName is one spelling of a file.
+type fileName struct {
+	in   *folder
+	name string
+	file *File
+	next *fileName // what followed it last time: units include headers in much the same order
 }
 
 // folder returns the folder that name denotes when seen from parent, which may be nil.
 func (t *fileTable) folder(parent *folder, name []byte) *folder {
 	if t.folders == nil {
-		t.folders, t.byPath = map[string]*folder{}, map[string]*File{}
+		t.folders, t.byPath, t.last = map[string]*folder{}, map[string]*File{}, &fileName{}
 	}
 	if parent == nil || len(name) > 0 && name[0] == '/' {
 		if parent = t.folders[""]; parent == nil {
@@ -52,22 +63,29 @@ func (t *fileTable) folder(parent *folder, name []byte) *folder {
 
 func (t *fileTable) folderAt(path string) *folder {
 	if t.folders[path] == nil {
-		t.folders[path] = &folder{path, map[string]*folder{}, map[string]*File{}}
+		t.folders[path] = &folder{path, map[string]*folder{}, map[string]*fileName{}}
 	}
 	return t.folders[path]
 }
 
-func (t *fileTable) file(in *folder, name, md5 []byte, source Value) *File {
-	file := in.files[string(name)]
-	if file == nil {
-		path := JoinPath(in.path, string(name))
-		if file = t.byPath[path]; file == nil {
-			file = &File{Path: path, MD5: slices.Clone(md5), source: source}
-			t.byPath[path] = file
+func (t *fileTable) file(in *folder, name, md5 []byte, source *Value) *File {
+	found := t.last.next
+	if found == nil || found.in != in || found.name != string(name) {
+		if found = in.files[string(name)]; found == nil {
+			found = &fileName{in: in, name: string(name), file: t.fileAt(JoinPath(in.path, string(name)), md5, source)}
+			in.files[found.name] = found
 		}
-		in.files[string(name)] = file
+		t.last.next = found
 	}
-	return file
+	t.last = found
+	return found.file
+}
+
+func (t *fileTable) fileAt(path string, md5 []byte, source *Value) *File {
+	if t.byPath[path] == nil {
+		t.byPath[path] = &File{Path: path, MD5: slices.Clone(md5), source: *source}
+	}
+	return t.byPath[path]
 }
 
 // IsAbsolutePath reports whether a cleaned path is absolute on the system that built the module.
@@ -95,15 +113,15 @@ func JoinPath(dir, name string) string {
 func (u *Unit) Files() []*File { return u.lineHeader().files }
 
 // Files lists the files in the line tables of all units, each once, in the order of first mention.
-func (info *Info) Files() (files []*File) {
-	seen := map[*File]bool{}
-	for _, u := range info.Units() {
-		for _, file := range u.Files() {
-			if !seen[file] {
-				seen[file] = true
-				files = append(files, file)
+func (info *Info) Files() []*File {
+	return info.files.listed.get(func() (files []*File) {
+		for _, u := range info.Units() {
+			for _, file := range u.Files() {
+				if !file.listed {
+					file.listed, files = true, append(files, file)
+				}
 			}
 		}
-	}
-	return files
+		return files
+	})
 }

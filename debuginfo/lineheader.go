@@ -117,7 +117,9 @@ func folderByIndex(c *objfile.Cursor, folders []*folder, index uint64) *folder {
 
 // readPlainFiles reads the folders and files of DWARF 4 and before.
 func (h *lineHeader) readPlainFiles(table *fileTable, c *objfile.Cursor, compDir *folder) {
-	h.firstFile = 1
+	const usualEntrySize = 20
+	var noSource Value
+	h.firstFile, h.files = 1, make([]*File, 0, c.Len()/usualEntrySize)
 	folders := []*folder{compDir}
 	for name := c.CBytes(); len(name) > 0; name = c.CBytes() {
 		folders = append(folders, table.folder(compDir, name))
@@ -127,7 +129,7 @@ func (h *lineHeader) readPlainFiles(table *fileTable, c *objfile.Cursor, compDir
 		c.ULEB() // time
 		c.ULEB() // size
 		if in != nil {
-			h.files = append(h.files, table.file(in, name, nil, Value{}))
+			h.files = append(h.files, table.file(in, name, nil, &noSource))
 		}
 	}
 }
@@ -148,7 +150,7 @@ func (h *lineHeader) readDescribedFiles(u *Unit, c *objfile.Cursor, compDir *fol
 	})
 	h.readPathTable(u, c, func(p pathEntry) {
 		if in := folderByIndex(c, folders, p.folder); in != nil {
-			h.files = append(h.files, table.file(in, p.name, p.md5, p.source))
+			h.files = append(h.files, table.file(in, p.name, p.md5, &p.source))
 		}
 	})
 }

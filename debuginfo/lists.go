@@ -119,6 +119,8 @@ func (r *listReader) readPairs(c *objfile.Cursor) {
 			// Older wasm-bindgen marks a dead range so. Taking it as a base would lose the rest.
 		case low == selector:
 			r.base = high
+		case !r.hasExprs && r.base == 0 && 0 < low && low < high && high < math.MaxInt32:
+			r.ranges = append(r.ranges, Range{low, high}) // most of a large module's lists
 		default:
 			r.addRelative(c, low, high)
 		}
