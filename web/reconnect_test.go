@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/wasmscope/wasmscope/internal/browsertest"
@@ -144,56 +143,62 @@ func TestAttachPickATabAndLeaveItRunning(t *testing.T) {
 	p.pausedAt("game.c", "BONUS")
 }
 
-func TestTheBrowserIsKilled(t *testing.T) {
-	// The request for the debug file never ends.
-	loading := make(chan struct{})
-	begin := sync.OnceFunc(func() { close(loading) })
-	files := http.FileServer(http.Dir(gameFile(t, "")))
-	stalling := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/slow.wasm" {
-			begin()
-			<-r.Context().Done()
-			return
-		}
-		files.ServeHTTP(w, r)
-	}))
-	t.Cleanup(stalling.Close)
-	slow := target(stalling.URL + "/game.html")
-	slow.Search.Debug = []string{stalling.URL + "/slow.wasm"}
-
+// killAt ends the launched browser, or the server, once reach has returned.
+func killAt(t *testing.T, config Config, reach func(tab)) {
 	browser := browsertest.Start(t, launch.ChromeOptions{})
-	for name, c := range map[string]struct {
-		config Config
-		reach  func(p tab)
-	}{
-		"pause": {target(gameFile(t, "spin.html")), func(p tab) { p.pausedAt("game.c", "SPIN") }},
-		"step": {target(gameFile(t, "spin.html")), func(p tab) {
-			p.pausedAt("game.c", "SPIN")
-			p.Click("[data-section=breakpoints] input[type=checkbox]", "")
-			p.WaitText(".cm-gutterElement.inactive", "")
-			p.Press("Shift+F11") // It never returns.
-			p.WaitText(status, "Running")
-		}},
-		"load": {slow, func(p tab) { p.WaitText(".progress", "game.wasm"); <-loading }},
-	} {
-		t.Run(name, func(t *testing.T) {
-			server := servePage(t, c.config)
-			server.breakAt(t, "spin")
-			launched := server.relay.targets.ready
-			p := openIn(t, browser.For(t), server.URL)
-			c.reach(p)
+	for _, victim := range []string{"browser", "server"} {
+		server := servePage(t, config)
+		server.breakAt(t, "spin")
+		launched := server.relay.targets.ready
+		p := openIn(t, browser, server.URL)
+		reach(p)
+		if victim == "server" {
+			server.stop()
+			p.WaitText(banner, "server does not answer")
+		} else {
 			process, err := os.FindProcess(launched.Chrome.PID())
 			must(t, err)
 			must(t, process.Kill())
 			p.WaitText(banner, "closed, or has crashed", "Start again")
-			p.WaitGone(current, "")
-			p.WaitGone(".progress progress", "")
 			p.Screenshot("page-killed")
-			<-launched.Done()
-			if name == "pause" {
-				p.Click(banner+" button", "Start again")
-				p.pausedAt("game.c", "SPIN")
-			}
-		})
+		}
+		p.WaitGone(current, "")
+		p.WaitGone(".progress progress", "")
+		<-launched.Done()
+		if victim == "browser" {
+			p.Click(banner+" button", "Start again")
+			p.WaitGone(banner, "")
+			p.WaitText(threads, "main")
+			server.stop()
+		}
 	}
+}
+
+func TestKilledDuringAPause(t *testing.T) {
+	killAt(t, target(gameFile(t, "spin.html")), func(p tab) { p.pausedAt("game.c", "SPIN") })
+}
+
+func TestKilledDuringAStep(t *testing.T) {
+	killAt(t, target(gameFile(t, "spin.html")), func(p tab) {
+		p.pausedAt("game.c", "SPIN")
+		p.Click("[data-section=breakpoints] input[type=checkbox]", "")
+		p.WaitText(".cm-gutterElement.inactive", "")
+		p.Press("Shift+F11") // It never returns.
+		p.WaitText(status, "Running")
+	})
+}
+
+func TestKilledDuringALoad(t *testing.T) {
+	asked := make(chan struct{}, 10)
+	stalling := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		asked <- struct{}{}
+		<-r.Context().Done()
+	}))
+	t.Cleanup(stalling.Close)
+	config := target(gameFile(t, "game.html"))
+	config.Search.Debug = []string{stalling.URL + "/game.debug.wasm"}
+	killAt(t, config, func(p tab) {
+		p.WaitText(".progress", "game.wasm")
+		<-asked
+	})
 }
