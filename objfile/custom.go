@@ -2,7 +2,9 @@ package objfile
 
 import (
 	"iter"
+	"slices"
 	"sort"
+	"unicode/utf8"
 )
 
 // Names is the name section. Strings are made on request, since mangled names run to megabytes.
@@ -97,8 +99,20 @@ func readNameMap(payload []byte) nameMap {
 // BuildID returns the contents of the build_id section, or nil.
 func (w *Wasm) BuildID() []byte { return w.customVector("build_id") }
 
-// ExternalDebugInfo returns the URL of the module's side file as it is written, or "".
-func (w *Wasm) ExternalDebugInfo() string { return string(w.customVector("external_debug_info")) }
+// ExternalDebugInfo returns the URL of the module's side file as it is written, or "". Tools
+// append a link without removing an earlier one, and by convention the last that is sound counts.
+func (w *Wasm) ExternalDebugInfo() string {
+	for _, s := range slices.Backward(w.Sections) {
+		if s.Name != "external_debug_info" {
+			continue
+		}
+		c := cursorOver(s.Data)
+		if url := c.Name(); url != "" && utf8.ValidString(url) {
+			return url
+		}
+	}
+	return ""
+}
 
 // SourceMapURL returns the URL of the module's source map, or "".
 func (w *Wasm) SourceMapURL() string { return string(w.customVector("sourceMappingURL")) }

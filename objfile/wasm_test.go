@@ -110,3 +110,14 @@ func FuzzContainer(f *testing.F) {
 		w.BuildID()
 	})
 }
+
+func TestTheLastSoundDebugLinkCounts(t *testing.T) {
+	module := containerSample(t)
+	for _, link := range []string{"\x03old", "\x03new", "\x09cut"} {
+		module = append(module, "\x00\x18\x13external_debug_info"+link...)
+	}
+	w, err := objfile.OpenWasm(objfile.FromBytes(module))
+	if err != nil || w.ExternalDebugInfo() != "new" {
+		t.Fatalf("the link is %q (%v), want new", w.ExternalDebugInfo(), err)
+	}
+}
