@@ -16,8 +16,6 @@ func moveCodeMetadata(w *objfile.Wasm, s objfile.Section, code *shrunkCode) ([]b
 	if err != nil {
 		return nil, err
 	}
-	bodies, _ := w.Bodies()
-	iface, _ := w.Interface()
 	c := objfile.NewCursor(old)
 	var out []byte
 	copyNumber := func() uint64 {
@@ -26,12 +24,12 @@ func moveCodeMetadata(w *objfile.Wasm, s objfile.Section, code *shrunkCode) ([]b
 		return n
 	}
 	for functions := copyNumber(); functions > 0 && c.Err() == nil; functions-- {
-		ordinal := copyNumber() - uint64(iface.ImportedFunctions)
-		if ordinal >= uint64(len(bodies)) {
+		body, ok := w.BodyOf(uint32(copyNumber()))
+		if !ok {
 			c.Fail(errors.New("it names a function that has no body"))
 			break
 		}
-		start := debuginfo.Address(bodies[ordinal].Start)
+		start := debuginfo.Address(body.Start)
 		for items := copyNumber(); items > 0 && c.Err() == nil; items-- {
 			out = binary.AppendUvarint(out, uint64(code.move(start+debuginfo.Address(c.ULEB()))-code.move(start)))
 			out = append(out, c.Bytes(copyNumber())...)

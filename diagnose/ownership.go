@@ -163,13 +163,11 @@ func (o *ownership) canStand(f traceFrame, s setting) bool {
 
 // canReach reports whether calling a function can put the callee's frame next on the stack.
 func (o *ownership) canReach(function uint32, callee traceFrame) bool {
-	iface, _ := o.m.Wasm.Interface()
-	bodies, _ := o.m.Wasm.Bodies()
-	ordinal := int(function) - iface.ImportedFunctions
-	if body, _ := o.bodyOf(callee); ordinal < 0 || ordinal >= len(bodies) || ordinal == body.Ordinal {
+	called, ok := o.m.Wasm.BodyOf(function)
+	if body, _ := o.bodyOf(callee); !ok || called == body {
 		return true
 	}
-	return slices.ContainsFunc(o.decode(bodies[ordinal]), func(in instruction) bool { return in.op.IsCall() && !in.op.FallsThrough() })
+	return slices.ContainsFunc(o.decode(called), func(in instruction) bool { return in.op.IsCall() && !in.op.FallsThrough() })
 }
 
 func canTrap(op objfile.Opcode) bool {
@@ -179,14 +177,6 @@ func canTrap(op objfile.Opcode) bool {
 		slices.ContainsFunc([]string{"throw", ".div_", ".rem_", ".trunc_", "table.", "ref."}, func(part string) bool { return strings.Contains(name, part) })
 }
 
-// rawName is a function's name as engines print it, or "".
-func (o *ownership) rawName(index uint32) string {
-	if name := o.m.Wasm.Names().Function(index); name != "" || o.m.DebugWasm == nil {
-		return name
-	}
-	return o.m.DebugWasm.Names().Function(index)
-}
-
 // compareNames says whether a printed name is the function's. That is not known if either
 // side has no name.
 func (o *ownership) compareNames(printed string, index uint32) (same, known bool) {
@@ -194,7 +184,7 @@ func (o *ownership) compareNames(printed string, index uint32) (same, known bool
 	if printed == fmt.Sprintf("func%d", index) {
 		return true, true
 	}
-	raw := o.rawName(index)
+	raw := o.m.SymbolName(index)
 	if raw == "" || printed == "" || strings.HasSuffix(printed, ".wasm") || printed == o.m.Wasm.Names().Module ||
 		strings.Contains(printed, "wasm-function") || strings.Contains(printed, "anonymous>") || printed == "(anonymous)" {
 		return false, false
@@ -218,7 +208,7 @@ func (o *ownership) compareNames(printed string, index uint32) (same, known bool
 // template's result type, which only the module can tell from a log's prefix.
 func (o *ownership) withoutName(prefix string, f traceFrame) string {
 	body, _ := o.bodyOf(f)
-	firstWords, ok := strings.CutSuffix(o.rawName(o.m.Wasm.FunctionIndex(body)), f.name)
+	firstWords, ok := strings.CutSuffix(o.m.SymbolName(o.m.Wasm.FunctionIndex(body)), f.name)
 	if rest, found := strings.CutSuffix(prefix, firstWords); ok && found && f.separator != "" && firstWords != "" {
 		return rest[:strings.LastIndexAny(rest, " \t\"'")+1]
 	}

@@ -34,12 +34,8 @@ func (p *Program) functionName(index uint32) string {
 	if name := p.module.FunctionName(index); name != "" {
 		return name
 	}
-	bodies, _ := p.module.Wasm.Bodies() // without them there is no name
-	ordinal := int64(index) - int64(p.module.Wasm.FunctionIndex(objfile.Body{}))
-	if ordinal < 0 || ordinal >= int64(len(bodies)) {
-		return ""
-	}
-	if frames := p.module.Frames(bodies[ordinal].Start); len(frames) > 0 {
+	body, ok := p.module.Wasm.BodyOf(index)
+	if frames := p.module.Frames(body.Start); ok && len(frames) > 0 {
 		return frames[len(frames)-1].Function
 	}
 	return ""

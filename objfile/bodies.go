@@ -37,6 +37,15 @@ func (w *Wasm) FunctionIndex(b Body) uint32 {
 	return uint32(iface.ImportedFunctions + b.Ordinal)
 }
 
+// BodyOf returns the body of the function with an index. An import has none.
+func (w *Wasm) BodyOf(index uint32) (Body, bool) {
+	bodies, _ := w.bodies()
+	if ordinal := index - w.FunctionIndex(Body{}); uint64(ordinal) < uint64(len(bodies)) {
+		return bodies[ordinal], true
+	}
+	return Body{}, false
+}
+
 func (w *Wasm) readBodies() ([]Body, error) {
 	code := w.code.Data
 	if code.Size() == 0 {

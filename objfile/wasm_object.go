@@ -135,13 +135,8 @@ func (r *wasmRelocator) place(kind uint8, symbol linkSymbol) (uint64, bool) {
 		}
 		return r.bases[symbol.index], true
 	}
-	iface, _ := r.w.iface()
-	bodies, _ := r.w.bodies()
-	ordinal := symbol.index - uint64(iface.ImportedFunctions)
-	if !symbol.defined || ordinal >= uint64(len(bodies)) {
-		return 0, false
-	}
-	return uint64(bodies[ordinal].Start), true
+	body, ok := r.w.BodyOf(uint32(symbol.index))
+	return uint64(body.Start), ok && symbol.defined
 }
 
 func readLinkSymbols(linking Data) ([]linkSymbol, error) {

@@ -123,11 +123,10 @@ func (m *Module) addSymbols(copies map[codeCopy][]Span, name string) {
 
 // symbols lists the bodies under each raw name that they have.
 func (m *Module) symbols(yield func(objfile.Body, string) bool) {
-	bodies, _ := m.Wasm.Bodies()
 	iface, _ := m.Wasm.Interface()
 	offer := func(index uint32, name string) bool {
-		ordinal := int(index) - iface.ImportedFunctions
-		return ordinal < 0 || ordinal >= len(bodies) || yield(bodies[ordinal], name)
+		body, ok := m.Wasm.BodyOf(index)
+		return !ok || yield(body, name)
 	}
 	for index, name := range m.Wasm.Names().Functions() {
 		if !offer(index, name) {
