@@ -47,7 +47,7 @@ func findLayout(module *symbols.Module, name string) (*layout.Layout, error) {
 	case err != nil:
 		return nil, err
 	case len(found) == 0:
-		return nil, fmt.Errorf("%s has no type named %s; `wasmscope layout` lists its types", module.Name(), name)
+		return nil, fmt.Errorf("%s: %w", module.Name(), module.UnknownType(name))
 	case len(found) > 1:
 		return nil, fmt.Errorf("%s names %d different types, such as %s and %s", name, len(found), found[0].Name, found[1].Name)
 	}

@@ -202,8 +202,8 @@ func TestModuleFromBytesFindsItsSideFile(t *testing.T) {
 		built+"/util.dwo", "objects/util.dwo", built+"/shapes.dwo", "objects/shapes.dwo")
 	for name, options := range map[string]symbols.Options{
 		"by the page's URL": {PageURL: symbols.FileURL(built + "/index.html")},
-		"by name":           {Search: symbols.Search{Folders: []string{folderURL(built)}}},
-		"by build_id":       {Search: symbols.Search{Debug: []string{folderURL(renamed)}}},
+		"by name":           {Search: symbols.Search{Folders: []string{FolderURL(built)}}},
+		"by build_id":       {Search: symbols.Search{Debug: []string{FolderURL(renamed)}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			options.URL = "wasm://wasm/0001f2a6"

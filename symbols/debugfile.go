@@ -124,7 +124,7 @@ func (m *Module) useExternalFile(ctx context.Context, reference string) error {
 	if unescaped, err := url.PathUnescape(asPath); err == nil {
 		asPath = unescaped
 	}
-	places := []string{resolve(m.URL, reference), resolve(m.options.PageURL, reference), pathURL(asPath)}
+	places := []string{ResolveURL(m.URL, reference), ResolveURL(m.options.PageURL, reference), pathURL(asPath)}
 	places = append(places, m.inKnownFolders(path.Base(asPath), "")...)
 	h := hunt{fetcher: m.options.Fetcher}
 	if h.try(ctx, places, m.useData) {

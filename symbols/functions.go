@@ -1,57 +1,12 @@
 package symbols
 
 import (
-	"cmp"
-	"fmt"
-	"iter"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/objfile"
 )
-
-// UnknownError reports that a module has no file or function of some name. Another module may.
-type UnknownError struct {
-	Kind string // "source file" or "function"
-	Name string
-	near func() []string
-}
-
-// Near lists the module's closest names.
-func (e *UnknownError) Near() []string { return e.near() }
-
-func (e *UnknownError) Error() string {
-	message := fmt.Sprintf("no %s is named %s", e.Kind, e.Name)
-	if near := e.Near(); len(near) > 0 {
-		message += "; did you mean " + strings.Join(near, ", ") + "?"
-	}
-	return message
-}
-
-// unknown defers the search for near names, which only matters if no module has the name.
-func unknown(kind, name string, known iter.Seq[string], lastPart func(string) string) error {
-	return &UnknownError{kind, name, sync.OnceValue(func() []string {
-		const most = 3
-		typed := strings.ToLower(lastPart(name))
-		limit := 1 + len(typed)/4
-		distances := map[string]int{}
-		var near []string
-		for candidate := range known {
-			part := strings.ToLower(lastPart(candidate))
-			if _, seen := distances[candidate]; seen || max(len(part)-len(typed), len(typed)-len(part)) > limit {
-				continue
-			}
-			if distances[candidate] = levenshtein.ComputeDistance(typed, part); distances[candidate] <= limit {
-				near = append(near, candidate)
-			}
-		}
-		slices.SortFunc(near, func(a, b string) int { return cmp.Or(distances[a]-distances[b], len(a)-len(b), cmp.Compare(a, b)) })
-		return near[:min(len(near), most)]
-	})}
-}
 
 // ResolveFunction returns where to stop for a function: after the prologue of each overload and
 // instantiation, and at the start of each inlined copy. The name may leave out leading scopes

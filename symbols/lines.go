@@ -3,6 +3,7 @@ package symbols
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/objfile"
@@ -100,6 +101,12 @@ func (m *Module) BodyLines(offset objfile.CodeOffset) []Line {
 		slices.SortStableFunc(lines, func(a, b Line) int { return cmp.Compare(a.Start, b.Start) })
 		return lines
 	})
+}
+
+// LinesFrom returns a function's lines, from the one that holds an offset or else follows it.
+func (m *Module) LinesFrom(offset objfile.CodeOffset) []Line {
+	lines := m.BodyLines(offset)
+	return lines[sort.Search(len(lines), func(i int) bool { return lines[i].End > offset }):]
 }
 
 type sourceLine struct {

@@ -43,7 +43,7 @@ func (*diskFetcher) List(_ context.Context, folder string) (files []string) {
 	return files
 }
 
-func folderURL(path ...string) string { return symbols.FileURL(filepath.Join(path...)) + "/" }
+func FolderURL(path ...string) string { return symbols.FileURL(filepath.Join(path...)) + "/" }
 
 // openModule opens a file through an io.ReaderAt, as the browser does.
 func openModule(t testing.TB, path string, options symbols.Options) *symbols.Module {

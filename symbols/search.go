@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -74,57 +73,6 @@ func (s *Search) mapPath(path string) string {
 		}
 	}
 	return path
-}
-
-// FileURL returns the URL of an absolute path with forward slashes.
-func FileURL(path string) string {
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(path, "/")}).String()
-}
-
-func isFetchable(location string) bool {
-	scheme, _, _ := strings.Cut(location, "://")
-	return scheme == "http" || scheme == "https" || scheme == "file"
-}
-
-// resolve returns a URL reference as seen from base, or "" if the result cannot be fetched.
-func resolve(base, reference string) string {
-	from, err := url.Parse(strings.TrimPrefix(base, "blob:"))
-	if err != nil {
-		return ""
-	}
-	to, err := from.Parse(reference)
-	if err != nil || !isFetchable(to.String()) {
-		return ""
-	}
-	return to.String()
-}
-
-// beside returns the URL of a relative path, whose every character is literal, as seen from base.
-func beside(base, path string) string {
-	return resolve(base, (&url.URL{Path: "./" + path}).String())
-}
-
-// pathURL returns where an absolute source path is, or "" for any other path.
-func pathURL(path string) string {
-	switch {
-	case isFetchable(path):
-		return path
-	case debuginfo.IsAbsolutePath(path) && !strings.Contains(path, "://"):
-		return FileURL(path)
-	}
-	return ""
-}
-
-// DisplayURL shows a file URL as a path.
-func DisplayURL(location string) string {
-	parsed, err := url.Parse(location)
-	if err != nil || parsed.Scheme != "file" {
-		return location
-	}
-	if path := strings.TrimPrefix(parsed.Path, "/"); debuginfo.IsAbsolutePath(path) {
-		return path // it starts with a drive
-	}
-	return parsed.Path
 }
 
 // MissingError reports a file that was in none of the places tried.

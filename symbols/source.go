@@ -143,7 +143,7 @@ func (m *Module) sourcePlaces(path string, suffixes []string) []string {
 	}
 	for _, served := range []string{m.options.PageURL, m.URL} {
 		if strings.HasPrefix(served, "http") {
-			bases = append(bases, resolve(served, "/"))
+			bases = append(bases, ResolveURL(served, "/"))
 		}
 	}
 	for _, suffix := range suffixes {

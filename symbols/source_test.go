@@ -29,7 +29,7 @@ func checkout(t *testing.T, files map[string]string) symbols.Search {
 	for name, text := range files {
 		writeFile(t, dir+"/"+name, []byte(text))
 	}
-	return symbols.Search{Folders: []string{folderURL(dir)}}
+	return symbols.Search{Folders: []string{FolderURL(dir)}}
 }
 
 // readSource opens the module as if from bytes, so that nothing is found beside it.

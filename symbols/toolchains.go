@@ -16,7 +16,7 @@ import (
 // LocalSearch builds a Search from what a user typed: debug files, folders or URLs, and path
 // maps as FROM=TO. Sources are sought under the working folder.
 func LocalSearch(debug, sourceMaps []string) (Search, error) {
-	here, err := folderURL(".")
+	here, err := FolderURL(".")
 	if err != nil {
 		return Search{}, err
 	}
@@ -47,12 +47,13 @@ func debugURL(place string) (string, error) {
 		return "", err
 	}
 	if info.IsDir() {
-		return folderURL(place)
+		return FolderURL(place)
 	}
 	return PathURL(place)
 }
 
-func folderURL(path string) (string, error) {
+// FolderURL is PathURL for a folder, whose URL ends in a slash.
+func FolderURL(path string) (string, error) {
 	location, err := PathURL(path)
 	return strings.TrimSuffix(location, "/") + "/", err
 }
@@ -65,7 +66,7 @@ func InstalledLibraries(ctx context.Context) (libraries []Library) {
 		if _, err := os.Stat(folder); err != nil {
 			return
 		}
-		if location, err := folderURL(folder); err == nil {
+		if location, err := FolderURL(folder); err == nil {
 			libraries = append(libraries, Library{prefix, location})
 		}
 	}

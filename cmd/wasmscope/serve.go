@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
@@ -102,11 +101,11 @@ func (f *serveFlags) search(cmd *cobra.Command) (symbols.Search, error) {
 		if info, err := os.Stat(root); err != nil || !info.IsDir() {
 			return symbols.Search{}, fmt.Errorf("--root %s: no such folder", root)
 		}
-		url, err := symbols.PathURL(root)
+		url, err := symbols.FolderURL(root)
 		if err != nil {
 			return symbols.Search{}, err
 		}
-		options.Folders = append(options.Folders, strings.TrimSuffix(url, "/")+"/")
+		options.Folders = append(options.Folders, url)
 	}
 	return options.Search, nil
 }

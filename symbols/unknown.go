@@ -1,0 +1,67 @@
+package symbols
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/wasmscope/wasmscope/debuginfo"
+)
+
+// UnknownError reports that a module has no file, function or type of some name. Another module may.
+type UnknownError struct {
+	Kind string // "source file", "function" or "type"
+	Name string
+	near func() []string
+}
+
+func (e *UnknownError) Error() string {
+	message := fmt.Sprintf("no %s is named %s", e.Kind, e.Name)
+	if near := e.near(); len(near) > 0 {
+		message += "; did you mean " + strings.Join(near, ", ") + "?"
+	}
+	return message
+}
+
+// unknown defers the search for near names, which only matters if no module has the name.
+func unknown(kind, name string, known iter.Seq[string], lastPart func(string) string) error {
+	return &UnknownError{kind, name, sync.OnceValue(func() []string {
+		const most = 3
+		typed := strings.ToLower(lastPart(name))
+		limit := 1 + len(typed)/4
+		distances := map[string]int{}
+		var near []string
+		for candidate := range known {
+			part := strings.ToLower(lastPart(candidate))
+			if _, seen := distances[candidate]; seen || max(len(part)-len(typed), len(typed)-len(part)) > limit {
+				continue
+			}
+			if distances[candidate] = levenshtein.ComputeDistance(typed, part); distances[candidate] <= limit {
+				near = append(near, candidate)
+			}
+		}
+		slices.SortFunc(near, func(a, b string) int { return cmp.Or(distances[a]-distances[b], len(a)-len(b), cmp.Compare(a, b)) })
+		return near[:min(len(near), most)]
+	})}
+}
+
+// UnknownType returns the error for a name that no type of the module has, with near matches.
+func (m *Module) UnknownType(name string) error {
+	known := func(yield func(string) bool) {
+		for _, u := range m.Info.AllUnits() {
+			for e := range u.Named(debuginfo.NameType) {
+				if stem, _, _ := strings.Cut(e.Name(), "<"); stem != "" && !yield(stem) {
+					return
+				}
+			}
+		}
+	}
+	return unknown("type", name, known, func(name string) string {
+		stem, _, _ := strings.Cut(name, "<")
+		return stem[strings.LastIndexAny(stem, ": ")+1:]
+	})
+}
