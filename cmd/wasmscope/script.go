@@ -5,9 +5,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/wasmscope/wasmscope/script"
@@ -62,30 +59,7 @@ the script's name: what follows it is the script's own list, args.`,
 	flags.SetInterspersed(false)
 	flags.BoolVar(&reference, "reference", false, "describe the functions and objects that scripts can use")
 	flags.DurationVar(&options.Timeout, "timeout", defaultRunTimeout, "bound each wait for the program; 0 for never")
-	flags.BoolVar(&options.Chrome.Headed, "headed", false, "show Chrome's window")
-	flags.StringVar(&options.Chrome.Path, "chrome", "", "use the browser at `PATH` (default $WASMSCOPE_CHROME, or the one installed)")
+	registerChrome(cmd, &options.Chrome)
 	module.register(cmd)
 	return cmd
-}
-
-func readScript(path string) (string, error) {
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("%s: no such file; check the script's path", path)
-	} else if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	text, err := readText(file)
-	switch before, _, hasNUL := strings.Cut(text, "\x00"); {
-	case err != nil:
-		return "", err
-	case strings.HasPrefix(text, "\x00asm"):
-		return "", fmt.Errorf("%s is a module, not a script; name the script first, or use `wasmscope run`", path)
-	case hasNUL: // Starlark takes it for the end of the file, and the assertions after it would pass unseen.
-		return "", fmt.Errorf("%s:%d: the script holds a NUL character; save it as UTF-8 text", path, 1+strings.Count(before, "\n"))
-	case strings.TrimSpace(text) == "":
-		return "", fmt.Errorf("%s is empty; `wasmscope script --help` shows a script", path)
-	}
-	return text, nil
 }

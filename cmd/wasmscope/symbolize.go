@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +17,6 @@ import (
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 	"github.com/wasmscope/wasmscope/view"
-	"golang.org/x/term"
 )
 
 func init() { commands = append(commands, newSymbolizeCommand) }
@@ -92,26 +90,6 @@ func (c *symbolizeCommand) run(cmd *cobra.Command, args []string) error {
 }
 
 func isSeparator(r rune) bool { return unicode.IsSpace(r) || r == ',' }
-
-// readInput reads standard input, but gives way to Ctrl-C.
-func readInput(cmd *cobra.Command) (string, error) {
-	if term.IsTerminal(int(os.Stdin.Fd())) {
-		say(cmd, "paste a stack trace or offsets, then press Ctrl-D (Windows: Ctrl-Z, Enter)")
-	}
-	var text string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		text, err = readText(cmd.InOrStdin())
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return text, err
-	case <-cmd.Context().Done():
-		return "", cmd.Context().Err()
-	}
-}
 
 // trace handles input that is not a list of offsets, for the reason given.
 func (c *symbolizeCommand) trace(cmd *cobra.Command, module *symbols.Module, text string, notOffsets error) error {

@@ -25,8 +25,12 @@ func (f *targetFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&o.Env, "env", nil, "set `NAME=VALUE` in the program's environment (repeatable)")
 	flags.StringVar(&o.Attach, "attach", "", "attach to the debugging port at `HOST:PORT`")
 	flags.StringVar(&o.Tab, "tab", "", "with --attach, pick the tab whose ID, URL or title has `TEXT`")
-	flags.BoolVar(&o.Chrome.Headed, "headed", false, "show Chrome's window")
-	flags.StringVar(&o.Chrome.Path, "chrome", "", "use the browser at `PATH` (default $WASMSCOPE_CHROME, or the one installed)")
+	registerChrome(cmd, &o.Chrome)
+}
+
+func registerChrome(cmd *cobra.Command, o *launch.ChromeOptions) {
+	cmd.Flags().BoolVar(&o.Headed, "headed", false, "show Chrome's window")
+	cmd.Flags().StringVar(&o.Path, "chrome", "", "use the browser at `PATH` (default $WASMSCOPE_CHROME, or the one installed)")
 }
 
 // options reads the positional arguments, which are [TARGET] [-- ARG...].
