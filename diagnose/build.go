@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 )
@@ -217,4 +218,16 @@ func sources(ctx context.Context, m *symbols.Module) (findings []Finding) {
 			"build again, or check out the revision that was built"})
 	}
 	return findings
+}
+
+// renumberedLocals says whether an optimiser has spoiled the locations of variables.
+func renumberedLocals(m *symbols.Module) []Finding {
+	if !dwarfeval.NewProgram(m).LocalsRenumbered() {
+		return nil
+	}
+	return []Finding{{
+		Warning, TopicVariables,
+		"wasm-opt renumbered the locals without updating the DWARF: lines are right, but values that the code does not confirm are withheld",
+		"skip wasm-opt for debugging: link with --no-wasm-opt (clang) or at -O0 (emcc), or set wasm-opt = false (wasm-pack)",
+	}}
 }

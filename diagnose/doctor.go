@@ -70,22 +70,12 @@ func Examine(ctx context.Context, m *symbols.Module) []Finding {
 	if m.Refused != nil {
 		findings = append(findings, fromError(Warning, TopicSideFiles, m.Refused))
 	}
-	findings = slices.Concat(findings, names(m), counts.lineFindings(m), counts.variableFindings(), sources(ctx, m), problems(m))
+	findings = slices.Concat(findings, names(m), counts.lineFindings(m), counts.variableFindings(), renumberedLocals(m),
+		sources(ctx, m), problems(m))
 	if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Topic == TopicDamage }) {
 		findings = append(findings, Finding{Severity: OK, Topic: TopicDamage, Message: "none found"})
 	}
 	return findings
-}
-
-// WithRenumberedLocals adds that an optimiser has spoiled the locations of variables, which takes
-// an analysis of the code to tell.
-func WithRenumberedLocals(findings []Finding) []Finding {
-	after := slices.IndexFunc(findings, func(f Finding) bool { return f.Topic == TopicVariables }) + 1
-	return slices.Insert(findings, after, Finding{
-		Warning, TopicVariables,
-		"wasm-opt renumbered the locals without updating the DWARF: lines are right, but values that the code does not confirm are withheld",
-		"skip wasm-opt for debugging: link with --no-wasm-opt (clang) or at -O0 (emcc), or set wasm-opt = false (wasm-pack)",
-	})
 }
 
 // fromError splits an error of the form "cause; remedy".

@@ -10,7 +10,6 @@ import (
 	"github.com/fatih/color"
 	"github.com/spf13/cobra"
 	"github.com/wasmscope/wasmscope/diagnose"
-	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/symbols"
 	"github.com/wasmscope/wasmscope/view"
 )
@@ -52,9 +51,6 @@ func (c *doctorCommand) run(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("%s: %w", args[0], err)
 	}
 	findings := diagnose.Examine(cmd.Context(), module)
-	if module.Info != nil && dwarfeval.NewProgram(module).LocalsRenumbered() {
-		findings = diagnose.WithRenumberedLocals(findings)
-	}
 	if err := cmd.Context().Err(); err != nil {
 		return err
 	}

@@ -5,13 +5,11 @@ import (
 	"slices"
 	"strconv"
 
-	g "maragu.dev/gomponents"
-	h "maragu.dev/gomponents/html"
-
 	"github.com/wasmscope/wasmscope/diagnose"
-	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/symbols"
 	"github.com/wasmscope/wasmscope/view"
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
 )
 
 // largeModule is the size from which reading all of the debug info waits for the user to ask.
@@ -84,9 +82,6 @@ func (p *Panel) examine(id string) {
 		module := m.Symbols
 		go func() {
 			findings := diagnose.Examine(m.ctx, module)
-			if dwarfeval.NewProgram(module).LocalsRenumbered() {
-				findings = diagnose.WithRenumberedLocals(findings)
-			}
 			p.update([]Section{ModulesSection}, func() { m.findings, m.examining, m.examined = findings, false, true })
 		}()
 	}
