@@ -9,8 +9,6 @@ const (
 	TagClassType             Tag = 0x02
 	TagEnumerationType       Tag = 0x04
 	TagFormalParameter       Tag = 0x05
-	TagImportedDeclaration   Tag = 0x08
-	TagLabel                 Tag = 0x0a
 	TagLexicalBlock          Tag = 0x0b
 	TagMember                Tag = 0x0d
 	TagPointerType           Tag = 0x0f
@@ -37,12 +35,10 @@ const (
 	TagVolatileType          Tag = 0x35
 	TagRestrictType          Tag = 0x37
 	TagNamespace             Tag = 0x39
-	TagImportedModule        Tag = 0x3a
 	TagUnspecifiedType       Tag = 0x3b
 	TagRValueReferenceType   Tag = 0x42
 	TagTemplateAlias         Tag = 0x43
 	TagAtomicType            Tag = 0x47
-	TagCallSite              Tag = 0x48
 	TagTemplateParameterPack Tag = 0x4107
 	TagFormalParameterPack   Tag = 0x4108
 )
@@ -52,7 +48,6 @@ type Attr uint16
 
 // The attributes that the debugger reads.
 const (
-	AttrSibling            Attr = 0x01
 	AttrLocation           Attr = 0x02
 	AttrName               Attr = 0x03
 	AttrByteSize           Attr = 0x0b
@@ -64,13 +59,11 @@ const (
 	AttrLanguage           Attr = 0x13
 	AttrDiscr              Attr = 0x15
 	AttrDiscrValue         Attr = 0x16
-	AttrImport             Attr = 0x18
 	AttrCompDir            Attr = 0x1b
 	AttrConstValue         Attr = 0x1c
 	AttrContainingType     Attr = 0x1d
 	AttrLowerBound         Attr = 0x22
 	AttrProducer           Attr = 0x25
-	AttrPrototyped         Attr = 0x27
 	AttrUpperBound         Attr = 0x2f
 	AttrAbstractOrigin     Attr = 0x31
 	AttrArtificial         Attr = 0x34
@@ -91,7 +84,6 @@ const (
 	AttrCallColumn         Attr = 0x57
 	AttrCallFile           Attr = 0x58
 	AttrCallLine           Attr = 0x59
-	AttrObjectPointer      Attr = 0x64
 	AttrSignature          Attr = 0x69
 	AttrDataBitOffset      Attr = 0x6b
 	AttrEnumClass          Attr = 0x6d
@@ -169,7 +161,6 @@ type Encoding uint8
 
 // The encodings that compilers for WebAssembly use.
 const (
-	EncodingAddress      Encoding = 0x01
 	EncodingBoolean      Encoding = 0x02
 	EncodingComplexFloat Encoding = 0x03
 	EncodingFloat        Encoding = 0x04

@@ -69,18 +69,15 @@ type rawFrameRecord struct {
 func (r *frameReader) recordAt(offset uint64) rawFrameRecord {
 	c := objfile.NewCursor(r.section)
 	c.MoveTo(offset)
-	raw := rawFrameRecord{offset: offset, length: uint64(c.U32())}
-	pointerSize, cieMark := 4, uint64(math.MaxUint32)
-	if raw.length == math.MaxUint32 {
-		raw.length, pointerSize, cieMark = c.U64(), 8, math.MaxUint64
-	}
+	length, pointerSize := readLength(&c)
+	raw := rawFrameRecord{offset: offset, length: length}
 	raw.body = objfile.NewCursor(c.Bytes(raw.length))
 	raw.end = uint64(c.Pos())
 	if c.Err() != nil {
 		raw.body.Fail(c.Err())
 	} else if raw.length != 0 {
-		raw.cie = raw.body.Uint(pointerSize)
-		raw.isFDE = raw.cie != cieMark
+		raw.cie = raw.body.Uint(int(pointerSize))
+		raw.isFDE = raw.cie != math.MaxUint64>>(64-8*pointerSize) // a CIE has all ones there
 	}
 	return raw
 }

@@ -15,6 +15,9 @@ type Span struct {
 	BitSize   int64 `json:"bitSize"`
 }
 
+// Between returns the span from one bit up to another.
+func Between(start, end int64) Span { return Span{start, end - start} }
+
 // End returns the offset of the first bit after the span.
 func (s Span) End() int64 { return s.BitOffset + s.BitSize }
 

@@ -30,7 +30,7 @@ func compileC(t testing.TB, source string) *debuginfo.Info {
 func bytesSpans(bounds ...int64) []Span {
 	spans := []Span{}
 	for pair := range slices.Chunk(bounds, 2) {
-		spans = append(spans, between(pair[0]*8, pair[1]*8))
+		spans = append(spans, Between(pair[0]*8, pair[1]*8))
 	}
 	return spans
 }

@@ -26,8 +26,6 @@ func (s Span) clip(bounds Span) Span {
 
 func (s Span) shift(by int64) Span { return Span{s.BitOffset + by, s.BitSize} }
 
-func between(start, end int64) Span { return Span{start, end - start} }
-
 // appendSpan adds s to a sorted list, merging it with a neighbour that it touches.
 func appendSpan(list []Span, s Span) []Span {
 	if s.BitSize <= 0 {
@@ -119,13 +117,13 @@ func (m *Member) removeFrom(free []Span) []Span {
 	tail := append(buffer[:0], spansAfter(free, m.BitOffset)...)
 	free = free[:len(free)-len(tail)]
 	for _, s := range tail {
-		free = appendSpan(free, s.clip(between(0, m.BitOffset)))
+		free = appendSpan(free, s.clip(Between(0, m.BitOffset)))
 		if inside := s.clip(m.Span); !m.solid() && inside.BitSize > 0 {
 			for _, hole := range m.Layout.PaddingIn(inside.shift(-m.BitOffset)) {
 				free = appendSpan(free, hole.shift(m.BitOffset))
 			}
 		}
-		free = appendSpan(free, between(max(s.BitOffset, m.End()), s.End()))
+		free = appendSpan(free, Between(max(s.BitOffset, m.End()), s.End()))
 	}
 	return free
 }
@@ -204,5 +202,5 @@ func (c *counter) members(members []Member, window Span) int64 {
 		return covered
 	}
 	middle := window.BitOffset + window.BitSize/2
-	return c.members(present, between(window.BitOffset, middle)) + c.members(present, between(middle, window.End()))
+	return c.members(present, Between(window.BitOffset, middle)) + c.members(present, Between(middle, window.End()))
 }

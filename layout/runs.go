@@ -41,7 +41,7 @@ func (l *Layout) Runs(window Span) []Run {
 	edges = slices.Compact(edges)
 	runs := make([]Run, len(edges)-1)
 	for i := range runs {
-		runs[i].Span = between(edges[i], edges[i+1])
+		runs[i].Span = Between(edges[i], edges[i+1])
 	}
 	for _, leaf := range f.leaves {
 		first, _ := slices.BinarySearch(edges, leaf.BitOffset)
@@ -116,8 +116,8 @@ func (f *flattener) addLeaf(l *Layout, at Span, path string, outermost int) {
 	if l != nil {
 		for _, hole := range l.PaddingIn(rest.shift(-at.BitOffset)) {
 			hole = hole.shift(at.BitOffset)
-			add(between(rest.BitOffset, hole.BitOffset))
-			rest = between(hole.End(), rest.End())
+			add(Between(rest.BitOffset, hole.BitOffset))
+			rest = Between(hole.End(), rest.End())
 		}
 	}
 	add(rest)

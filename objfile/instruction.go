@@ -40,11 +40,11 @@ const (
 	ImmCatch // the kind of a try_table clause
 )
 
-// IsLEB reports whether immediates of this kind can be padded.
-func (k ImmediateKind) IsLEB() bool { return k <= ImmHeapType }
+// isLEB reports whether immediates of this kind can be padded.
+func (k ImmediateKind) isLEB() bool { return k <= ImmHeapType }
 
-// IsSigned reports whether immediates of this kind are signed LEBs.
-func (k ImmediateKind) IsSigned() bool { return k >= ImmI32 && k <= ImmHeapType }
+// isSigned reports whether immediates of this kind are signed LEBs.
+func (k ImmediateKind) isSigned() bool { return k >= ImmI32 && k <= ImmHeapType }
 
 // Immediate is one operand encoded in an instruction.
 type Immediate struct {
@@ -56,11 +56,11 @@ type Immediate struct {
 
 // MinimalWidth returns the immediate's width without padding.
 func (imm Immediate) MinimalWidth() uint8 {
-	if imm.Width == 1 || !imm.Kind.IsLEB() {
+	if imm.Width == 1 || !imm.Kind.isLEB() {
 		return imm.Width
 	}
 	rest := imm.Value
-	if imm.Kind.IsSigned() {
+	if imm.Kind.isSigned() {
 		if int64(rest) < 0 {
 			rest = ^rest
 		}

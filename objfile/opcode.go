@@ -47,11 +47,9 @@ const (
 	OpI32Add             Opcode = 0x6a
 	OpI32Sub             Opcode = 0x6b
 	OpI32And             Opcode = 0x71
-	OpI32Or              Opcode = 0x72
 	OpI64Add             Opcode = 0x7c
 	OpI64Sub             Opcode = 0x7d
 	OpI64And             Opcode = 0x83
-	OpI64Or              Opcode = 0x84
 	OpMemoryCopy         Opcode = prefixMisc<<16 | 10
 	OpMemoryFill         Opcode = prefixMisc<<16 | 11
 )

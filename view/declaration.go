@@ -110,11 +110,11 @@ func (d *declaration) holes(start, end int64, depth int, tag *layout.Span) {
 	switch {
 	case start >= end:
 	case tag != nil:
-		holes = []layout.Span{between(start, min(end, tag.BitOffset)), between(max(start, tag.End()), end)}
+		holes = []layout.Span{layout.Between(start, min(end, tag.BitOffset)), layout.Between(max(start, tag.End()), end)}
 	case d.root.Truncated && depth == 1:
-		holes = []layout.Span{between(start, end)}
+		holes = []layout.Span{layout.Between(start, end)}
 	default:
-		holes = d.root.PaddingIn(between(start, end))
+		holes = d.root.PaddingIn(layout.Between(start, end))
 	}
 	for _, hole := range holes {
 		for _, part := range splitAtBytes(hole) {
@@ -125,16 +125,12 @@ func (d *declaration) holes(start, end int64, depth int, tag *layout.Span) {
 	}
 }
 
-func between(start, end int64) layout.Span {
-	return layout.Span{BitOffset: start, BitSize: end - start}
-}
-
 // splitAtBytes separates a span's whole bytes from the bits before and after them.
 func splitAtBytes(s layout.Span) []layout.Span {
 	first := min((s.BitOffset+7)/8*8, s.End())
 	last := max(s.End()/8*8, first)
 	var parts []layout.Span
-	for _, part := range []layout.Span{between(s.BitOffset, first), between(first, last), between(last, s.End())} {
+	for _, part := range []layout.Span{layout.Between(s.BitOffset, first), layout.Between(first, last), layout.Between(last, s.End())} {
 		if part.BitSize > 0 && s.BitSize > 0 {
 			parts = append(parts, part)
 		}

@@ -74,7 +74,7 @@ func (m ByteMap) rows() (rows [][]layout.Run) {
 			if intoRow == 0 {
 				rows = append(rows, nil)
 			}
-			run.Span = between(start, min(end, start-intoRow+rowBits))
+			run.Span = layout.Between(start, min(end, start-intoRow+rowBits))
 			rows[len(rows)-1] = append(rows[len(rows)-1], run)
 		}
 	}

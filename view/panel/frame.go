@@ -2,18 +2,16 @@ package panel
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"strconv"
 	"strings"
 	"time"
 
-	g "maragu.dev/gomponents"
-	h "maragu.dev/gomponents/html"
-
 	"github.com/wasmscope/wasmscope/symbols"
 	"github.com/wasmscope/wasmscope/view"
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
 )
 
 const (
@@ -83,8 +81,7 @@ func (p *Panel) frameHTML() g.Node {
 	frame := p.pause.frames[p.pause.selected]
 	return h.Div(h.Class("ws-inset"),
 		h.Div(h.Class("ws-line"),
-			clipped("ws-strong", cmp.Or(frame.Function, "(unknown function)")),
-			g.If(frame.Inlined, badge("", "inlined", "The compiler copied this function into its caller")),
+			frame.nameHTML("ws-strong"),
 			h.Span(h.Class("ws-grow")),
 			g.If(frame.File != "", button("ws-link ws-ellipsis ws-place", "stack.reveal", h.Title(frame.File), g.Text(frame.Place())))),
 		p.sourceLineHTML(frame),

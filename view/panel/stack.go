@@ -65,6 +65,13 @@ func option(action string, id int, selected, isTabStop bool, children ...g.Node)
 		h.Data("action", action), h.Data("id", strconv.Itoa(id)), h.Span(h.Class("ws-marker")), g.Group(children))
 }
 
+func (f Frame) nameHTML(class string) g.Node {
+	return g.Group{
+		clipped(class, cmp.Or(f.Function, "(unknown function)")),
+		g.If(f.Inlined, badge("", "inlined", "The compiler copied this function into its caller")),
+	}
+}
+
 func (p *Panel) stackHTML() g.Node {
 	frames := p.pause.frames
 	if len(frames) == 0 {
@@ -80,8 +87,7 @@ func (p *Panel) stackHTML() g.Node {
 			class = "ws-dim"
 		}
 		rows = append(rows, option("stack.frame", i, i == p.pause.selected, i == p.pause.selected,
-			clipped(class, cmp.Or(f.Function, "(unknown function)")),
-			g.If(f.Inlined, badge("", "inlined", "The compiler copied this function into its caller")),
+			f.nameHTML(class),
 			g.If(f.Values == nil, badge("", "JS", "A JavaScript frame")),
 			h.Span(h.Class("ws-grow")),
 			h.Span(h.Class("ws-ellipsis ws-place"), h.Title(f.File), g.Text(f.Place()))))
