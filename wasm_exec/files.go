@@ -6,7 +6,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 	"syscall/js"
+	"time"
 
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
@@ -27,8 +29,19 @@ func (s sharedBytes) data() (objfile.Data, error) {
 // source is a Source of ts/source.ts.
 type source struct{ file js.Value }
 
+// collectEvery is how many bytes of new files prompt a collection. JavaScript frees a file only once Go has
+// collected its last reference, and Go's collector does not see the file's size.
+const collectEvery = 32 << 20
+
+var uncollected int64
+
 func (s source) data() objfile.Data {
-	return objfile.FromReader(s, int64(s.file.Get("size").Float()))
+	size := int64(s.file.Get("size").Float())
+	if uncollected += size; uncollected > collectEvery {
+		uncollected = 0
+		time.AfterFunc(2*time.Second, runtime.GC) // Not at once, when the user is waiting for the file.
+	}
+	return objfile.FromReader(s, size)
 }
 
 // ReadAt implements io.ReaderAt for the ranges that objfile.Data has checked.
