@@ -10,9 +10,11 @@ import (
 )
 
 const (
-	// maxGuestPauses is where a guest step gives up and stops. Outside DevTools' own ranges each
-	// instruction costs a pause.
-	maxGuestPauses = 1000
+	// Outside DevTools' own ranges each instruction costs a pause, and DevTools draws the stack for each.
+	// After guestSingleSteps of them, a step runs to breakpoints instead.
+	guestSingleSteps = 1
+	// maxGuestPauses is where a guest step gives up and stops.
+	maxGuestPauses = 300
 	// guestPatience bounds each wait for DevTools and this session to hear of the same pause.
 	guestPatience = time.Second
 )
@@ -26,7 +28,7 @@ type GuestStep struct {
 	origin place
 	pauses int
 
-	asked     <-chan struct{} // closed once DevTools has asked about a pause that is being passed
+	asked     <-chan struct{} // closed once DevTools has asked about an instruction other than the origin
 	noteAsked func()
 
 	// The session's mutex guards the rest.
@@ -74,9 +76,15 @@ func (stop *Stop) ExpectStep(kind StepKind) *GuestStep {
 	return g
 }
 
-// Passed reports whether the step has just paused at an instruction without ending there. Call it when
-// DevTools asks about one. While the step is under way it waits for the verdict, since DevTools may hear
-// of a pause first.
+// NoteQuestion says that DevTools has asked for the line of an instruction.
+func (g *GuestStep) NoteQuestion(module *Module, offset objfile.CodeOffset) {
+	if (place{module, offset}) != g.origin {
+		g.noteAsked()
+	}
+}
+
+// Passed reports whether the step has just paused at an instruction without ending there. While the step
+// is under way it waits for the verdict, since DevTools may hear of a pause first.
 func (g *GuestStep) Passed(module *Module, offset objfile.CodeOffset) bool {
 	t, at := g.from.thread, place{module, offset}
 	patience := time.After(guestPatience)
@@ -88,9 +96,6 @@ func (g *GuestStep) Passed(module *Module, offset objfile.CodeOffset) bool {
 		moving := t.step == g.step && g.changed != nil && (t.pause != g.from || recent && at != g.origin)
 		changed := g.changed
 		t.session.mu.Unlock()
-		if passed {
-			g.noteAsked()
-		}
 		if passed || !moving {
 			return passed
 		}
@@ -158,15 +163,42 @@ func (g *GuestStep) decide(p *pause) (stop *Stop, method string, params any) {
 		return nil, resumeMethod, nil
 	}
 	hidden, arrived := st.arrived(p)
-	// DevTools always shows the innermost call.
-	arrived = arrived && (hidden == 0 || st.kind == StepInto && !st.skip.skips(top.frames()[0].Position))
-	sc, _, isWasm := top.wasmPlace()
+	sc, offset, isWasm := top.wasmPlace()
+	arrived = arrived && (hidden == 0 || g.showsInlined(sc.module.code.Load().calls(offset), len(p.CallFrames)))
 	// DevTools lets its user step through the disassembly of a module without lines.
 	if g.pauses++; arrived || g.pauses > maxGuestPauses || isWasm && sc.module.Problem() != nil {
 		return &Stop{Reason: ReasonStep}, "", nil
 	}
 	method, params = g.command(p)
 	return nil, method, params
+}
+
+// showsInlined decides whether the step ends on a line that begins with inlined calls. DevTools cannot hide
+// them, so it does not where they are a library's, or are being stepped over.
+func (g *GuestStep) showsInlined(calls []call, depth int) bool {
+	st, o := g.step, g.step.origin
+	if st.skip.skips(calls[0].Position) {
+		return false
+	}
+	return st.kind == StepInto || o == nil || depth != st.depth ||
+		!slices.ContainsFunc(calls, func(c call) bool { return c.instance == o.calls[0].instance })
+}
+
+// armExits sets breakpoints where control leaves the stretch of code, from an instruction on, in which the
+// step cannot end.
+func (g *GuestStep) armExits(p *pause, sc *script, offset objfile.CodeOffset) bool {
+	st, code, depth := g.step, sc.module.code.Load(), len(p.CallFrames)
+	body, _ := sc.module.wasm.BodyAt(offset)
+	end := body.End
+	for n, line := range code.linesFrom(offset) {
+		hidden, ends := st.endsAt(code, line.Start, depth)
+		if line.Start > offset && (n >= maxPassedRows || ends && (hidden == 0 || g.showsInlined(code.calls(line.Start), depth))) {
+			end = line.Start
+			break
+		}
+	}
+	st.passing[sc.ScriptID] = []span{{sc.ScriptID, sc.point(offset), sc.point(end)}}
+	return st.armExits(p, sc, offset)
 }
 
 func (g *GuestStep) command(p *pause) (method string, params any) {
@@ -181,6 +213,9 @@ func (g *GuestStep) command(p *pause) (method string, params any) {
 		return resumeMethod, nil
 	}
 	if isWasm {
+		if g.pauses > guestSingleSteps && g.armExits(p, sc, offset) {
+			return resumeMethod, nil
+		}
 		// DevTools' list decides, now and in its next steps.
 		st.pass(span{sc.ScriptID, point{}, point{Column: int(sc.Length)}})
 	}

@@ -59,6 +59,7 @@ func (t *Tab) drop(link *attachment, why error) {
 	if current {
 		t.link, t.detached = nil, why
 		clear(t.loading)
+		clear(t.unclaimed)
 	}
 	t.mu.Unlock()
 	if current {

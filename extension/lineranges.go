@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 )
@@ -105,15 +106,15 @@ func rowAt(m *symbols.Module, offset objfile.CodeOffset) symbols.Line {
 	return symbols.Line{}
 }
 
-// restOfLine returns the code from an offset until another line begins.
+// restOfLine returns the code from an offset until a statement of another line begins. The optimiser
+// moves scraps of other lines in between, and a step is not to stop at those.
 func restOfLine(m *symbols.Module, offset objfile.CodeOffset) symbols.Span {
 	span, own := symbols.Span{Start: offset, End: offset + 1}, rowAt(m, offset)
 	for _, row := range rowsFrom(m, offset) {
-		if row.Line == own.Line && row.File == own.File {
-			span.End = row.End
-		} else if row.Line != 0 {
+		if row.Line != 0 && row.Flags&debuginfo.RowIsStmt != 0 && (row.Line != own.Line || row.File != own.File) {
 			break
 		}
+		span.End = row.End
 	}
 	return span
 }

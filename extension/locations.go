@@ -58,7 +58,7 @@ func (p *Plugin) frameAt(at RawLocation) (*rawModule, symbols.Frame, bool) {
 // through code that has none.
 func (p *Plugin) RawLocationToSourceLocation(at RawLocation) []SourceLocation {
 	m, frame, ok := p.frameAt(at)
-	if origin, ok := p.standIn(m, at.CodeOffset, frame); ok {
+	if origin, ok := p.standIn(m, at, frame); ok {
 		return []SourceLocation{origin}
 	}
 	if !ok || frame.Line == 0 || m.sources.urlOf[frame.File] == "" {

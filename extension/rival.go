@@ -42,12 +42,15 @@ func (t *Tab) watchHandOver(modules []*debugger.Module) {
 			continue
 		}
 		t.unclaimed[module] = time.Now()
-		time.AfterFunc(patienceFor(module), func() {
-			if t.isTaken(module) {
-				t.showNotice("DevTools gave " + view.FileName(module.URL) + " to another extension. Turn off " +
-					"C/C++ DevTools Support (DWARF) and reopen DevTools to get wasmscope's values in Scope too.")
-			}
-		})
+		time.AfterFunc(patienceFor(module), t.reportRival) // The timer must not keep the module alive.
+	}
+}
+
+func (t *Tab) reportRival() {
+	modules := t.modules()
+	if i := slices.IndexFunc(modules, t.isTaken); i >= 0 {
+		t.showNotice("DevTools gave " + view.FileName(modules[i].URL) + " to another extension. Turn off " +
+			"C/C++ DevTools Support (DWARF) and reopen DevTools to get wasmscope's values in Scope too.")
 	}
 }
 

@@ -72,16 +72,12 @@ func (t *Tab) followFrame(key frameKey) {
 	if m == nil || !t.sidebarOpen || t.plugin.lastFrame() != key || t.shown.devtools == key {
 		return
 	}
+	// With no match, DevTools is behind, or shows one of the attachment's own pauses.
 	if matches := t.framesLike(m.module, key); len(matches) == 1 {
 		t.selectFrame(ctx, matches[0])
-	} else if t.mayBePaused() && !t.plugin.hasResumed(ctx, key.id) {
+	} else if (len(matches) > 1 || t.session() == nil) && !t.plugin.hasResumed(ctx, key.id) {
 		t.showDevtoolsFrame(ctx, m, key)
 	}
-}
-
-// mayBePaused is false during the attachment's own pauses, which DevTools shows too.
-func (t *Tab) mayBePaused() bool {
-	return t.session() == nil || len(t.findFrames(func(*debugger.Frame) bool { return true })) > 0
 }
 
 func (t *Tab) selectFrame(ctx context.Context, next shownFrame) {

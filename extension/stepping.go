@@ -44,13 +44,19 @@ func (p *Plugin) expectStep(m *rawModule, offset objfile.CodeOffset, kind debugg
 // standIn returns the line that a step began on, for a pause that it passed and that has no line worth
 // showing. DevTools hears of every pause on the way, and would open disassembly or a library's file.
 // It also remembers answers, so this leaves alone any instruction at which the program could later stop.
-func (p *Plugin) standIn(m *rawModule, offset objfile.CodeOffset, frame symbols.Frame) (SourceLocation, bool) {
+func (p *Plugin) standIn(m *rawModule, at RawLocation, frame symbols.Frame) (SourceLocation, bool) {
+	offset := at.CodeOffset
 	p.mu.Lock()
 	step := p.step
 	p.mu.Unlock()
-	if m == nil || !slices.ContainsFunc(step.threads, func(s *debugger.GuestStep) bool { return s.Passed(m.module, offset) }) {
+	if m == nil || step.from.RawModuleID != m.id || step.from.LineNumber < 0 {
 		return SourceLocation{}, false
 	}
 	prologueEnd, _ := m.symbols.PrologueEnd(offset)
-	return step.from, step.from.RawModuleID == m.id && step.from.LineNumber >= 0 && (frame.Line == 0 || offset < prologueEnd)
+	passed := at.InlineFrameIndex == 0 && (frame.Line == 0 || offset < prologueEnd) &&
+		slices.ContainsFunc(step.threads, func(s *debugger.GuestStep) bool { return s.Passed(m.module, offset) })
+	for _, s := range step.threads {
+		s.NoteQuestion(m.module, offset)
+	}
+	return step.from, passed
 }
