@@ -78,6 +78,8 @@ fn enums() {
     let transfer = Event::Transfer { from: 808, to: 9 };
     let pair = Event::Pair(-1, 0.25);
     let only = Only::One(1);
+    let never_ok: Result<(u8, std::convert::Infallible), u32> = Err(7);
+    let never_err: Result<u32, std::convert::Infallible> = Ok(8);
     let minus = Signed::Minus(6);
     let none: Option<u8> = None;
     let some: Option<u8> = Some(201);
@@ -96,7 +98,7 @@ fn enums() {
     let err: Result<u32, String> = Err(String::from("bad"));
     let ok_unit: Result<(), u8> = Ok(());
     let cow: std::borrow::Cow<str> = "lent".into();
-    pause!(idle, key, transfer, pair, only, minus, none, some, some_ref, none_ref, some_bool, some_none, none_none, non_zero, none_string, some_string, some_wide, none_wide, some_color, ok, err, ok_unit, cow); // enums
+    pause!(idle, key, transfer, pair, only, never_ok, never_err, minus, none, some, some_ref, none_ref, some_bool, some_none, none_none, non_zero, none_string, some_string, some_wide, none_wide, some_color, ok, err, ok_unit, cow); // enums
 }
 
 #[inline(never)]
