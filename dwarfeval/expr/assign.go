@@ -61,7 +61,7 @@ func (e *evaluator) representation(target, value operand) ([]byte, error) {
 		}
 		return value.bytes(), nil
 	case value.object == nil || !sameType(target.typ, value.typ):
-		return nil, value.refuse("cannot be assigned to %s", target.typ.Name()).err
+		return nil, value.refuse("cannot be assigned to %s", shownName(target.typ)).err
 	case dwarfeval.OwnsMemory(target.typ):
 		return nil, target.refuse("may own memory, so copying its bytes would damage the heap; assign to its elements").err
 	}
@@ -79,10 +79,10 @@ func (e *evaluator) assigned(target, value operand) operand {
 	case value.typ == nil:
 		return value
 	case value.isPointer() && !target.isBool():
-		return value.refuse("is a pointer; cast it to assign it to %s", target.typ.Name())
+		return value.refuse("is a pointer; cast it to assign it to %s", shownName(target.typ))
 	case !isC(e.language) && (value.isBool() != target.isBool() || value.numeric().float && !target.numeric().float ||
 		target.kind() == debuginfo.KindEnum && !sameType(target.typ, value.typ)):
-		return value.refuse("cannot be assigned to %s", target.typ.Name())
+		return value.refuse("cannot be assigned to %s", shownName(target.typ))
 	}
 	return e.convert(value, target.typ, e.implicitRule())
 }

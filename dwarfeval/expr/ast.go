@@ -98,6 +98,12 @@ type (
 		x           syntax
 		reinterpret bool
 	}
+	// offsetSyntax is offsetof(of, path).
+	offsetSyntax struct {
+		span
+		of   *typeSyntax
+		path []string
+	}
 	// measureSyntax is sizeof or alignof, of a type if there is one and else of x.
 	measureSyntax struct {
 		span

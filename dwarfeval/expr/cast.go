@@ -23,7 +23,7 @@ func (e *evaluator) cast(s *castSyntax) operand {
 	case s.to.form == referenceForm, to.kind() == debuginfo.KindArray, to.typ.Unaliased().IsRecord() && x.typ.Unaliased().IsRecord():
 		return e.deref(e.castPointer(e.addressOf(x, x.typ), e.pointerTo(to.typ), s.reinterpret))
 	case !isScalar:
-		return x.refuse("cannot be converted to %s", to.typ.Name())
+		return x.refuse("cannot be converted to %s", shownName(to.typ))
 	case to.isPointer():
 		return e.castPointer(e.address(x), to.typ, s.reinterpret)
 	case e.language == debuginfo.LanguageRust:
@@ -94,7 +94,7 @@ func baseOffset(derived, base *debuginfo.Type) (int64, error) {
 	case found[0].virtual:
 		return 0, errors.New("a cast across a virtual base is not supported; name the member directly, which finds it in the dynamic type too")
 	case len(found) > 1:
-		return 0, fmt.Errorf("%s is a base of %s more than once", base.Name(), derived.Name())
+		return 0, fmt.Errorf("%s is a base of %s more than once", shownName(base), shownName(derived))
 	}
 	return found[0].offset, nil
 }

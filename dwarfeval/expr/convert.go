@@ -12,7 +12,7 @@ import (
 func (e *evaluator) convert(x operand, to *debuginfo.Type, rule overflowRule) operand {
 	k, ok := numericOf(to)
 	if x.typ == nil || !ok {
-		return x.refuse("cannot be converted to %s", to.Name())
+		return x.refuse("cannot be converted to %s", shownName(to))
 	}
 	if to.Encoding() == debuginfo.EncodingBoolean {
 		x = e.isNonZero(x)
@@ -121,7 +121,7 @@ func (e *evaluator) balance(x, y operand) (operand, operand) {
 		common = cmp.Or(peerType(x, y), peerType(y, x))
 	}
 	if common == nil {
-		mismatch := x.refuse("and %s (%s) have different types; convert one", y.source, y.typ.Name())
+		mismatch := x.refuse("and %s (%s) have different types; convert one", y.source, shownName(y.typ))
 		return mismatch, mismatch
 	}
 	return e.convert(x, common, e.implicitRule()), e.convert(y, common, e.implicitRule())

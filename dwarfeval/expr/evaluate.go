@@ -77,6 +77,8 @@ func (e *evaluator) dispatch(tree syntax) operand {
 		return e.cast(s)
 	case *measureSyntax:
 		return e.measure(s)
+	case *offsetSyntax:
+		return e.offsetOf(s)
 	}
 	return e.abort(errAssignment)
 }
@@ -119,6 +121,9 @@ func (e *evaluator) suggestion(name string) string {
 	if isC(e.language) && len(name) > 2 && name == strings.ToUpper(name) {
 		suggestion = "; if it is a macro, write its value, since the debug info has none"
 	}
+	if e.language == debuginfo.LanguageRust && strings.HasPrefix(name, "crate::") {
+		return "; write the crate's name in place of crate"
+	}
 	least := 1 + min(len(name)/2, 3)
 	for _, v := range slices.Concat(e.frame.Variables(), e.frame.Globals()) {
 		if len(v.Name) >= len(name)+least {
@@ -147,13 +152,34 @@ func (e *evaluator) measure(s *measureSyntax) operand {
 	size, known := x.typ.Size()
 	switch {
 	case !known:
-		return unknown(cmp.Or(x.err, fmt.Errorf("the size of %s is not known", x.typ.Name())))
+		return unknown(cmp.Or(x.err, fmt.Errorf("the size of %s is not known", shownName(x.typ))))
 	case s.align:
 		size = x.typ.Align()
 	case x.text != nil && isC(e.language):
 		size = int64(len(*x.text)) + 1
 	}
 	return e.size(size, nil)
+}
+
+func (e *evaluator) offsetOf(s *offsetSyntax) operand {
+	x := e.resolve(s.of)
+	if x.typ == nil {
+		return x
+	}
+	t, bits := x.typ, int64(0)
+	for _, name := range s.path {
+		members, err := e.frame.FindMember(t, name)
+		if err != nil {
+			return e.abort(err)
+		}
+		for _, m := range members {
+			if m.IsStatic || m.BitSize > 0 || m.Location != nil {
+				return unknownf("%s has no fixed offset in bytes", name)
+			}
+			t, bits = m.Type, bits+m.BitOffset
+		}
+	}
+	return e.size(bits/8, nil)
 }
 
 // size is a length or a count, of the language's type for them.

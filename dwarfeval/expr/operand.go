@@ -62,7 +62,7 @@ func (x operand) refuse(format string, args ...any) operand {
 	if x.typ == nil {
 		return unknown(x.err)
 	}
-	return unknownf("%s (%s) %s", x.source, x.typ.Name(), fmt.Sprintf(format, args...))
+	return unknownf("%s (%s) %s", x.source, shownName(x.typ), fmt.Sprintf(format, args...))
 }
 
 // kind is the kind of x's type, without typedefs and qualifiers.

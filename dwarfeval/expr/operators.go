@@ -205,7 +205,7 @@ func (e *evaluator) pointerArithmetic(op string, x, y operand) operand {
 		x, y = y, x
 	}
 	if op != "+" && op != "-" || x.kind() != debuginfo.KindPointer || y.numeric().float || op == "+" && y.isPointer() {
-		return unknownf("%s cannot be applied to %s and %s", op, x.typ.Name(), y.typ.Name())
+		return unknownf("%s cannot be applied to %s and %s", op, shownName(x.typ), shownName(y.typ))
 	}
 	size, err := elementSize(x.elem())
 	switch {
@@ -217,7 +217,7 @@ func (e *evaluator) pointerArithmetic(op string, x, y operand) operand {
 		return e.displace(x, y, size)
 	}
 	if otherSize, _ := elementSize(y.elem()); otherSize != size {
-		return unknownf("%s and %s point to different types", x.typ.Name(), y.typ.Name())
+		return unknownf("%s and %s point to different types", shownName(x.typ), shownName(y.typ))
 	}
 	difference := e.builtin("ptrdiff_t")
 	distance := e.arithmetic("-%", e.convert(x, difference, cOverflow), e.convert(y, difference, cOverflow))

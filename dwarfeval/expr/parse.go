@@ -323,6 +323,9 @@ func (p *parser) primary() syntax {
 		return x
 	}
 	name := p.qualifiedName(false)
+	if name == "std::get" {
+		p.fail("std::get is not called; write t[1] for a tuple, p.second for a pair, or a variant by itself")
+	}
 	if p.at("(") {
 		args := p.arguments()
 		return &callSyntax{p.since(start), nil, name, args}

@@ -24,6 +24,10 @@ func (p *parser) typeOperator() syntax {
 		p.closeAngle()
 		p.expect("(")
 		return p.finishCast(start, cast)
+	case isC(p.language) && p.at("dynamic_cast"):
+		p.fail("dynamic_cast is not evaluated; the members of the dynamic type are found without it")
+	case isC(p.language) && p.at("offsetof") && !p.names.isVariable("offsetof"):
+		return p.offsetOf()
 	case p.accept("@as"):
 		p.expect("(")
 		cast := &castSyntax{to: p.typeName()}
@@ -51,6 +55,21 @@ func (p *parser) finishCast(start int, cast *castSyntax) syntax {
 	p.expect(")")
 	cast.span = p.since(start)
 	return cast
+}
+
+// offsetOf parses offsetof(T, a.b).
+func (p *parser) offsetOf() syntax {
+	start := p.pos
+	p.next()
+	p.expect("(")
+	s := &offsetSyntax{of: p.typeName()}
+	p.expect(",")
+	for more := true; more; more = p.accept(".") {
+		s.path = append(s.path, p.identifier())
+	}
+	p.expect(")")
+	s.span = p.since(start)
+	return s
 }
 
 // rustMeasure parses std::mem::size_of::<T>() and its relatives, or returns nil.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval"
 )
 
 // builtin returns a type that needs no debug info, or nil.
@@ -177,6 +178,9 @@ func (e *evaluator) resolve(s *typeSyntax) operand {
 	return x
 }
 
+// shownName is a type's name for a message.
+func shownName(t *debuginfo.Type) string { return dwarfeval.SourceName(t.Name()) }
+
 // ownName is a type's name without its namespaces.
 func ownName(t *debuginfo.Type) string { return t.Unaliased().Entry.Name() }
 
@@ -195,7 +199,7 @@ func elementSize(t *debuginfo.Type) (int64, error) {
 	case t.Unaliased().Kind == debuginfo.KindVoid:
 		return 1, nil
 	case !known:
-		return 0, fmt.Errorf("the size of %s is not known", t.Name())
+		return 0, fmt.Errorf("the size of %s is not known", shownName(t))
 	}
 	return size, nil
 }

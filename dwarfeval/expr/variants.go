@@ -28,7 +28,7 @@ func (e *evaluator) enumerator(t *debuginfo.Type, name string) operand {
 	enumerator, found := findEnumerator(t, name)
 	k, ok := numericOf(t)
 	if !found || !ok {
-		return unknownf("%s has no value named %s", t.Name(), name)
+		return unknownf("%s has no value named %s", shownName(t), name)
 	}
 	return e.constant(t, number{integer: k.wrap(literal.Integer(enumerator.Value[:], true))})
 }
