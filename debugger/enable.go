@@ -64,10 +64,22 @@ func (t *Thread) learnPageURL(ctx context.Context) error {
 // adopt enables a thread that has just appeared, and only then lets it run its first code.
 func (t *Thread) adopt() {
 	enabled := t.enable()
-	t.start("Runtime.runIfWaitingForDebugger", nil)
+	t.release()
 	if err := enabled.Wait(t.ctx, nil); err != nil && t.ctx.Err() == nil && !errors.Is(err, cdp.ErrDetached) {
 		t.session.notice("cannot debug %s: %v", t.Name, err)
 	}
+}
+
+const releaseMethod = "Runtime.runIfWaitingForDebugger"
+
+// release lets a thread run that waits for its debugger.
+func (t *Thread) release() *cdp.Pending {
+	if t.session.options.Target.Node {
+		// Node takes calls a moment before it begins to wait, and forgets a release that comes then. This
+		// makes it say when it waits.
+		t.start("NodeRuntime.enable", nil)
+	}
+	return t.start(releaseMethod, nil)
 }
 
 // threadSettings is the part of the session's settings that lives in each thread's V8.

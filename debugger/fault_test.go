@@ -152,7 +152,8 @@ func TestAttachedNodeIsFollowedToItsExit(t *testing.T) {
 		t.Fatal("cannot start Node")
 	}
 	announcement, _ := bufio.NewReader(stderr).ReadString('\n')
-	r := start(t, dir, launch.Options{Attach: announcement[strings.Index(announcement, "ws://"):]}, "scale")
+	_, address, _ := strings.Cut(announcement, "listening on ")
+	r := start(t, dir, launch.Options{Attach: address}, "scale")
 	r.equal(r.collect(2, "n"), "5", "99")
 	if err := r.failure(); !errors.Is(err, debugger.ErrFinished) || !strings.Contains(r.output, "10 undefined\n") {
 		t.Errorf("%v, after %q", err, r.output)

@@ -70,6 +70,8 @@ func (t *Thread) handle(event cdp.Event) {
 		with(event, t.targetAttached)
 	case "Target.detachedFromTarget":
 		with(event, s.targetDetached)
+	case "NodeRuntime.waitingForDebugger":
+		go t.start(releaseMethod, nil)
 	case "NodeRuntime.waitingForDisconnect":
 		s.end(ErrFinished)
 	case "NodeWorker.attachedToWorker":

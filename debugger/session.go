@@ -158,7 +158,7 @@ func (s *Session) Start(ctx context.Context) error {
 	if url := s.options.Target.URL; url != "" {
 		return s.navigate(ctx, url)
 	}
-	return s.root.call(ctx, "Runtime.runIfWaitingForDebugger", nil, nil)
+	return s.root.release().Wait(ctx, nil)
 }
 
 func (s *Session) navigate(ctx context.Context, url string) error {

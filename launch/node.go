@@ -114,7 +114,7 @@ func (n *node) reportExit(state *os.ProcessState) {
 }
 
 func (n *node) dial(ctx context.Context) (cdp.Transport, error) {
-	socket, err := cdp.DialWebSocket(ctx, n.url)
+	socket, err := dialNode(ctx, n.url)
 	if err != nil {
 		return nil, err
 	}

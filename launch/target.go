@@ -117,9 +117,11 @@ func (t *Target) start(ctx context.Context, options Options) error {
 	switch options.kind() {
 	case attachedTarget:
 		found, err := findTarget(ctx, options.Attach, options.Tab)
-		url := found.socketURL(options.Attach)
-		t.Description.Node = found.Type == "node"
-		t.dial = func(ctx context.Context) (cdp.Transport, error) { return cdp.DialWebSocket(ctx, url) }
+		dial := cdp.DialWebSocket
+		if t.Description.Node = found.Type == "node"; t.Description.Node {
+			dial = dialNode
+		}
+		t.dial = func(ctx context.Context) (cdp.Transport, error) { return dial(ctx, found.socketURL(options.Attach)) }
 		return err
 	case urlTarget:
 		t.Description.URL = options.Target
