@@ -18,7 +18,7 @@ func (m *Module) ResolveFunction(name string) ([]Site, error) {
 	}
 	copies := map[codeCopy][]Span{}
 	if m.Info != nil {
-		for e := range m.Info.Find(debuginfo.NameFunction, name, nil) {
+		for e := range m.findFunctions(name) {
 			if call := m.scopeOf(e); call != nil {
 				m.addCall(copies, call, call)
 			}
