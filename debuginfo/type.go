@@ -47,6 +47,8 @@ type Type struct {
 	fields     lazy[*fields]
 	array      lazy[*arrayShape]
 	align      atomic.Int64
+	// hasVirtualBase is known once align is.
+	hasVirtualBase atomic.Bool
 }
 
 type madeType struct {
@@ -322,7 +324,10 @@ func (t *Type) recordAlign(allowed int64, depth int) int64 {
 		if asked, ok := m.Entry.Uint(AttrAlignment); ok && asked&(asked-1) == 0 && asked > 0 && asked <= maxTypeSize {
 			wanted = int64(asked)
 		}
-		if offset := m.BitOffset / 8; m.BitSize == 0 && offset%wanted != 0 { // packed
+		// A base lies where its own members allow, however its virtual bases are aligned.
+		if m.IsVirtual || m.IsBase && m.Type.Underlying().hasVirtualBase.Load() {
+			t.hasVirtualBase.Store(true)
+		} else if offset := m.BitOffset / 8; m.BitSize == 0 && offset%wanted != 0 { // packed
 			allowed = min(allowed, offset&-offset)
 		}
 		align = max(align, wanted)

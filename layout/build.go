@@ -82,6 +82,7 @@ func (c *Cache) build(t *debuginfo.Type, depth int) (*Layout, error) {
 	size, known := t.Size()
 	l := &Layout{Name: t.Name(), Kind: Scalar, Size: size, Align: t.Align(), Members: []Member{}, Padding: []Span{}, source: t}
 	switch {
+	case t.IsVector() && known && t.Language() == debuginfo.LanguageZig: // Its lanes may be bits.
 	case t.Kind == debuginfo.KindArray:
 		return c.array(l, depth)
 	case !known:

@@ -57,7 +57,7 @@ type Layout struct {
 	Elem  *Layout `json:"-"`
 	Count int64   `json:"count,omitempty"`
 	// Caveat says why the layout may not be exact, such as a member whose type has no
-	// definition. Doubtful bits never count as padding.
+	// definition, whose bits then do not count as padding.
 	Caveat string `json:"caveat,omitempty"`
 
 	source *debuginfo.Type
@@ -90,6 +90,8 @@ type Member struct {
 	Type string `json:"type"`
 	Span
 	Role Role `json:"role,omitempty"`
+	// Inferred marks a virtual base whose place follows from the ABI, since DWARF does not give it.
+	Inferred bool `json:"inferred,omitempty"`
 	// Layout is that of the member's type, or for any pointer that of void *.
 	Layout *Layout `json:"-"`
 

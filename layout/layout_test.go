@@ -267,3 +267,30 @@ func BenchmarkRank(b *testing.B) {
 		})
 	}
 }
+
+func TestVirtualBasesAreLabelledAsInferred(t *testing.T) {
+	info := compile(t, "a.cpp", `
+struct Root { int n; };
+struct Tight : virtual Root { int own; } tight;
+struct Loose : virtual Root { char own; } loose;
+struct alignas(16) Wide { char c; };
+struct Middle : virtual Wide { int m; };
+struct First { virtual void f() {} };
+struct Last : First, Middle {} last;`, "$CXX -w -gdwarf-5 -fstandalone-debug -c a.cpp -o out")
+	for name, caveat := range map[string]string{"Tight": "", "Loose": inferredCaveat} {
+		l := findOne(t, info, name)
+		if base := l.Members[len(l.Members)-1]; !base.Inferred || l.Caveat != caveat {
+			t.Errorf("%s ends with %+v, and has the caveat %q", name, base, l.Caveat)
+		}
+	}
+	loose := findOne(t, info, "Loose")
+	if live := loose.Placed([]int64{5}); live.Caveat != "" || !slices.Equal(live.Padding, bytesSpans(9, 12)) {
+		t.Errorf("placed at 5, it has the padding %v and the caveat %q", live.Padding, live.Caveat)
+	}
+	if loose.Placed([]int64{9}) != loose || loose.Placed([]int64{0}) != loose {
+		t.Error("an impossible offset was believed")
+	}
+	if align := findOne(t, info, "Last").source.Align(); align != 16 {
+		t.Errorf("a class with an over-aligned indirect virtual base has the alignment %d", align)
+	}
+}

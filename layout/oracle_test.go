@@ -101,7 +101,7 @@ func checkRandomPrograms(t *testing.T, recipe string, open func(testing.TB, ...s
 
 func checkAgainstProgram(t *testing.T, l *Layout, mask string, virtualBases []string) {
 	t.Helper()
-	if l.Caveat != "" {
+	if l.Caveat != "" && l.Caveat != inferredCaveat {
 		t.Errorf("%s: %s", l.Name, l.Caveat)
 		return
 	}

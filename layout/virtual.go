@@ -76,12 +76,55 @@ func (c *Cache) addVirtualBases(l *Layout) error {
 	for _, isPlain := range []func(*Layout) bool{looksPlain, neverPlain, alwaysPlain} {
 		if bases, size := l.placeVirtualBases(isPlain); size == l.Size {
 			l.Members = append(l.Members, bases...)
-			return c.finish(l)
+			err := c.finish(l)
+			l.labelDoubt()
+			return err
 		}
 	}
 	unknown := &Layout{Name: "virtual bases", Caveat: "the places of the virtual bases of " + l.Name + " cannot be worked out"}
 	l.Members = append(l.Members, virtualBase(unknown, part.dataSize(neverPlain)))
 	return c.finish(l)
+}
+
+const inferredCaveat = "the places of virtual bases are inferred: packed or [[no_unique_address]], which DWARF does not record, can move them"
+
+// labelDoubt says that the places of the virtual bases may be off, unless the class has no room for others.
+func (l *Layout) labelDoubt() {
+	if l.PaddingBits > 0 {
+		l.Caveat = cmp.Or(l.Caveat, inferredCaveat)
+	}
+}
+
+// VirtualBases names the direct and indirect virtual bases of a class.
+func (l *Layout) VirtualBases() []string {
+	var names []string
+	for _, base := range l.class.virtualBases {
+		names = append(names, base.Name)
+	}
+	return names
+}
+
+// Placed returns the layout of a complete object whose vtable gives the offsets of its virtual
+// bases, in the order of [Layout.VirtualBases]. It returns l if they do not fit the object.
+func (l *Layout) Placed(offsets []int64) *Layout {
+	part := l.class.nonVirtual
+	if part == nil || len(offsets) != len(l.class.virtualBases) {
+		return l
+	}
+	placed := *l
+	placed.Members, placed.Caveat = slices.Clone(part.Members), ""
+	primaries := l.primaryBases()
+	for i, base := range l.class.virtualBases {
+		sharesPlace := base.IsEmpty() || primaries[base.Name]
+		if offsets[i] < 0 || offsets[i] > l.Size-base.dataSize(neverPlain) || offsets[i] == 0 && !sharesPlace {
+			return l
+		}
+		placed.Members = append(placed.Members, virtualBase(base, offsets[i]))
+	}
+	if new(Cache).finish(&placed) != nil {
+		return l
+	}
+	return &placed
 }
 
 // sharePrimaryBase handles a class whose vtable pointer is that of a virtual base with no data.
@@ -135,6 +178,7 @@ func (l *Layout) placeVirtualBases(isPlain func(*Layout) bool) (bases []Member, 
 	place = func(base *Layout, offset int64) {
 		if !placed[base.Name] {
 			placed[base.Name], bases = true, append(bases, virtualBase(base, offset))
+			bases[len(bases)-1].Inferred = true
 			empties.add(base, offset)
 			size = max(size, offset+base.sizeAsBase(isPlain))
 			base.eachPrimary(offset, &steps, place)
