@@ -65,6 +65,12 @@ func Examine(ctx context.Context, m *symbols.Module) []Finding {
 	if m.Info == nil {
 		return slices.Concat(findings, Glance(m), names(m))
 	}
+	if m.Wasm.Code().Size() == 0 {
+		return append(findings, dwarfKind(m), Finding{
+			Note, TopicCode, "there is none: this is a debug file, which can be judged only beside its module",
+			"run doctor on the module, and name this file with --debug",
+		})
+	}
 	counts := survey(ctx, m)
 	findings = append(findings, dwarfKind(m), codeForm(ctx, m))
 	if m.Refused != nil {

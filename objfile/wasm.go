@@ -118,6 +118,10 @@ func checkHeader(head []byte) error {
 		return errors.New("the file is HTML, not WebAssembly: probably a server's error page; check the URL and download it again")
 	case starts(text, "(module"):
 		return errors.New("the file is WebAssembly text; give the binary .wasm that the compiler wrote")
+	case starts(head, "BC\xc0\xde"):
+		return errors.New("the file is LLVM bitcode, as -flto writes; give the linked module, or compile without -flto")
+	case starts(head, "!<arch>"):
+		return errors.New("the file is an archive of objects; give the linked module, or one object (llvm-ar x)")
 	case starts(head, "version https://git-lfs"):
 		return errors.New("the file is a Git LFS pointer; fetch the module with `git lfs pull`")
 	}

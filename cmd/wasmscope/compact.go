@@ -81,7 +81,7 @@ func (c *compactCommand) run(cmd *cobra.Command, args []string) error {
 	if err := writeOutputs(cmd.Context(), files...); err != nil {
 		return err
 	}
-	return c.report(cmd, module, result)
+	return c.report(cmd, args[0], module, result)
 }
 
 func (c *compactCommand) checkPaths(input string) error {
@@ -102,10 +102,13 @@ func (c *compactCommand) checkPaths(input string) error {
 	return nil
 }
 
-func (c *compactCommand) report(cmd *cobra.Command, module *symbols.Module, result *compact.Result) error {
+func (c *compactCommand) report(cmd *cobra.Command, input string, module *symbols.Module, result *compact.Result) error {
 	if result.TwinReason != nil {
 		say(cmd, "the DWARF cannot be rewritten: %v. %s therefore keeps the expanded code, as a twin that wasmscope maps through; other tools cannot use it",
 			result.TwinReason, c.debugOutput)
+		if _, err := os.Stat(input + ".dwp"); err == nil && !c.replacing {
+			say(cmd, "copy %s.dwp to %s.dwp, where wasmscope will look for it", input, c.debugOutput)
+		}
 	} else if link := module.Wasm.ExternalDebugInfo(); link != "" && c.Debug == nil && result.CodeAfter < result.CodeBefore {
 		say(cmd, "the debug file %s still counts the expanded code, which wasmscope maps but other tools do not; --debug-out rewrites it", link)
 	}
