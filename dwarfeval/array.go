@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strconv"
+	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 )
@@ -90,7 +92,13 @@ func (v *Value) arrayContent() *content {
 }
 
 func (v *Value) element(index, size int64) *Value {
-	return v.displaced(v.Type.Underlying().Elem(), index, size)
+	elem := v.Type.Underlying().Elem()
+	if width := packedLaneWidth(v.Type.Underlying()); width > 0 {
+		// The size in bytes of the lane's own type is rounded down.
+		lane := debuginfo.NewBase(elem.Name(), elem.Encoding(), (width+7)/8)
+		return v.field(debuginfo.Member{Type: lane, BitOffset: index * width, BitSize: width})
+	}
+	return v.displaced(elem, index, size)
 }
 
 // neighbour returns the object that lies index places after v.
@@ -101,6 +109,24 @@ func (v *Value) displaced(t *debuginfo.Type, index, size int64) *Value {
 		return v.at(t, v.address+uint64(index*size))
 	}
 	return v.derive("", t, v.part(8*index*size, 8*size))
+}
+
+// packedLaneWidth returns the bits of each lane of a vector whose lanes are not whole bytes, or else 0.
+// LLVM packs those, and Zig says so only in the name of the lane's type: bool, or @Vector(4, u3).
+func packedLaneWidth(t *debuginfo.Type) int64 {
+	if !t.IsVector() || t.Language() != debuginfo.LanguageZig {
+		return 0
+	}
+	name := t.Elem().Entry.Name()
+	if name == "bool" {
+		return 1
+	}
+	_, lane, _ := strings.Cut(strings.TrimSuffix(name, ")"), ", ")
+	width, _ := strconv.ParseUint(strings.TrimLeft(lane, "iu"), 10, 16)
+	if size, _ := t.Elem().Size(); int64(width) == 8*size {
+		return 0
+	}
+	return int64(width)
 }
 
 // plainIndex indexes a pointer or an array, and reports whether v is one.

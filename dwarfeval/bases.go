@@ -47,6 +47,20 @@ func (p *Program) mayBeBase(index uint32) bool {
 	return hasMemory && index == memory || hasThread && index == thread || !hasMemory && !hasThread
 }
 
+// hasNoThreadBlock reports whether thread-locals were made ordinary data, as in a program without
+// threads. Older LLVM still describes them as thread-local, but with their whole address.
+func (p *Program) hasNoThreadBlock() bool {
+	_, namesGlobals := p.globalIndex("__stack_pointer")
+	_, hasBase := p.globalIndex(threadBase)
+	_, isMoved := p.globalIndex(memoryBase)
+	return namesGlobals && !hasBase && !isMoved && !p.sharesMemory()
+}
+
+func (p *Program) sharesMemory() bool {
+	declared, _ := p.module.Wasm.Interface() // a damaged module would not be running
+	return len(declared.Memories) > 0 && declared.Memories[0].Shared
+}
+
 // isThreadLocal tells an offset into a thread's block from the address of
 // ordinary data. The linker puts that block's image first, so all other data
 // lies beyond its size.
@@ -55,8 +69,7 @@ func (f *Frame) isThreadLocal(address uint64) (bool, error) {
 		size, err := f.global(threadSize)
 		return address < size.Lo, err
 	}
-	declared, _ := f.program.module.Wasm.Interface() // a damaged module would not be running
-	if len(declared.Memories) > 0 && declared.Memories[0].Shared {
+	if f.program.sharesMemory() {
 		return false, errors.New("split DWARF does not say whether it is thread-local, and the module has no __tls_size to tell by; keep the name section")
 	}
 	return false, nil

@@ -117,7 +117,7 @@ func (v *Value) Len() (int64, error) {
 	case (c.shape == String || c.shape == List || c.shape == Map) && c.count != unknownCount:
 		return c.count, nil
 	}
-	return 0, fmt.Errorf("the length of this %s is not known", v.Type.Name())
+	return 0, fmt.Errorf("the length of this %s is not known", SourceName(v.Type.Name()))
 }
 
 // Index returns an element of an array, a container, a string or a tuple, or
@@ -135,7 +135,7 @@ func (v *Value) Index(index int64) *Value {
 	case c.err != nil:
 		return v.nothing(name, c.err)
 	case c.shape != String && c.shape != List && c.shape != Tuple:
-		return v.nothing(name, fmt.Errorf("%s cannot be indexed by position", v.Type.Name()))
+		return v.nothing(name, fmt.Errorf("%s cannot be indexed by position", SourceName(v.Type.Name())))
 	default:
 		for child := range c.children(v, index, 1) {
 			return child
@@ -191,7 +191,7 @@ func (v *Value) Entry(key *Value) *Value {
 	case c.err != nil || key.content().err != nil:
 		return v.nothing(name, errors.Join(c.err, key.content().err))
 	case c.shape != Map:
-		return v.nothing(name, fmt.Errorf("%s is not a map", v.Type.Name()))
+		return v.nothing(name, fmt.Errorf("%s is not a map", SourceName(v.Type.Name())))
 	}
 	for child := range c.children(v, 0, c.count) {
 		if child.key == nil || sameKey(child.key, key) {

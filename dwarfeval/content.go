@@ -42,7 +42,8 @@ type content struct {
 	at         func(index int64) *Value
 	walk       iter.Seq[*Value]
 	characters characters
-	inner      *Value
+	// inner is what a wrapper stands for, or the target of a Pointer that is not a plain one.
+	inner *Value
 	// brief is how many members belong in the one-line text. The rest are static.
 	brief int64
 	// formatted says that the raw view differs.
@@ -237,6 +238,17 @@ func pointerContent(pointer *Value) *content {
 		return innerContent(pointer)
 	}
 	return innerContent(pointer.Deref())
+}
+
+// addressOfContent is for an object that acts as a plain pointer to target.
+func addressOfContent(target *Value) *content {
+	switch {
+	case errors.Is(target.Err, errNull):
+		return &content{shape: Pointer, label: "0x0", inner: target}
+	case target.Err != nil:
+		return errorContent(target.Err)
+	}
+	return &content{shape: Pointer, label: fmt.Sprintf("%#x", target.address), inner: target}
 }
 
 // Shape tells how the value presents itself. It is Scalar for one that cannot be read.

@@ -88,7 +88,39 @@ func (f *Frame) classOfTable(table, object uint64) *debuginfo.Type {
 	if err != nil {
 		return nil
 	}
-	return f.classNamed(strings.TrimPrefix(name, "typeinfo name for "))
+	name = strings.TrimPrefix(name, "typeinfo name for ")
+	if class := f.classByMethods(name, object); class != nil {
+		return class
+	}
+	return f.classNamed(name)
+}
+
+// maxVirtualFunctions is how many of a class's virtual functions are tried for its definition.
+const maxVirtualFunctions = 64
+
+// classByMethods finds an object's class as the owner of one of its virtual functions. Unlike a
+// search by name, this reads one unit, and finds local classes and any template arguments.
+func (f *Frame) classByMethods(name string, object uint64) *debuginfo.Type {
+	table, err := f.word(object)
+	for i := uint64(0); err == nil && i < maxVirtualFunctions; i++ {
+		slot, _ := f.word(table + i*uint64(f.PointerSize()))
+		index, ok := f.functionIndexInSlot(slot)
+		if !ok {
+			break
+		}
+		call := f.program.outermostCall(index)
+		if call.Scope == nil {
+			continue
+		}
+		method := call.Scope.Call().Entry
+		symbol := demangle.Filter(method.Attr(debuginfo.AttrLinkageName).Text(), demangle.LLVMStyle, demangle.NoParams, demangle.MaxLength(16))
+		if own, ok := strings.CutPrefix(symbol, name+"::"); ok && !strings.Contains(own, "::") {
+			if class := method.Declaration().Parent().AsType().Underlying(); class.IsRecord() && !class.IsIncomplete() {
+				return class
+			}
+		}
+	}
+	return nil
 }
 
 var charType = debuginfo.NewBase("char", debuginfo.EncodingSignedChar, 1)
@@ -172,4 +204,33 @@ func (f *Frame) classWithoutRTTI(object uint64) *debuginfo.Type {
 		}
 	}
 	return nil
+}
+
+// virtualBaseOffsets reads from an object's vtables where the named virtual bases are. It leaves
+// out those that cannot be found, as before the object is constructed.
+func (v *Value) virtualBaseOffsets(names []string) (offsets []int64) {
+	if len(names) == 0 || !v.inMemory {
+		return nil
+	}
+	found, budget := map[string]int64{}, maxMembers
+	var visit func(object *Value, depth int)
+	visit = func(object *Value, depth int) {
+		for _, m := range object.Type.Underlying().Members() {
+			if budget--; !m.IsBase || budget < 0 || depth == maxNesting {
+				continue
+			}
+			base := object.field(m)
+			if m.IsVirtual && base.Err == nil {
+				found[m.Type.Underlying().Name()] = int64(base.address - v.address)
+			}
+			visit(base, depth+1)
+		}
+	}
+	visit(v, 0)
+	for _, name := range names {
+		if offset, ok := found[name]; ok {
+			offsets = append(offsets, offset)
+		}
+	}
+	return offsets
 }

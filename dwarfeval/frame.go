@@ -39,6 +39,9 @@ func (p *Program) Frame(offset objfile.CodeOffset, inlineIndex int, machine Mach
 	}
 	calls := p.module.Frames(offset)
 	if inlineIndex < 0 || inlineIndex >= len(calls) || calls[inlineIndex].Scope == nil {
+		if unit := p.module.Info.UnitAt(address.low); unit != nil && !unit.IsComplete() {
+			return nil, errors.New("its split DWARF file was not found")
+		}
 		return nil, errors.New("the debug info does not describe this function; compile it with -g")
 	}
 	if machine == nil {

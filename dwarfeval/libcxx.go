@@ -31,6 +31,12 @@ func formatLibcxx(v *Value) *content {
 		return libcxxTree(v.member("__tree_"), strings.HasSuffix(name, "map"))
 	case "unordered_map", "unordered_multimap", "unordered_set", "unordered_multiset":
 		return libcxxHashTable(v.member("__table_"), strings.HasSuffix(name, "map"))
+	case "__wrap_iter", "__deque_iterator", "__list_iterator", "__list_const_iterator",
+		"__tree_iterator", "__tree_const_iterator", "__map_iterator", "__map_const_iterator",
+		"__hash_iterator", "__hash_const_iterator", "__hash_map_iterator", "__hash_map_const_iterator":
+		return libcxxIterator(v, name)
+	case "bitset":
+		return libcxxBitset(v)
 	default:
 		return libcxxWrapper(v, name)
 	}

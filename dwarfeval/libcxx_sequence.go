@@ -55,10 +55,27 @@ func libcxxBitVector(words, length *Value) *content {
 		if bytes := sliceContent(first.As(charType), (count+7)/8); bytes.err != nil {
 			return bytes
 		}
-		return listContent(count, func(index int64) *Value {
-			return first.field(debuginfo.Member{Type: boolType, BitOffset: index, BitSize: 1})
-		})
+		return bitsContent(first, count)
 	}, words, length)
+}
+
+// bitsContent shows the first count bits from the start of v as bools.
+func bitsContent(v *Value, count int64) *content {
+	return listContent(count, func(index int64) *Value {
+		return v.field(debuginfo.Member{Type: boolType, BitOffset: index, BitSize: 1})
+	})
+}
+
+func libcxxBitset(v *Value) *content {
+	arguments, words := v.Type.Underlying().TemplateArgs(), v.member("__first_")
+	if len(arguments) != 1 {
+		return nil
+	}
+	count, ok := arguments[0].Value.Uint()
+	if size, _ := words.Type.Size(); !ok || count > 8*uint64(size) {
+		return nil
+	}
+	return bitsContent(words, int64(count))
 }
 
 func libcxxArray(v *Value) *content {

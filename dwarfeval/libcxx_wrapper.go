@@ -10,10 +10,14 @@ import (
 // libcxxWrapper formats the types that hold one value, or a fixed few.
 func libcxxWrapper(v *Value, template string) *content {
 	switch template {
-	case "unique_ptr":
-		return ifExists(pointerContent, v.first("__ptr_"))
-	case "shared_ptr":
-		return ifExists(pointerContent, v.member("__ptr_"))
+	case "unique_ptr", "shared_ptr":
+		pointer := v.first("__ptr_")
+		c := ifExists(pointerContent, pointer)
+		// The length of the array is not known, and its first element must not pass for all of it.
+		if c != nil && c.shape == Wrapper && templateType(v.Type, 0).Unaliased().Kind == debuginfo.KindArray {
+			return addressOfContent(pointer.Deref())
+		}
+		return c
 	case "weak_ptr":
 		return libcxxWeak(v)
 	case "reference_wrapper":

@@ -37,8 +37,9 @@ type meaning struct {
 }
 
 func (f *Frame) resolve(name string) meaning {
-	if v, ok := f.local(name); ok {
-		return meaning{variable: v}
+	local, isLocal := f.local(name)
+	if isLocal && !f.isDeclaredLater(&local) {
+		return meaning{variable: local}
 	}
 	if member := f.memberOfThis(name); member != nil {
 		return meaning{value: member}
@@ -53,9 +54,15 @@ func (f *Frame) resolve(name string) meaning {
 		if found, ok := f.resolveGlobal(f.unit.FindIn, qualified); ok {
 			return found
 		}
+		if isLocal {
+			continue
+		}
 		if found, ok := f.globalVariable(everywhere, qualified); ok {
 			return found
 		}
+	}
+	if isLocal {
+		return meaning{variable: local} // It is declared further on, but hides nothing.
 	}
 	for _, qualified := range names {
 		if found, ok := f.resolveGlobal(everywhere, qualified); ok {

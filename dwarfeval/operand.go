@@ -89,7 +89,7 @@ func (v *Value) Contains(sought *Value) (bool, error) {
 		return false, err
 	}
 	if c.shape != List && c.shape != Map || c.count == unknownCount || c.count > maxWalk {
-		return false, fmt.Errorf("%s is not a container of at most %d elements", v.Type.Name(), maxWalk)
+		return false, fmt.Errorf("%s is not a container of at most %d elements", SourceName(v.Type.Name()), maxWalk)
 	}
 	for child := range c.children(v, 0, c.count) {
 		candidate := cmp.Or(child.key, child)

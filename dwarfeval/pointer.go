@@ -23,10 +23,10 @@ func (v *Value) Deref() *Value {
 		return v.Index(0).Named(name)
 	}
 	c := v.content()
-	if c.shape == Wrapper {
+	if c.inner != nil {
 		return c.inner.Named(name)
 	}
-	return v.nothing(name, cmp.Or(c.err, c.absent, fmt.Errorf("%s is not a pointer", v.Type.Name())))
+	return v.nothing(name, cmp.Or(c.err, c.absent, fmt.Errorf("%s is not a pointer", SourceName(v.Type.Name()))))
 }
 
 // pointee follows a pointer or reference to an object of type t.
@@ -80,6 +80,9 @@ func (v *Value) addressContent() *content {
 
 // canExpand reports whether a pointer has a target to show.
 func (v *Value) canExpand() bool {
+	if target := v.content().inner; target != nil {
+		return target.Err == nil
+	}
 	address, _ := v.Uint()
 	kind := v.Type.Unaliased().Elem().Unaliased().Kind
 	return (address != 0 || v.implicitTarget() != nil) && kind != debuginfo.KindVoid && kind != debuginfo.KindFunction
@@ -93,11 +96,15 @@ func (f *Frame) functionText(slot uint64) string {
 	return fmt.Sprintf("table[%d]", slot)
 }
 
-func (f *Frame) functionInSlot(slot uint64) string {
-	index, ok := f.program.module.Wasm.TableFunction(slot, func(global uint32) (uint64, bool) {
+func (f *Frame) functionIndexInSlot(slot uint64) (uint32, bool) {
+	return f.program.module.Wasm.TableFunction(slot, func(global uint32) (uint64, bool) {
 		base, err := f.machine.Global(global)
 		return base.Lo, err == nil
 	})
+}
+
+func (f *Frame) functionInSlot(slot uint64) string {
+	index, ok := f.functionIndexInSlot(slot)
 	if !ok {
 		return ""
 	}

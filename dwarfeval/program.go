@@ -34,11 +34,16 @@ func (p *Program) functionName(index uint32) string {
 	if name := p.module.FunctionName(index); name != "" {
 		return name
 	}
+	return p.outermostCall(index).Function
+}
+
+// outermostCall describes the function with an index, as far as that is possible.
+func (p *Program) outermostCall(index uint32) symbols.Frame {
 	body, ok := p.module.Wasm.BodyOf(index)
 	if frames := p.module.Frames(body.Start); ok && len(frames) > 0 {
-		return frames[len(frames)-1].Function
+		return frames[len(frames)-1]
 	}
-	return ""
+	return symbols.Frame{}
 }
 
 // globalIndex finds a wasm global by name, which may be left only in the debug file.

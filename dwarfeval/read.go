@@ -147,6 +147,9 @@ func (c context) FrameBase() (uint64, error) {
 }
 
 func (c context) ThreadBase() (uint64, error) {
+	if c.frame.program.hasNoThreadBlock() {
+		return 0, nil
+	}
 	slot, err := c.frame.global(threadBase)
 	return slot.Lo, err
 }

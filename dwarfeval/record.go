@@ -126,7 +126,7 @@ func (f *Frame) FindMember(t *debuginfo.Type, name string) ([]debuginfo.Member, 
 		if t.Underlying().IsIncomplete() {
 			return nil, incomplete(t)
 		}
-		return nil, notFound(fmt.Sprintf("%s has no member named %s", t.Name(), name))
+		return nil, noMember{t, name}
 	}
 	best := candidates[0]
 	for _, path := range candidates[1:] {
@@ -136,11 +136,23 @@ func (f *Frame) FindMember(t *debuginfo.Type, name string) ([]debuginfo.Member, 
 	}
 	for _, path := range candidates {
 		if &path[0] != &best[0] && !best.hides(path) && !path.last().IsStatic && path.owner() != nil {
-			return nil, fmt.Errorf("%s is ambiguous in %s: name its class, as in %s::%s", name, t.Name(), path.owner().Name(), last)
+			return nil, fmt.Errorf("%s is ambiguous in %s: name its class, as in %s::%s", name, SourceName(t.Name()), path.owner().Name(), last)
 		}
 	}
 	return best, nil
 }
+
+// noMember is worded only on demand, since formatters try many names that do not exist.
+type noMember struct {
+	record *debuginfo.Type
+	name   string
+}
+
+func (e noMember) Error() string {
+	return SourceName(e.record.Name()) + " has no member named " + e.name
+}
+
+func (noMember) Unwrap() error { return ErrNotFound }
 
 // isNamed reports whether a qualified name ends in the given one.
 func isNamed(qualified, name string) bool {
@@ -288,7 +300,7 @@ func (v *Value) directMembers(t *debuginfo.Type) *content {
 func (v *Value) activeVariant() (*debuginfo.Variant, error) {
 	part := v.Type.Underlying().Variants()
 	if part == nil || len(part.Variants) == 0 {
-		return nil, fmt.Errorf("%s has no variants", v.Type.Name())
+		return nil, fmt.Errorf("%s has no variants", SourceName(v.Type.Name()))
 	}
 	var tag []byte
 	if part.Discriminant != nil {

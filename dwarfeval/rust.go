@@ -31,7 +31,19 @@ func formatRust(v *Value) *content {
 	if members := t.Members(); len(members) == 0 || members[0].Name == "__0" {
 		return rustFields(v)
 	}
+	if strings.HasPrefix(t.Entry.Name(), "{closure_env#") {
+		return rustClosure(v)
+	}
 	return nil
+}
+
+// rustClosure names what a closure borrows as the source does.
+func rustClosure(v *Value) *content {
+	var captures []*Value
+	for _, m := range v.Type.Underlying().Members() {
+		captures = append(captures, v.field(m).Named(strings.TrimPrefix(m.Name, "_ref__")))
+	}
+	return recordContent("", captures)
 }
 
 // rustPath is the name of a type without its generic arguments, such as alloc::vec::Vec.

@@ -48,45 +48,11 @@ func startsWithType(list, name string) bool {
 func isTraitObject(name string) bool { return strings.HasPrefix(strings.TrimPrefix(name, "("), "dyn ") }
 
 func rustFatPointer(v *Value) *content {
-	target := rustPointee(v.Type.Underlying().Entry.Name())
-	if !isTraitObject(target) {
-		return rustUnsized(target, v.member("data_ptr").Deref(), v.member("length"))
-	}
-	concrete := v.frame.implementor(v.member("vtable"))
-	if concrete == nil {
+	tail, ok := readRustTail(v)
+	if !ok {
 		return nil
 	}
-	return traitContent(v.member("pointer").pointee(concrete))
-}
-
-// traitContent stands for the value behind a trait object, and names its type.
-func traitContent(target *Value) *content {
-	c := innerContent(target)
-	c.concrete = target.Type
-	return c
-}
-
-// rustUnsized shows a str, a slice or their like. The debug info describes such a value
-// only by its first element, so the name must tell which it is.
-func rustUnsized(name string, first, length *Value) *content {
-	if !allExist(first, length) {
-		return nil
-	}
-	count, err := length.Int()
-	text := first.As(charType)
-	switch {
-	case err != nil:
-		return errorContent(err)
-	case strings.HasPrefix(name, "["):
-		return sliceContent(first, count)
-	case startsWithType(name, "str"):
-		return stringContent(first, count)
-	case startsWithType(name, "std::path::Path"), startsWithType(name, "std::ffi::os_str::OsStr"):
-		return stringContent(text, count)
-	case startsWithType(name, "core::ffi::c_str::CStr"):
-		return withoutTerminator(text, count)
-	}
-	return nil
+	return tail.content(rustPointee(v.Type.Underlying().Entry.Name()), v.first("data_ptr", "pointer").Deref())
 }
 
 // vtables holds the type that each of Rust's vtables is for, by the table's address.
@@ -156,14 +122,10 @@ func rustShared(v *Value) *content {
 	case thin == pointer:
 		return innerContent(target)
 	}
-	_, name, _ := strings.Cut(v.Type.Underlying().Entry.Name(), "<")
-	if !isTraitObject(name) {
-		return rustUnsized(name, target, pointer.member("length"))
-	}
-	concrete := v.frame.implementor(pointer.member("vtable"))
-	if concrete == nil {
+	tail, ok := readRustTail(pointer)
+	if !ok {
 		return nil
 	}
-	// The value follows the two counts, at whatever alignment its real type has.
-	return traitContent(block.at(concrete, block.address+newNodeReader(concrete, 2*int64(v.frame.PointerSize())).offset))
+	_, name, _ := strings.Cut(v.Type.Underlying().Entry.Name(), "<")
+	return tail.content(name, tail.lastField(block))
 }

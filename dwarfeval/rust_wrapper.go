@@ -16,7 +16,7 @@ func rustWrapperFormatter(path string) formatter {
 	case "core::cell::once::OnceCell":
 		return holding("inner")
 	case "core::cell::Ref", "core::cell::RefMut":
-		return rustBorrow
+		return func(v *Value) *content { return rustTarget(v.member("value")) }
 	case "core::num::nonzero::NonZero", "core::mem::maybe_dangling::MaybeDangling":
 		return holding("__0")
 	case "core::pin::Pin", "core::ptr::non_null::NonNull", "core::ptr::unique::Unique":
@@ -27,6 +27,11 @@ func rustWrapperFormatter(path string) formatter {
 	switch {
 	case strings.HasPrefix(path, "std::sync::") && (strings.HasSuffix(path, "::Mutex") || strings.HasSuffix(path, "::RwLock")):
 		return holding("data")
+	case strings.HasPrefix(path, "std::sync::") && strings.HasSuffix(path, "::MutexGuard"),
+		strings.HasPrefix(path, "std::sync::") && strings.HasSuffix(path, "::RwLockWriteGuard"):
+		return rustGuard
+	case strings.HasPrefix(path, "std::sync::") && strings.HasSuffix(path, "::RwLockReadGuard"):
+		return func(v *Value) *content { return rustTarget(v.member("data")) }
 	case strings.HasPrefix(path, "core::num::niche_types::"):
 		return holding("__0")
 	case strings.HasPrefix(path, "core::sync::atomic::Atomic"):
@@ -49,8 +54,21 @@ func holding(names ...string) formatter {
 	}
 }
 
-func rustBorrow(v *Value) *content {
-	switch pointer := rustPointer(v.member("value")); {
+// rustGuard stands for what its lock protects.
+func rustGuard(v *Value) *content {
+	lock := v.member("lock")
+	if !lock.exists() {
+		return nil
+	}
+	if protected := lock.Deref(); protected.Shape() == Wrapper {
+		return innerContent(protected.Deref())
+	}
+	return innerContent(lock)
+}
+
+// rustTarget stands for what a NonNull points to.
+func rustTarget(nonNull *Value) *content {
+	switch pointer := rustPointer(nonNull); {
 	case !pointer.exists():
 		return nil
 	case isFatPointer(pointer.Type):

@@ -44,7 +44,7 @@ func isInteger(t *debuginfo.Type) bool {
 
 func (v *Value) integerBytes() ([]byte, error) {
 	if size, _ := v.Type.Size(); v.Err == nil && (size > maxScalarSize || !isInteger(v.Type)) {
-		return nil, fmt.Errorf("%s is not an integer", v.Type.Name())
+		return nil, fmt.Errorf("%s is not an integer", SourceName(v.Type.Name()))
 	}
 	return v.Bytes()
 }
@@ -87,7 +87,7 @@ func (v *Value) Float() (*big.Float, error) {
 	}
 	format, ok := floatFormat(v.Type, len(data))
 	if !ok || v.Type.Encoding() != debuginfo.EncodingFloat {
-		return nil, fmt.Errorf("%s is not a floating-point number", v.Type.Name())
+		return nil, fmt.Errorf("%s is not a floating-point number", SourceName(v.Type.Name()))
 	}
 	return format.Decode(data), nil
 }
@@ -141,7 +141,7 @@ func (v *Value) floatText(isComplex bool) (string, error) {
 	}
 	format, ok := floatFormat(v.Type, size)
 	if !ok {
-		return "", fmt.Errorf("the format of %s is not known", v.Type.Name())
+		return "", fmt.Errorf("the format of %s is not known", SourceName(v.Type.Name()))
 	}
 	text := format.Text(data[:size])
 	if !isComplex {

@@ -127,7 +127,7 @@ func (v *Value) StringBytes() ([]byte, error) {
 		return nil, c.err
 	}
 	if c.shape != String {
-		return nil, fmt.Errorf("%s is not a string", v.Type.Name())
+		return nil, fmt.Errorf("%s is not a string", SourceName(v.Type.Name()))
 	}
 	data, unit, more, err := c.characters.read(maxStringSize)
 	if more {

@@ -5,10 +5,13 @@ import (
 	"strings"
 )
 
-// SourceName spells libc++'s types as people write them: without the inline
+// SourceName spells the types of libc++ and of Rust's library as people write them: without the inline
 // namespace and the default template arguments, and with std::string by that name.
 func SourceName(name string) string {
-	if !strings.Contains(name, "std::__") || strings.Count(name, "<") != strings.Count(name, ">") {
+	if !strings.Contains(name, "std::__") {
+		return withoutRustPaths(name)
+	}
+	if strings.Count(name, "<") != strings.Count(name, ">") {
 		return name
 	}
 	for _, namespace := range [...]string{"std::__1::", "std::__2::"} {
@@ -67,4 +70,37 @@ func isDefaultArgument(argument, first string) bool {
 		return rest == first+">"
 	}
 	return false
+}
+
+// withoutRustPaths writes alloc::vec::Vec<u8, alloc::alloc::Global> as Vec<u8>. It goes by the
+// modules of the standard library, so that it leaves C++'s std:: alone.
+func withoutRustPaths(name string) string {
+	for _, argument := range [...]string{", alloc::alloc::Global", ", std::hash::random::RandomState"} {
+		name = strings.ReplaceAll(name, argument, "")
+	}
+	var text strings.Builder
+	for len(name) > 0 {
+		end := strings.IndexAny(name, "<>()[]&*,; =")
+		if end < 0 {
+			end = len(name)
+		}
+		path, next := name[:end], min(end+1, len(name))
+		if last := strings.LastIndex(path, "::"); last >= 0 && isFamiliarRustModule(path[:last]) {
+			path = path[last+len("::"):]
+		}
+		text.WriteString(path + name[end:next])
+		name = name[next:]
+	}
+	return text.String()
+}
+
+// isFamiliarRustModule reports whether everyone knows a module's types by their bare names.
+func isFamiliarRustModule(module string) bool {
+	switch module {
+	case "alloc::vec", "alloc::string", "alloc::boxed", "alloc::borrow", "alloc::rc", "alloc::sync",
+		"core::option", "core::result", "core::cell", "core::marker", "core::ops::function", "std::path":
+		return true
+	}
+	return strings.HasPrefix(module, "alloc::collections::") || strings.HasPrefix(module, "std::collections::") ||
+		strings.HasPrefix(module, "std::sync::poison::")
 }

@@ -281,8 +281,11 @@ func (v *Value) fullTypeName() string {
 func (v *Value) Layout() (*layout.Layout, error) {
 	v = v.dynamic()
 	l, err := v.frame.program.layouts.Of(v.Type)
-	if err != nil || !l.HasVariants() {
-		return l, err
+	if err != nil {
+		return nil, err
+	}
+	if !l.HasVariants() {
+		return l.Placed(v.virtualBaseOffsets(l.VirtualBases())), nil
 	}
 	data, _ := v.Bytes() // without them, only what no variant uses is padding
 	return l.Active(data), nil

@@ -1,5 +1,6 @@
 #include <array>
 #include <atomic>
+#include <bitset>
 #include <cstring>
 #include <deque>
 #include <forward_list>
@@ -87,6 +88,17 @@ int containers() {
   std::atomic<int> counter{12};
   std::atomic<bool> flag{true};
   std::reference_wrapper<int> wrapped = numbers[2];
+  std::unique_ptr<short[]> owned(new short[3]{6, 7, 8});
+  std::bitset<4> mask(5);
+  std::list<double> chain{0.5};
+  std::deque<char> letters{'q'};
+  auto in_vector = numbers.cbegin() + 2;
+  auto in_map = rooms.find(2);
+  auto in_set = set.find(6);
+  auto in_hashed_map = ages.cbegin(), past_hashed_map = ages.cend();
+  auto in_hashed_set = hashed.begin();
+  auto in_list = chain.begin();
+  auto in_deque = letters.begin();
   return numbers[0]; // containers
 }
 

@@ -1,3 +1,4 @@
+#include <cerrno>
 #include <coroutine>
 #include <tuple>
 
@@ -51,9 +52,29 @@ template <class... T> int pack(T... items) {
   return (items + ...); // pack
 }
 
+struct Animal { virtual int legs() const { return 0; } };
+enum class Coat : char { Fur = 'f' };
+template <Coat, char> struct Cat : Animal { int legs() const override { return 4; } int lives = 9; };
+struct Shifted { int inner; } __attribute__((packed));
+struct Moved : virtual Shifted { char own[5]; };
+struct Holder : Moved { Holder() { inner = 7; } };
+int level = 1;
+
+int unusual() {
+  struct Bird : Animal { int legs() const override { return 2; } int wings = 2; } bird;
+  Cat<Coat::Fur, 'c'> cat;
+  Animal *local = &bird, *templated = &cat;
+  Holder holder;
+  errno = 28;
+  int seen = level; // unusual
+  int level = 2;
+  return seen + level;
+}
+
 int main() {
   bindings();
   Shelf().count(5);
   coroutine(6).handle.resume();
-  return pack(7, 8) == 0;
+  pack(7, 8);
+  return unusual() == 0;
 }

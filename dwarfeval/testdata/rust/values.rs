@@ -16,6 +16,8 @@ enum Color { Red, Green = 7, Blue }
 #[derive(Debug)]
 enum Event { Idle, Key(char), Transfer { from: u32, to: u32 }, Pair(i8, f32) }
 
+struct Tailed<T: ?Sized> { head: u8, tail: T }
+
 #[derive(Debug)]
 enum Only { One(u8) }
 
@@ -150,7 +152,14 @@ fn pointers() {
     let chain = Node { value: 1, next: Some(Box::new(Node { value: 2, next: None })) };
     let ring = Rc::new(Ring { value: 1, next: RefCell::new(None) });
     *ring.next.borrow_mut() = Some(ring.clone());
-    pause!(boxed, rc, arc, rc_str, arc_slice, weak, dead, dangling, cell, ref_cell, borrowed, mutex, atomic, flag, shape, boxed_dyn, rc_dyn, chain, ring); // pointers
+    let locked_dyn: Arc<Mutex<dyn Debug>> = Arc::new(Mutex::new(1u128 << 71));
+    let celled_dyn: Rc<RefCell<dyn Shape>> = Rc::new(RefCell::new(Point { x: 2, y: 3 }));
+    let celled_slice: Rc<RefCell<[u64]>> = Rc::new(RefCell::new([4, 5]));
+    let tailed_dyn: &Tailed<dyn Debug> = &Tailed { head: 1, tail: 2.5f64 };
+    let tailed_slice: &Tailed<[Point]> = &Tailed { head: 2, tail: [Point { x: 1, y: 2 }, Point { x: 3, y: 4 }] };
+    let guard = mutex.lock().unwrap();
+    let closure = || cell.get();
+    pause!(locked_dyn, celled_dyn, celled_slice, tailed_dyn, tailed_slice, guard, closure, boxed, rc, arc, rc_str, arc_slice, weak, dead, dangling, cell, ref_cell, borrowed, mutex, atomic, flag, shape, boxed_dyn, rc_dyn, chain, ring); // pointers
 }
 
 #[inline(never)]

@@ -43,8 +43,9 @@ export fn _start() void {
     var box: Shape = .{ .box = .{ .x = 5, .y = 6 } };
     var wide: Wide = .{ .small = 9 };
     var tuple: struct { u8, f64 } = .{ 1, 2.5 };
+    var vectors: struct { bits: @Vector(4, bool), narrow: @Vector(3, i5) } = .{ .bits = .{ true, false, true, true }, .narrow = .{ 1, -2, 9 } };
     var arena = std.heap.FixedBufferAllocator.init(&buffer);
     var list: std.ArrayList(u16) = .empty;
     list.appendSlice(arena.allocator(), &.{ 8, 9 }) catch unreachable;
-    pause(.{ &small, &byte, &odd, &color, &point, &held, &array, &slice, &text, &terminated, &some, &none, &some_text, &none_text, &some_point, &ok, &failed, &ok_void, &failed_void, &failure, &nothing, &circle, &box, &wide, &tuple, &list }); // values
+    pause(.{ &small, &byte, &odd, &color, &point, &held, &array, &slice, &text, &terminated, &some, &none, &some_text, &none_text, &some_point, &ok, &failed, &ok_void, &failed_void, &failure, &nothing, &circle, &box, &wide, &tuple, &vectors, &list }); // values
 }
