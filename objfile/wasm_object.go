@@ -29,14 +29,17 @@ func (w *Wasm) ZeroIsLive() bool { return w.IsObject() }
 // DebugSection returns a DWARF section; empty if there is none. In an object it is relocated,
 // and sections of one name, as type units have, are joined.
 func (w *Wasm) DebugSection(name string) (Data, error) {
+	if !w.IsObject() {
+		return w.Custom(name), nil
+	}
 	// A .dwo file or a package is an object too, but has no relocations and must stay lazy.
 	parts := 0
 	for _, s := range w.Sections {
-		if s.Name == name || s.Name == "reloc."+name {
+		if s.Name == name || w.relocates(s, name) {
 			parts++
 		}
 	}
-	if parts <= 1 || !w.IsObject() {
+	if parts <= 1 {
 		return w.Custom(name), nil
 	}
 	r := wasmRelocator{w: w, bases: make([]uint64, len(w.Sections))}
@@ -59,6 +62,17 @@ func (w *Wasm) DebugSection(name string) (Data, error) {
 	return FromBytes(joined), nil
 }
 
+// relocates reports whether s holds relocations for a section with a name. Only the index that it
+// starts with says so: the rest of its own name is a custom.
+func (w *Wasm) relocates(s Section, name string) bool {
+	if !strings.HasPrefix(s.Name, "reloc.") {
+		return false
+	}
+	head, _ := s.Data.UpTo(0, binary.MaxVarintLen64)
+	target, size := binary.Uvarint(head)
+	return size > 0 && target < uint64(len(w.Sections)) && w.Sections[target].Name == name
+}
+
 // linkSymbol is a symbol of the linking section. Index is a function's or a section's.
 type linkSymbol struct {
 	index   uint64
@@ -76,14 +90,11 @@ func (r *wasmRelocator) relocate(name string, joined []byte) (err error) {
 		return err
 	}
 	for _, s := range r.w.Sections {
-		if !strings.HasPrefix(s.Name, "reloc..") {
+		if !r.w.relocates(s, name) {
 			continue
 		}
 		c := cursorOver(s.Data)
 		target := c.ULEB()
-		if target >= uint64(len(r.bases)) || r.w.Sections[target].Name != name {
-			continue
-		}
 		part := joined[r.bases[target]:][:r.w.Sections[target].Data.Size()]
 		for n := c.Count(); n > 0 && c.Err() == nil; n-- {
 			r.applyNext(&c, part)

@@ -121,3 +121,27 @@ func TestTheLastSoundDebugLinkCounts(t *testing.T) {
 		t.Fatalf("the link is %q (%v), want new", w.ExternalDebugInfo(), err)
 	}
 }
+
+func TestRelocationsNameTheirSectionByIndex(t *testing.T) {
+	dir := fixture.BuildFiles(t, map[string]string{"a.c": "int one(void) { return 1; }"}, "$CC -g -c a.c -o a.o")
+	object := fixture.Read(t, dir, "a.o")
+	// The section is zeroed first, so that only what the relocations write is left.
+	info := func(object []byte) []byte {
+		w, err := objfile.OpenWasm(objfile.FromBytes(object))
+		if err != nil {
+			t.Fatal(err)
+		}
+		guessed, _ := w.Custom(".debug_info").All()
+		clear(guessed)
+		section, err := w.DebugSection(".debug_info")
+		if err != nil {
+			t.Fatal(err)
+		}
+		relocated, _ := section.All()
+		return relocated
+	}
+	renamed := bytes.Replace(object, []byte("reloc..debug_info"), []byte("reloc.another_one"), 1)
+	if got, want := info(renamed), info(object); !bytes.Equal(got, want) || len(bytes.Trim(want, "\x00")) == 0 {
+		t.Errorf("with the relocations renamed, the section is %x, want %x", got, want)
+	}
+}
