@@ -31,7 +31,7 @@ func standardReader(t *testing.T, module *objfile.Wasm) *dwarf.Data {
 // TestEntriesMatchTheStandardLibrary walks both readers in step.
 func TestEntriesMatchTheStandardLibrary(t *testing.T) {
 	for name, module := range map[string]*objfile.Wasm{
-		"SQLite":  openWasm(t, fixture.Corpus(t, "sqlite-O2.wasm")),
+		"SQLite":  fixture.Wasm(t, fixture.Corpus(t, "sqlite-O2.wasm")),
 		"DWARF 5": buildTypes(t, "-O2 -gdwarf-5"),
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -49,7 +49,7 @@ func TestLocationListsMatchLLVM(t *testing.T) {
 			visit(child)
 		}
 	}
-	for _, u := range openSound(t, openWasm(t, path)).Units() {
+	for _, u := range openSound(t, fixture.Wasm(t, path)).Units() {
 		for _, f := range u.Functions() {
 			visit(f.Entry)
 		}

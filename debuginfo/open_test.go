@@ -8,17 +8,6 @@ import (
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
-// openWasm opens a file through an io.ReaderAt, as the browser does.
-func openWasm(t testing.TB, path ...string) *objfile.Wasm {
-	t.Helper()
-	data := objfile.FromBytes(fixture.Read(t, path...))
-	module, err := objfile.OpenWasm(objfile.FromReader(data, data.Size()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return module
-}
-
 // openSound reads DWARF that must have no damage.
 func openSound(t testing.TB, module *objfile.Wasm) *debuginfo.Info {
 	t.Helper()
@@ -33,7 +22,7 @@ func buildTypes(t testing.TB, flags string) *objfile.Wasm {
 	t.Helper()
 	recipe := "$CC " + flags + " -c first.c second.c third.c\n$CXX " + flags + " -nostdlib -fno-rtti -Wl,--no-entry,--export=keep,--export=keep_c,--export=second,--export=third " +
 		"types.cpp first.o second.o third.o -o app.wasm"
-	return openWasm(t, fixture.Build(t, "testdata/types", recipe), "app.wasm")
+	return fixture.Wasm(t, fixture.Build(t, "testdata/types", recipe), "app.wasm")
 }
 
 func findOne(t *testing.T, info *debuginfo.Info, kind debuginfo.NameKind, name string) debuginfo.Entry {

@@ -103,7 +103,7 @@ func TestALambdaIsNamedAndFoundAsOne(t *testing.T) {
 		class { public: int get() { return 2; } } nameless;
 		extern "C" int keep(int n) { return [n] { return n; }() + nameless.get(); }`,
 	}, "$CXX -g -nostdlib -Wl,--no-entry,--export=keep a.cpp -o a.wasm")
-	info := openSound(t, openWasm(t, dir, "a.wasm"))
+	info := openSound(t, fixture.Wasm(t, dir, "a.wasm"))
 	for typed, want := range map[string]string{
 		"keep::operator()":           "keep::(lambda)::operator()",
 		"keep::(lambda)::operator()": "keep::(lambda)::operator()",

@@ -215,11 +215,7 @@ func FuzzDamagedTypes(f *testing.F) {
 		rustc -g --target wasm32-unknown-unknown --crate-type lib --emit obj a.rs -o rust.o`)
 	var files []*objfile.Wasm
 	for i, name := range []string{"cpp.o", "rust.o"} {
-		file, err := objfile.OpenWasm(objfile.FromBytes(fixture.Read(f, dir, name)))
-		if err != nil {
-			f.Fatal(err)
-		}
-		files = append(files, file)
+		files = append(files, fixture.Wasm(f, dir, name))
 		f.Add(uint8(i), []byte{0x40, 1, 0xff, 0x90, 0, 0x7f, 0x33, 2, 0})
 	}
 	f.Fuzz(func(t *testing.T, which uint8, edits []byte) {

@@ -18,11 +18,7 @@ const runWASI = `node --no-warnings -e '
 
 func openInfo(t testing.TB, path ...string) *debuginfo.Info {
 	t.Helper()
-	file, err := objfile.OpenWasm(objfile.FromBytes(fixture.Read(t, path...)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return readInfo(t, file.DebugSection)
+	return readInfo(t, fixture.Wasm(t, path...).DebugSection)
 }
 
 func readInfo(t testing.TB, section func(name string) (objfile.Data, error)) *debuginfo.Info {

@@ -59,7 +59,7 @@ func TestEveryOpcodeAgreesWithLLVM(t *testing.T) {
 	dir := fixture.BuildFiles(t, map[string]string{"in.s": strings.Join(source, "\n") + "\nend_function\n"}, `llvm-mc-22 -triple=wasm32 \
 		-mattr=+fp16,+relaxed-simd,+atomics,+wide-arithmetic,+sign-ext,+nontrapping-fptoint,+bulk-memory-opt \
 		--no-type-check --filetype=obj in.s -o out.o`)
-	w := openFixture(t, dir, "out.o")
+	w := fixture.Wasm(t, dir, "out.o")
 	bodies, _ := w.Bodies()
 	got := w.Decode(bodies[0])
 	for _, d := range want {
@@ -72,14 +72,6 @@ func TestEveryOpcodeAgreesWithLLVM(t *testing.T) {
 	if len(want) < 490 {
 		t.Errorf("only %d opcodes were compared", len(want))
 	}
-}
-
-func openFixture(t testing.TB, path ...string) *objfile.Wasm {
-	w, err := objfile.OpenWasm(objfile.FromBytes(fixture.Read(t, path...)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return w
 }
 
 func TestInstructionsThatLLVMLacks(t *testing.T) {
@@ -125,7 +117,7 @@ func TestBoundariesAgreeWithObjdump(t *testing.T) {
 			offset, _ := strconv.ParseInt(string(m[1]), 16, 64)
 			want = append(want, objfile.CodeOffset(offset))
 		}
-		w := openFixture(t, dir, name)
+		w := fixture.Wasm(t, dir, name)
 		bodies, _ := w.Bodies()
 		seen := map[objfile.Opcode]bool{}
 		for _, body := range bodies {

@@ -66,10 +66,6 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func open(t testing.TB, path ...string) *objfile.Wasm {
-	return must(objfile.OpenWasm(objfile.FromBytes(fixture.Read(t, path...))))
-}
-
 func dwarfOf(w *objfile.Wasm) *debuginfo.Info {
 	return must(debuginfo.Open(w.Custom, debuginfo.Options{}))
 }
@@ -90,7 +86,7 @@ func eachInstruction(running, twin *objfile.Wasm, visit func(objfile.CodeOffset,
 
 func TestTwinIsExactBothWays(t *testing.T) {
 	for _, name := range variants {
-		running, twin := open(t, links(t), name+".small"), open(t, links(t), name+".wasm")
+		running, twin := fixture.Wasm(t, links(t), name+".small"), fixture.Wasm(t, links(t), name+".wasm")
 		moved, _ := offsetmap.Misfits(running, dwarfOf(twin))
 		if starts, ends := offsetmap.Misfits(twin, dwarfOf(twin)); moved == 0 || starts+ends > 0 {
 			t.Errorf("%s: compaction is not told from its absence", name)
@@ -112,15 +108,15 @@ func TestTwinIsExactBothWays(t *testing.T) {
 }
 
 func TestAnotherBuildIsRefused(t *testing.T) {
-	running := open(t, links(t), "O0.small")
-	if _, err := offsetmap.Twin(running, open(t, links(t), "other.wasm"), false); err == nil || !strings.Contains(err.Error(), `("pick") differs`) {
+	running := fixture.Wasm(t, links(t), "O0.small")
+	if _, err := offsetmap.Twin(running, fixture.Wasm(t, links(t), "other.wasm"), false); err == nil || !strings.Contains(err.Error(), `("pick") differs`) {
 		t.Errorf("a twin with one other constant: %v", err)
 	}
 	for _, name := range variants[1:] {
-		if _, err := offsetmap.Twin(running, open(t, links(t), name+".wasm"), false); err == nil {
+		if _, err := offsetmap.Twin(running, fixture.Wasm(t, links(t), name+".wasm"), false); err == nil {
 			t.Errorf("%s passes for the twin of O0", name)
 		}
-		if _, err := recoverMap(running, dwarfOf(open(t, links(t), name+".wasm"))); err == nil {
+		if _, err := recoverMap(running, dwarfOf(fixture.Wasm(t, links(t), name+".wasm"))); err == nil {
 			t.Errorf("the DWARF of %s passes for that of O0", name)
 		}
 	}
@@ -161,7 +157,7 @@ func recoveredShare(t *testing.T, running, twin *objfile.Wasm) float64 {
 func TestRecoveryNeverExcludesTheTruth(t *testing.T) {
 	for _, name := range variants {
 		t.Run(name, func(t *testing.T) {
-			if share := recoveredShare(t, open(t, links(t), name+".small"), open(t, links(t), name+".wasm")); share < 0.95 {
+			if share := recoveredShare(t, fixture.Wasm(t, links(t), name+".small"), fixture.Wasm(t, links(t), name+".wasm")); share < 0.95 {
 				t.Errorf("only %.3f of the instructions have their line", share)
 			}
 		})
@@ -175,7 +171,7 @@ func compacted(w *objfile.Wasm) *objfile.Wasm {
 
 func TestRecoveryFindsSQLitesLines(t *testing.T) {
 	for _, name := range []string{"sqlite-O0.wasm", "sqlite-O2.wasm"} {
-		twin := open(t, fixture.Corpus(t, name))
+		twin := fixture.Wasm(t, fixture.Corpus(t, name))
 		if share := recoveredShare(t, compacted(twin), twin); share < 0.99 {
 			t.Errorf("%s: only %.4f of the instructions have their line", name, share)
 		}
