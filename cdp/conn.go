@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// CallTimeout bounds the wait for a reply, since Chrome answers some calls with silence.
-const CallTimeout = 2 * time.Minute
+// callTimeout bounds the wait for a reply, since Chrome answers some calls with silence.
+const callTimeout = 2 * time.Minute
 
 // ErrClosed is wrapped by every error that comes from the connection having ended.
 var ErrClosed = errors.New("the connection to the browser was lost")
@@ -97,14 +97,14 @@ func (c *Conn) send(call *Pending, params any) error {
 
 // Wait returns the call's outcome, decoding the reply into result unless that is nil. It can be called again.
 func (p *Pending) Wait(ctx context.Context, result any) error {
-	timer := time.NewTimer(CallTimeout)
+	timer := time.NewTimer(callTimeout)
 	defer timer.Stop()
 	select {
 	case <-p.done:
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	case <-timer.C:
-		p.conn.settle(p.id, nil, fmt.Errorf("%s: no reply in %v", p.method, CallTimeout))
+		p.conn.settle(p.id, nil, fmt.Errorf("%s: no reply in %v", p.method, callTimeout))
 	}
 	<-p.done
 	if p.err != nil || result == nil || p.result == nil {

@@ -109,7 +109,7 @@ func (s *Session) Breakpoints() []Breakpoint {
 	return list
 }
 
-// BreakpointSpecs lists the breakpoints as [SaveBreakpoints] takes them.
+// BreakpointSpecs lists the breakpoints as they were asked for.
 func (s *Session) BreakpointSpecs() []BreakpointSpec {
 	var specs []BreakpointSpec
 	for _, b := range s.Breakpoints() {

@@ -105,6 +105,9 @@ func (s *Session) Next(ctx context.Context) (Event, error) {
 	}
 }
 
+// Poll is [Session.Next] without waiting: it returns nil if no event has come.
+func (s *Session) Poll() Event { return s.events.pop() }
+
 // Wait returns the next stop, discarding other events. If the program ends first, the error is an [Exited].
 func (s *Session) Wait(ctx context.Context) (*Stop, error) {
 	for {

@@ -16,16 +16,34 @@ var ErrResumed = errors.New("the program has moved on from this stop")
 type pauseCause struct {
 	Reason string
 	Data   struct {
-		remoteObject // what was thrown
-		Uncaught     bool
-		ScriptID     string
-		Reasons      []struct{ Reason string }
+		causeData
+		Reasons []struct {
+			Reason  string
+			AuxData causeData
+		}
 	}
 }
 
-func (c *pauseCause) has(reason string) bool {
-	return c.Reason == reason || slices.ContainsFunc(c.Data.Reasons, func(r struct{ Reason string }) bool { return r.Reason == reason })
+type causeData struct {
+	remoteObject // what was thrown
+	Uncaught     bool
+	ScriptID     string // the script that is held
 }
+
+// find returns what goes with any of some reasons, or nil if the pause has none of them.
+func (c *pauseCause) find(reasons ...string) *causeData {
+	if slices.Contains(reasons, c.Reason) {
+		return &c.Data.causeData
+	}
+	for i, one := range c.Data.Reasons {
+		if slices.Contains(reasons, one.Reason) {
+			return &c.Data.Reasons[i].AuxData
+		}
+	}
+	return nil
+}
+
+func (c *pauseCause) has(reason string) bool { return c.find(reason) != nil }
 
 type pausedEvent struct {
 	pauseCause
@@ -164,11 +182,12 @@ func (p *pause) resume() {
 
 // judge returns the stop that the pause amounts to, or moves the thread on and returns nil.
 func (p *pause) judge(st *step, request pauseRequest) (stop *Stop) {
-	threw := p.has("exception") || p.has("promiseRejection")
+	thrown := p.find("exception", "promiseRejection")
+	threw := thrown != nil
 	ours := len(p.HitBreakpoints) > 0
 	guest := p.thread.session.options.Guest
 	if threw {
-		stop = p.judgeThrow()
+		stop = p.judgeThrow(thrown)
 	} else if len(p.CallFrames) > 0 && (ours || st != nil || p.has("step")) {
 		stop = p.judgeBreakpoints()
 	}

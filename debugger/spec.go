@@ -1,7 +1,6 @@
 package debugger
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -9,7 +8,7 @@ import (
 )
 
 // BreakpointSpec is a breakpoint as its user asks for it. It names source, not code, so it outlasts reloads
-// and rebuilds.
+// and rebuilds. Users' browsers store its JSON, whose members must therefore keep their meaning.
 type BreakpointSpec struct {
 	// Location is "file.c:12", "file.c:12:5", a function's name, or an offset in the module such as "0x1a4".
 	Location string `json:"location"`
@@ -131,36 +130,4 @@ func parseHits(text string) (func(hit int) bool, error) {
 		}
 	}
 	return nil, fmt.Errorf("%q is not a hit count: write 5, >=5, <=5 or %%5", text)
-}
-
-const savedVersion = 1
-
-type savedBreakpoints struct {
-	Version     int              `json:"version"`
-	Breakpoints []BreakpointSpec `json:"breakpoints"`
-}
-
-// SaveBreakpoints returns JSON, with a format version, that [LoadBreakpoints] reads.
-func SaveBreakpoints(specs []BreakpointSpec) []byte {
-	saved, _ := json.Marshal(savedBreakpoints{savedVersion, specs}) // Strings and booleans always encode.
-	return saved
-}
-
-// LoadBreakpoints reads what [SaveBreakpoints] wrote. Empty input holds none. On an error the caller should
-// leave what is stored alone, since a newer release may have written it.
-func LoadBreakpoints(data []byte) ([]BreakpointSpec, error) {
-	if len(data) == 0 {
-		return nil, nil
-	}
-	var saved savedBreakpoints
-	err := json.Unmarshal(data, &saved)
-	switch {
-	case saved.Version > savedVersion:
-		return nil, fmt.Errorf("the saved breakpoints have format %d, from a newer wasmscope: update to use them", saved.Version)
-	case err != nil:
-		return nil, fmt.Errorf("the saved breakpoints are damaged: %w", err)
-	case saved.Version < 1:
-		return nil, errors.New("the saved breakpoints have no format version")
-	}
-	return saved.Breakpoints, nil
 }

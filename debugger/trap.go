@@ -10,10 +10,10 @@ type throw struct {
 
 // judgeThrow returns a stop if an exception is a fault of the WebAssembly program: a trap, an abort, or
 // anything that nothing will catch. Programs throw much else in the normal course of things.
-func (p *pause) judgeThrow() *Stop {
-	t, thrown := p.thread, p.Data.remoteObject
+func (p *pause) judgeThrow(thrown *causeData) *Stop {
+	t := p.thread
 	inWasm := func(c *callFrame) bool { return t.script(c.Location.ScriptID) != nil }
-	fatal := p.Data.Uncaught && thrown.isError()
+	fatal := thrown.Uncaught && thrown.isError()
 	if !thrown.isTrap() && !fatal || !slices.ContainsFunc(p.CallFrames, inWasm) {
 		return nil
 	}
