@@ -207,13 +207,12 @@ func (m *module) findMain() (symbols.Frame, bool) {
 	if m.symbols == nil {
 		return symbols.Frame{}, false
 	}
-	bodies, _ := m.symbols.Wasm.Bodies()
 	for index, name := range m.symbols.Wasm.Names().Functions() {
-		if len(bodies) == 0 || name != "main" && name != "__original_main" && name != "__main_argc_argv" {
+		if name != "main" && name != "__original_main" && name != "__main_argc_argv" {
 			continue
 		}
-		if i := int(index) - int(m.symbols.Wasm.FunctionIndex(bodies[0])); i >= 0 && i < len(bodies) {
-			if frames := m.symbols.Frames(bodies[i].Start); len(frames) > 0 && frames[0].Line > 0 {
+		if body, ok := m.symbols.Wasm.BodyOf(index); ok {
+			if frames := m.symbols.Frames(body.Start); len(frames) > 0 && frames[0].Line > 0 {
 				return frames[0], true
 			}
 		}

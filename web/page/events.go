@@ -3,7 +3,6 @@ package page
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -111,13 +110,13 @@ func (f *follower) print(event debugger.Event) {
 	case debugger.Output:
 		f.panel.Print(e.Stream, e.Text)
 	case debugger.Logged:
-		f.panel.Print("log", fmt.Sprintf("%s:%d  %s", view.FileName(e.Position.File), e.Position.Line, e.Text))
+		f.panel.Print("log", view.Frame(e.Position).Place()+"  "+e.Text)
 	case debugger.Notice:
 		f.panel.Print("note", e.Text)
 	case debugger.Uncaught:
 		lines := []string{e.Text}
 		for _, at := range e.Stack {
-			lines = append(lines, fmt.Sprintf("    at %s (%s:%d)", at.Function, at.File, at.Line))
+			lines = append(lines, "    at "+view.Frame(at).String())
 		}
 		f.panel.Print("error", strings.Join(lines, "\n"))
 	}

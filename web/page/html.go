@@ -2,7 +2,6 @@ package page
 
 import (
 	"strconv"
-	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -28,12 +27,4 @@ func dim(text string) g.Node { return h.Span(h.Class("dim"), g.Text(text)) }
 
 func button(label string, attributes ...g.Node) g.Node {
 	return h.Button(h.Type("button"), h.Class("ws-button"), g.Group(attributes), g.Text(label))
-}
-
-func toHTML(node g.Node) string {
-	var html strings.Builder
-	if node != nil {
-		_ = node.Render(&html) // A Builder takes every write.
-	}
-	return html.String()
 }

@@ -2,7 +2,6 @@ package page
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/wasmscope/wasmscope/objfile"
@@ -164,7 +163,7 @@ func (t instructionTable) renderRow(in instruction, from symbols.Frame, newLine 
 	cell := func(class, text string) g.Node { return h.Td(g.If(class != "", h.Class(class)), g.Text(text)) }
 	place, source := h.Td(), ""
 	if newLine && from.Line > 0 {
-		label := view.FileName(from.File) + ":" + strconv.Itoa(from.Line)
+		label := view.Frame{File: from.File, Line: from.Line}.Place()
 		place = h.Td(h.Button(h.Type("button"), h.Class("ws-link"), commandAt("open", from.File, from.Line), g.Text(label)))
 		source = strings.TrimSpace(t.sourceOf(from.File).line(from.Line))
 	}

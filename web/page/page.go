@@ -36,7 +36,7 @@ func Start(ctx context.Context, host Host, address string) *Page {
 	p := &Page{ctx: ctx, host: host, server: server{host: host, base: address[:strings.LastIndex(address, "/")+1]}}
 	// Without an answer this is a static host that lacks the file, which changes nothing.
 	_ = p.server.getJSON(ctx, "server.json", &p.server.Setup)
-	host.Show(Update{Shortcuts: shortcuts, Regions: map[string]string{"keys": toHTML(renderShortcuts())}})
+	host.Show(Update{Shortcuts: shortcuts, Regions: map[string]string{"keys": renderShortcuts().String()}})
 	if target := p.server.Target; target != nil {
 		p.debug(choice{Target: *target})
 	} else {

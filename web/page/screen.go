@@ -35,7 +35,7 @@ func (s *screen) setAddress(address string) { set(&s.shown.Address, &s.pending.A
 func (s *screen) setTool(tool string)       { set(&s.shown.Tool, &s.pending.Tool, tool) }
 
 func (s *screen) setRegion(name string, node g.Node) {
-	html := toHTML(node)
+	html := g.Group{node}.String()
 	if s.shown.Regions[name] == html {
 		return
 	}

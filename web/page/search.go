@@ -105,7 +105,7 @@ func (w *workspace) findFunctions(query string, beforeReading func()) []match {
 	}
 	matches := rank(query, all)
 	for i, m := range matches {
-		matches[i].detail = fmt.Sprintf("%s:%d", view.FileName(m.path), m.line)
+		matches[i].detail = view.Frame{File: m.path, Line: m.line}.Place()
 	}
 	return matches
 }

@@ -57,7 +57,7 @@ func keyOf(name string) string {
 	return ""
 }
 
-func renderShortcuts() g.Node {
+func renderShortcuts() g.Group {
 	row := func(s Shortcut) g.Node {
 		return g.Group{
 			h.Dt(g.Text(s.label)),

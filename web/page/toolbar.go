@@ -84,7 +84,7 @@ func describeStop(stop *debugger.Stop) (state, style, detail string) {
 	if stop.Focus < len(stop.Frames) {
 		frame := stop.Frames[stop.Focus]
 		if detail += "in " + frame.Function; frame.File != "" && frame.Line > 0 {
-			detail += fmt.Sprintf(" at %s:%d", view.FileName(frame.File), frame.Line)
+			detail += " at " + view.Frame(frame.Position).Place()
 		}
 	}
 	return state, style, detail
