@@ -36,7 +36,7 @@ func (t *Tab) holdStart(ctx context.Context, module *debugger.Module) {
 		return !slices.Contains(symbols.Sources(), path)
 	})
 	hold := debugger.HoldOf(ctx)
-	ctx, cancel := context.WithTimeout(ctx, holdDeadline+time.Duration(module.Size/handOverRate)*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, holdDeadline+copyTime(module))
 	defer cancel()
 	for ; ctx.Err() == nil && !t.isTaken(module); time.Sleep(holdPoll) {
 		if _, over := t.bindingIsOver(module, expected); !over {

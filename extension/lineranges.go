@@ -2,7 +2,6 @@ package extension
 
 import (
 	"slices"
-	"sort"
 	"time"
 
 	"github.com/wasmscope/wasmscope/debugger"
@@ -93,14 +92,8 @@ func siteSpans(m *symbols.Module, path string, line, column int) (spans []symbol
 	return spans
 }
 
-// rowsFrom returns the rows of a function from the one that holds an offset, or else the next.
-func rowsFrom(m *symbols.Module, offset objfile.CodeOffset) []symbols.Line {
-	rows := m.BodyLines(offset)
-	return rows[sort.Search(len(rows), func(i int) bool { return rows[i].End > offset }):]
-}
-
 func rowAt(m *symbols.Module, offset objfile.CodeOffset) symbols.Line {
-	if rows := rowsFrom(m, offset); len(rows) > 0 && rows[0].Contains(offset) {
+	if rows := m.LinesFrom(offset); len(rows) > 0 && rows[0].Contains(offset) {
 		return rows[0]
 	}
 	return symbols.Line{}
@@ -110,7 +103,7 @@ func rowAt(m *symbols.Module, offset objfile.CodeOffset) symbols.Line {
 // moves scraps of other lines in between, and a step is not to stop at those.
 func restOfLine(m *symbols.Module, offset objfile.CodeOffset) symbols.Span {
 	span, own := symbols.Span{Start: offset, End: offset + 1}, rowAt(m, offset)
-	for _, row := range rowsFrom(m, offset) {
+	for _, row := range m.LinesFrom(offset) {
 		if row.Line != 0 && row.Flags&debuginfo.RowIsStmt != 0 && (row.Line != own.Line || row.File != own.File) {
 			break
 		}

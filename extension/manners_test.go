@@ -42,7 +42,10 @@ func TestCarriesOnDetached(t *testing.T) {
 	r := inspect(t, serve(t, buildPost(t)).URL+"/?module=post.wasm")
 	r.toggleBreakpoint("/post.c", postLine(t, "first of ship"))
 	r.openSidebar()
-	r.sidebar.Click("[data-action=detach]", "Detach")
+	// A headless browser has no bar to press Cancel on, so this does what Chrome would.
+	r.sidebar.WaitText(section("attachment"), "Attached")
+	r.hidden.Eval(`const { tabId } = chrome.devtools.inspectedWindow;
+		chrome.debugger.detach({ tabId }).then(() => chrome.debugger.onDetach.dispatch({ tabId }, 'canceled_by_user'))`, nil)
 	r.sidebar.WaitText(section("banner"), "Detached")
 	r.waitAttached(r.hidden, false)
 
@@ -64,6 +67,8 @@ func TestCarriesOnDetached(t *testing.T) {
 	r.sidebar.Click("[data-action=attach]", "Attach")
 	r.waitAttached(r.hidden, true)
 	r.sidebar.WaitGone(section("banner"), "Detached")
+	r.sidebar.Click("[data-action=detach]", "Detach")
+	r.waitAttached(r.hidden, false)
 	r.checkNoErrors()
 }
 

@@ -1,11 +1,10 @@
 package extension
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"slices"
 	"sync"
 	"time"
 
@@ -201,14 +200,10 @@ func (p *Plugin) openCode(ctx context.Context, raw RawModule, a access) (*debugg
 }
 
 func resolveSymbolsURL(raw RawModule, pageURL string) string {
-	for _, base := range []string{raw.URL, pageURL} {
-		if from, err := url.Parse(base); err == nil && raw.SymbolsURL != "" {
-			if to, err := from.Parse(raw.SymbolsURL); err == nil && slices.Contains([]string{"http", "https", "file"}, to.Scheme) {
-				return to.String()
-			}
-		}
+	if raw.SymbolsURL == "" {
+		return ""
 	}
-	return ""
+	return cmp.Or(symbols.ResolveURL(raw.URL, raw.SymbolsURL), symbols.ResolveURL(pageURL, raw.SymbolsURL))
 }
 
 // module waits for a module to load. It is nil for one that the plugin cannot speak for.

@@ -29,8 +29,8 @@ func (p *Plugin) handedOver(module *debugger.Module) (handed []*rawModule, loadi
 	return slices.DeleteFunc(loaded, func(m *rawModule) bool { return m.module != module && m.url != module.URL }), loading
 }
 
-func patienceFor(module *debugger.Module) time.Duration {
-	return handOverPatience + time.Duration(module.Size/handOverRate)*time.Second
+func copyTime(module *debugger.Module) time.Duration {
+	return time.Duration(module.Size/handOverRate) * time.Second
 }
 
 func (t *Tab) watchHandOver(modules []*debugger.Module) {
@@ -42,7 +42,7 @@ func (t *Tab) watchHandOver(modules []*debugger.Module) {
 			continue
 		}
 		t.unclaimed[module] = time.Now()
-		time.AfterFunc(patienceFor(module), t.reportRival) // The timer must not keep the module alive.
+		time.AfterFunc(handOverPatience+copyTime(module), t.reportRival) // The timer must not keep the module alive.
 	}
 }
 
@@ -60,5 +60,5 @@ func (t *Tab) isTaken(module *debugger.Module) bool {
 	since, watched := t.unclaimed[module]
 	t.mu.Unlock()
 	handed, loading := t.plugin.handedOver(module)
-	return watched && time.Since(since) >= patienceFor(module) && len(handed) == 0 && !loading
+	return watched && time.Since(since) >= handOverPatience+copyTime(module) && len(handed) == 0 && !loading
 }

@@ -46,7 +46,7 @@ func (t *Tab) showAttachment() {
 	if t.detached != nil {
 		banners = append(banners, banner(explainDetached(t.detached), button(attachAction, "Attach")))
 	}
-	t.browser.Show(map[panel.Section]string{bannerSection: render(banners), attachmentSection: render(state)})
+	t.browser.Show(map[panel.Section]string{bannerSection: banners.String(), attachmentSection: state.String()})
 }
 
 func explainDetached(why error) string {
@@ -63,10 +63,4 @@ func banner(text string, action g.Node) g.Node {
 
 func button(action, label string) g.Node {
 	return h.Button(h.Type("button"), h.Class("ws-link"), h.Data("action", action), g.Text(label))
-}
-
-func render(node g.Node) string {
-	var html strings.Builder
-	_ = node.Render(&html) // A Builder never fails.
-	return html.String()
 }

@@ -99,14 +99,13 @@ func await(ctx context.Context, promise js.Value) (js.Value, error) {
 	}
 	settled := make(chan outcome, 1)
 	var fulfil, reject js.Func
-	finish := func(o outcome) any {
+	finish := func(o outcome) {
 		fulfil.Release()
 		reject.Release()
 		settled <- o
-		return nil
 	}
-	fulfil = js.FuncOf(func(_ js.Value, args []js.Value) any { return finish(outcome{value: args[0]}) })
-	reject = js.FuncOf(func(_ js.Value, args []js.Value) any { return finish(outcome{err: errorOf(args[0])}) })
+	fulfil = js.FuncOf(func(_ js.Value, args []js.Value) any { finish(outcome{value: args[0]}); return nil })
+	reject = js.FuncOf(func(_ js.Value, args []js.Value) any { finish(outcome{err: errorOf(args[0])}); return nil })
 	promise.Call("then", fulfil, reject)
 
 	select {
