@@ -73,8 +73,21 @@ func (s *sectionSet) abbrevTable(key abbrevKey) (*abbrevTable, error) {
 	return table, nil
 }
 
+// rootAbbrevs returns a table with at least the code of a unit's root, which is nearly always the
+// first. A table in which it comes late is shared by many units, so that one is kept.
+func (s *sectionSet) rootAbbrevs(key abbrevKey, code uint64) (*abbrevTable, error) {
+	const early = 64
+	if code > early {
+		return s.abbrevTable(key)
+	}
+	return s.readAbbrevs(key, code)
+}
+
 // readAbbrevs reads a table as far as lastCode, or all of it for 0.
 func (s *sectionSet) readAbbrevs(key abbrevKey, lastCode uint64) (table *abbrevTable, err error) {
+	if err := admit(s.abbrev, key); err != nil {
+		return nil, err
+	}
 	err = s.abbrev.decode(key.offset, func(c objfile.Cursor) error {
 		table = &abbrevTable{}
 		reader := abbrevReader{format: key.format}
@@ -88,6 +101,7 @@ func (s *sectionSet) readAbbrevs(key abbrevKey, lastCode uint64) (table *abbrevT
 				break
 			}
 		}
+		charge(s.abbrev, key, c.Pos())
 		return c.Err()
 	})
 	if err != nil {

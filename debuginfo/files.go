@@ -1,6 +1,7 @@
 package debuginfo
 
 import (
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ type File struct {
 }
 
 // EmbeddedSource returns the text that the compiler stored, or "".
-func (f *File) EmbeddedSource() string { return f.source.Text() }
+func (f *File) EmbeddedSource() string { return string(f.source.textUpTo(math.MaxInt)) }
 
 // fileTable interns files. Big programs name the same headers in every unit, so a name is
 // looked up by its raw bytes before any path is built.

@@ -128,21 +128,34 @@ func (v Value) Flag() bool {
 // Text returns a string, or "".
 func (v Value) Text() string { return string(v.text()) }
 
+// maxNameSize bounds a name, since any number of entries can share one string.
+const maxNameSize = 8 << 10
+
+// text cuts a name that is too long. Its offset or index then stands for the rest, which keeps
+// different names different.
 func (v Value) text() []byte {
+	text := v.textUpTo(maxNameSize + 1)
+	if len(text) > maxNameSize && v.Form != FormString {
+		return fmt.Appendf(text[:maxNameSize:maxNameSize], "…%d", v.number)
+	}
+	return text
+}
+
+func (v Value) textUpTo(limit int) []byte {
 	var text []byte
 	var err error
 	switch v.Form {
 	case FormString:
 		return v.bytes
 	case FormStrp:
-		text, err = v.unit.sections.str.cstring(v.number)
+		text, err = v.unit.sections.str.cstring(v.number, limit)
 	case FormLineStrp:
-		text, err = v.unit.sections.lineStr.cstring(v.number)
+		text, err = v.unit.sections.lineStr.cstring(v.number, limit)
 	case FormStrx, FormStrx1, FormStrx2, FormStrx3, FormStrx4, FormGNUStrIndex:
 		u := v.unit
 		var offset uint64
 		if offset, err = u.sections.strOffsets.uint(u.strOffsetsBase+v.number*uint64(u.offsetSize), u.offsetSize); err == nil {
-			text, err = u.sections.str.cstring(offset)
+			text, err = u.sections.str.cstring(offset, limit)
 		}
 	}
 	if err != nil {

@@ -39,10 +39,17 @@ func (u *Unit) lineHeader() *lineHeader {
 		if !ok {
 			return &lineHeader{}
 		}
+		if err := admit(u.sections.line, u); err != nil {
+			u.report(linesPart, err)
+			return &lineHeader{}
+		}
 		h, err := u.readLineHeader(offset)
 		if err != nil {
 			u.report(linesPart, err)
 			return &lineHeader{}
+		}
+		if !u.isTypeUnit { // Those share the table of the unit that they came from.
+			charge(u.sections.line, u, int(min(h.programEnd-offset, u.sections.line.size())))
 		}
 		return h
 	})

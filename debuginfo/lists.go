@@ -30,7 +30,7 @@ func (e Entry) Locations(attr Attr) ([]Location, error) {
 		return nil, nil
 	}
 	u := v.unit
-	list := listReader{unit: u, section: u.sections.loclists, tableBase: u.loclistsBase, hasExprs: true}
+	list := listReader{unit: u, owner: e, section: u.sections.loclists, tableBase: u.loclistsBase, hasExprs: true}
 	if u.version < 5 {
 		list.section = u.sections.loc
 	}
@@ -42,8 +42,8 @@ func (e Entry) Locations(attr Attr) ([]Location, error) {
 }
 
 // appendRangeList keeps what it could read of a damaged list.
-func (u *Unit) appendRangeList(to []Range, v Value) []Range {
-	list := listReader{unit: u, section: u.sections.rnglists, tableBase: u.rnglistsBase, ranges: to}
+func (u *Unit) appendRangeList(to []Range, owner Entry, v Value) []Range {
+	list := listReader{unit: u, owner: owner, section: u.sections.rnglists, tableBase: u.rnglistsBase, ranges: to}
 	if u.version < 5 {
 		list.section = u.outer().sections.ranges
 		if u.skeleton != nil {
@@ -67,6 +67,7 @@ func (u *Unit) hasDamagedRanges() bool {
 // listReader reads range lists and location lists, which differ only in the expressions.
 type listReader struct {
 	unit      *Unit
+	owner     Entry
 	section   *section
 	tableBase uint64
 	hasExprs  bool
@@ -89,6 +90,9 @@ func (r *listReader) read(v Value) error {
 	} else if !ok {
 		return fmt.Errorf("form %#x cannot name a list", uint16(v.Form))
 	}
+	if err := admit(r.section, r.owner); err != nil {
+		return err
+	}
 	kept := len(r.ranges)
 	return r.section.decode(offset, func(c objfile.Cursor) error {
 		r.base, r.ranges, r.locations, r.defaults = u.base, r.ranges[:kept], nil, nil
@@ -97,6 +101,7 @@ func (r *listReader) read(v Value) error {
 		} else {
 			r.readTagged(&c)
 		}
+		charge(r.section, r.owner, c.Pos())
 		return c.Err()
 	})
 }

@@ -71,7 +71,7 @@ func (p *publicNames) readNameIndex(c *objfile.Cursor, offsetSize int, skeletons
 		c.Skip(names * 4)
 	}
 	for ; u != nil && names > 0 && c.Err() == nil; names-- {
-		name, err := strings.cstring(c.Uint(offsetSize))
+		name, err := strings.cstring(c.Uint(offsetSize), maxNameSize)
 		if err != nil {
 			c.Fail(err)
 		}

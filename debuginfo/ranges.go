@@ -46,16 +46,16 @@ func (e Entry) appendRanges(to []Range) []Range {
 	if !e.Exists() || !e.abbrev.hasCode {
 		return to
 	}
-	return e.unit.appendRanges(to, e.OwnAttr)
+	return e.unit.appendRanges(to, e, e.OwnAttr)
 }
 
 func (u *Unit) appendRootRanges(to []Range) []Range {
-	return u.appendRanges(to, func(attr Attr) Value { return u.rootAttr(attr) })
+	return u.appendRanges(to, Entry{unit: u}, func(attr Attr) Value { return u.rootAttr(attr) })
 }
 
-func (u *Unit) appendRanges(to []Range, attr func(Attr) Value) []Range {
+func (u *Unit) appendRanges(to []Range, owner Entry, attr func(Attr) Value) []Range {
 	if list := attr(AttrRanges); list.Exists() {
-		return u.appendRangeList(to, list)
+		return u.appendRangeList(to, owner, list)
 	}
 	var r Range
 	var ok bool

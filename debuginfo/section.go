@@ -1,6 +1,7 @@
 package debuginfo
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"sync"
@@ -19,6 +20,8 @@ type section struct {
 
 	mu    sync.Mutex
 	pages map[uint64][]byte
+
+	allowance allowance
 }
 
 // Sections returns a debug section by name, such as ".debug_info"; empty when there is none.
@@ -64,9 +67,13 @@ func (s *section) decode(offset uint64, read func(objfile.Cursor) error) error {
 	return err
 }
 
-// cstring lends the NUL-terminated string at offset.
-func (s *section) cstring(offset uint64) (text []byte, err error) {
+// cstring lends the NUL-terminated string at offset, or its first limit bytes.
+func (s *section) cstring(offset uint64, limit int) (text []byte, err error) {
 	err = s.decode(offset, func(c objfile.Cursor) error {
+		if c.Len() >= limit {
+			text, _, _ = bytes.Cut(c.Bytes(uint64(limit)), []byte{0})
+			return nil
+		}
 		text = c.CBytes()
 		return c.Err()
 	})

@@ -191,7 +191,7 @@ func (u *Unit) decodeRoot() error {
 		}
 		c := objfile.NewCursor(head)
 		code := c.ULEB()
-		table, err := u.sections.readAbbrevs(abbrevKey{u.abbrevOffset, u.format}, code)
+		table, err := u.sections.rootAbbrevs(abbrevKey{u.abbrevOffset, u.format}, code)
 		if err != nil {
 			return err
 		}
