@@ -92,7 +92,6 @@ func TestSidebarFollowsFramesAndEdits(t *testing.T) {
 
 	r.expand("Types")
 	r.sidebar.Fill(section("types")+" input", "parc")
-	r.sidebar.Click(section("types")+" [data-action]", "Parcel")
 	r.sidebar.WaitText(section("types"), "12 B + 4 bits", "priority")
 	r.expand("Modules")
 	r.sidebar.WaitText(section("modules"), "post.wasm", "debug info")
