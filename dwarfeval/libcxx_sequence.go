@@ -37,6 +37,9 @@ func libcxxVector(v *Value) *content {
 	}
 	from, errFrom := begin.Uint()
 	to, errTo := end.Uint()
+	if errFrom == nil && errTo == nil && from == to {
+		return listContent(0, nil) // The element's type may be only declared.
+	}
 	first := begin.Index(0)
 	size, errSize := first.size()
 	if err := cmp.Or(errFrom, errTo, errSize); err != nil {

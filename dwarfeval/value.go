@@ -176,7 +176,7 @@ func (v *Value) size() (int64, error) {
 
 func incomplete(t *debuginfo.Type) error {
 	if t.Underlying().IsIncomplete() {
-		return fmt.Errorf("%s is only declared: the debug info has no definition (compile with -fstandalone-debug)", t.Name())
+		return fmt.Errorf("%s is only declared: the debug info has no definition (compile with -fstandalone-debug)", SourceName(t.Name()))
 	}
 	return fmt.Errorf("the size of %s is not known", t.Name())
 }

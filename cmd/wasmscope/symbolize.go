@@ -84,7 +84,7 @@ func (c *symbolizeCommand) run(cmd *cobra.Command, args []string) error {
 		results[i] = symbolized{offsets[i], c.frames(module, offsets[i])}
 	})
 	if c.elf != nil && slices.ContainsFunc(results, func(r symbolized) bool { return r.Frames == nil }) {
-		say(cmd, "an ELF address needs --code-offsets; where an object's sections share addresses, give the offset in the file instead")
+		say(cmd, "offsets count from the ELF file's start, or are addresses with --code-offsets; an address that several sections of an object share has no answer")
 	}
 	return c.print(cmd.OutOrStdout(), results)
 }

@@ -41,6 +41,9 @@ func (e *evaluator) equal(x, y operand) operand {
 	if e.comparesAsText(x, y) {
 		return e.equalText(x, y)
 	}
+	if isIterator(x) && isIterator(y) {
+		return e.samePosition(x, y)
+	}
 	return e.comparison("==", e.scalar(x), e.scalar(y))
 }
 

@@ -100,3 +100,16 @@ func (e *evaluator) payload(x operand) operand {
 	}
 	return x // Zig's debug info does not tell an optional pointer or slice from a plain one.
 }
+
+func isIterator(x operand) bool {
+	return x.err == nil && x.object != nil && x.typ.Unaliased().IsRecord() && !isSmartPointer(x.typ) && x.object.Shape() == dwarfeval.Pointer
+}
+
+// samePosition compares two iterators by their text, which is their element's address.
+func (e *evaluator) samePosition(x, y operand) operand {
+	e.note(x)
+	e.note(y)
+	left, errLeft := e.value(x).Text()
+	right, errRight := e.value(y).Text()
+	return e.decided(left == right, cmp.Or(errLeft, errRight))
+}

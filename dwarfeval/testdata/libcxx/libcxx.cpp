@@ -28,6 +28,9 @@ struct alignas(16) Wide { char c; };
 struct Empty {};
 struct Closer { int calls; void operator()(int *) const {} };
 
+// clang leaves the definition to the unit that has the constructor, and there is none.
+struct Undefined { Undefined(); int n; };
+
 int containers() {
   std::string empty, brief = "héllo", lengthy = "a string that is too long for the buffer";
   std::string with_nul("a\0b", 3);
@@ -89,6 +92,7 @@ int containers() {
   std::atomic<bool> flag{true};
   std::reference_wrapper<int> wrapped = numbers[2];
   std::unique_ptr<short[]> owned(new short[3]{6, 7, 8});
+  std::vector<Undefined> unsized;
   std::bitset<4> mask(5);
   std::list<double> chain{0.5};
   std::deque<char> letters{'q'};
