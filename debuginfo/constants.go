@@ -92,10 +92,12 @@ const (
 	AttrAddrBase           Attr = 0x73
 	AttrRnglistsBase       Attr = 0x74
 	AttrDwoName            Attr = 0x76
+	AttrCallAllCalls       Attr = 0x7a
 	AttrAlignment          Attr = 0x88
 	AttrExportSymbols      Attr = 0x89
 	AttrLoclistsBase       Attr = 0x8c
 	AttrGNUVector          Attr = 0x2107
+	AttrGNUAllCallSites    Attr = 0x2117
 	AttrGNUDwoName         Attr = 0x2130
 	AttrGNUDwoID           Attr = 0x2131
 	AttrGNURangesBase      Attr = 0x2132

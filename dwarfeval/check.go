@@ -18,10 +18,10 @@ var (
 )
 
 // checkPiece compares what DWARF says of a piece with what the code does.
-func (f *Frame) checkPiece(v Variable, list []debuginfo.Location, p sitePiece) (uncertain bool, err error) {
+func (f *Frame) checkPiece(v Variable, list []debuginfo.Location, p sitePiece) (doubt string, err error) {
 	if p.UsesFrameBase() {
 		if err := f.checkStackSlot(v, p); err != nil {
-			return false, err
+			return "", err
 		}
 	}
 	for _, slot := range p.Slots() {
@@ -30,23 +30,23 @@ func (f *Frame) checkPiece(v Variable, list []debuginfo.Location, p sitePiece) (
 		}
 		code, err := f.code()
 		if err != nil {
-			return false, err
+			return "", err
 		}
 		if f.isRenumbered(code) && !f.isIncoming(code, v, list, slot) {
-			return false, ErrRenumbered
+			return "", ErrRenumbered
 		}
 		if slot.Space == location.Operand {
 			if !code.OperandStays(slot.Index, f.offset, f.boundAt(v, list, p)) {
-				return false, optimisedOut("it is no longer on the operand stack")
+				return "", optimisedOut("it is no longer on the operand stack")
 			}
 			continue
 		}
-		doubt, err := f.checkLocal(code, v, list, p, slot.Index)
-		if uncertain = uncertain || doubt; err != nil {
-			return false, err
+		reason, err := f.checkLocal(code, v, list, p, slot.Index)
+		if doubt = cmp.Or(doubt, reason); err != nil {
+			return "", err
 		}
 	}
-	return uncertain, nil
+	return doubt, nil
 }
 
 // placeFrameBase returns the frame base, if the code confirms that it is set.
@@ -116,13 +116,13 @@ func (f *Frame) checkStackSlot(v Variable, p sitePiece) error {
 
 // checkLocal looks for writes that a piece's ranges run past. LLVM ends a range
 // where the variable moves, but not where its local is given to something else.
-func (f *Frame) checkLocal(code *flow.Function, v Variable, list []debuginfo.Location, p sitePiece, local uint32) (uncertain bool, err error) {
+func (f *Frame) checkLocal(code *flow.Function, v Variable, list []debuginfo.Location, p sitePiece, local uint32) (doubt string, err error) {
 	isParameter := int(local) < len(code.Signature.Params)
 	if code.Untouched(local, f.offset) {
 		if !isParameter {
-			return false, optimisedOut("its wasm local has not been set yet")
+			return "", optimisedOut("its wasm local has not been set yet")
 		}
-		return false, nil
+		return "", nil
 	}
 	covered := f.boundAt(v, list, p)
 	bound := covered
@@ -136,9 +136,12 @@ func (f *Frame) checkLocal(code *flow.Function, v Variable, list []debuginfo.Loc
 	if slices.ContainsFunc(writes, func(write flow.Write) bool {
 		return !write.FromItself || write.IsTee || isConstant(v.Type()) || f.startsAnother(v, local, write)
 	}) {
-		return false, errReused
+		return "", errReused
 	}
-	return len(writes) > 0, nil
+	if len(writes) > 0 {
+		return doubtUpdated, nil
+	}
+	return "", nil
 }
 
 func isConstant(t *debuginfo.Type) bool { return t.Kind == debuginfo.KindConst || isReference(t) }
@@ -172,43 +175,51 @@ func (p *Program) coverage(ranges []debuginfo.Range) func(objfile.CodeOffset) bo
 	}
 }
 
-// binding is the start of a range in which a variable lives in a local.
+// binding is a range in which a variable lives in a local.
 type binding struct {
-	address  debuginfo.Address
+	debuginfo.Range
 	variable debuginfo.Entry
+	call     *debuginfo.Scope
 }
 
 // startsAnother reports whether a write is where another variable comes to live in the local.
 func (f *Frame) startsAnother(v Variable, local uint32, write flow.Write) bool {
 	after, err := f.program.candidatesAt(write.End)
-	return err == nil && slices.ContainsFunc(f.program.bindingsIn(f.function)[local], func(b binding) bool {
-		return b.variable != v.entry && b.address >= after.low && b.address <= after.high
+	return err == nil && slices.ContainsFunc(f.program.surveyOf(f.function).bindings[local], func(b binding) bool {
+		return b.variable != v.entry && b.Low >= after.low && b.Low <= after.high
 	})
 }
 
-func (p *Program) bindingsIn(function *debuginfo.Scope) map[uint32][]binding {
-	if known, ok := p.bindings.Load(function); ok {
-		return known.(map[uint32][]binding)
+// survey is what the locations of all a function's variables show.
+type survey struct {
+	bindings  map[uint32][]binding // by local
+	hasValues bool                 // some variable is kept out of memory
+}
+
+func (p *Program) surveyOf(function *debuginfo.Scope) survey {
+	if known, ok := p.surveys.Load(function); ok {
+		return known.(survey)
 	}
-	bindings := map[uint32][]binding{}
-	eachPiece(function, func(variable debuginfo.Entry, l debuginfo.Location, piece sitePiece) {
+	s := survey{bindings: map[uint32][]binding{}}
+	eachPiece(function, func(v Variable, l debuginfo.Location, piece sitePiece) {
+		s.hasValues = s.hasValues || piece.IsValue()
 		if local, ok := plainLocal(piece.Piece, l.Unit); ok {
-			bindings[local] = append(bindings[local], binding{l.Low, variable})
+			s.bindings[local] = append(s.bindings[local], binding{l.Range, v.entry, v.scope.Call()})
 		}
 	})
-	p.bindings.Store(function, bindings)
-	return bindings
+	p.surveys.Store(function, s)
+	return s
 }
 
 // eachPiece visits every piece of every location of the variables in and under a scope.
-func eachPiece(scope *debuginfo.Scope, visit func(debuginfo.Entry, debuginfo.Location, sitePiece)) {
+func eachPiece(scope *debuginfo.Scope, visit func(Variable, debuginfo.Location, sitePiece)) {
 	for pending := []*debuginfo.Scope{scope}; len(pending) > 0; pending = append(pending[1:], pending[0].Children...) {
 		for _, variable := range variablesUnder(nil, pending[0].Entry) {
 			list, _ := variable.Locations(debuginfo.AttrLocation) // damage is reported when the variable is read
 			for _, l := range list {
 				pieces, _ := piecesOf(l)
 				for _, piece := range pieces {
-					visit(variable, l, piece)
+					visit(Variable{entry: variable, scope: pending[0]}, l, piece)
 				}
 			}
 		}

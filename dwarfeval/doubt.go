@@ -1,87 +1,186 @@
 package dwarfeval
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval/flow"
 	"github.com/wasmscope/wasmscope/dwarfeval/location"
-	"github.com/wasmscope/wasmscope/layout"
 )
 
-// isDoubtful reports whether a piece is of a kind that LLVM is known to get
-// wrong in optimised code, in ways that the code cannot confirm or refute.
-func (f *Frame) isDoubtful(v Variable, list []debuginfo.Location, p sitePiece) bool {
+// LLVM drops, sinks and hoists assignments and leaves another of the variable's
+// values in force, often without a trace. So in optimised code a value is doubted
+// unless something confirms it. These are the reasons.
+const (
+	doubtComputed   = "it is worked out from other values, which may be right only in part"
+	doubtReassigned = "it has several values, and an assignment may have been moved past this line"
+	doubtFolded     = "it was folded to a constant, and another assignment may have been dropped"
+	doubtUnused     = "no code from this line on is known to use it, so an assignment may have been dropped or moved"
+	doubtShared     = "another variable shares its place, so an assignment may have been dropped"
+	doubtSkipped    = "an earlier line has left no code here, and may have assigned to it"
+	doubtEarly      = "the code that set it may belong to a later line"
+	doubtUpdated    = "its wasm local has been written since, perhaps for something else"
+	doubtMisplaced  = "its place may be that of another value"
+	doubtPrivate    = "its address has not been handed out, so a store to it may have been dropped or moved"
+	doubtStored     = "the function may have changed it since entry"
+)
+
+// doubt says why a piece may not hold the value that the source has at the paused line, or "".
+func (f *Frame) doubt(v Variable, list []debuginfo.Location, p sitePiece) string {
 	switch {
-	case p.Computes() && !f.isInitialisedFromArguments(v, p):
-		// A computed location starts where its operand is set, however much later the
-		// source assigns, and the operand may be right only in the bits that the code needs.
-		return true
-	case p.StartsFromZero() && f.holdsBitField(v.Type(), p):
-		// Storing a bit-field into uninitialised storage leaves a 0 that outlives the store.
-		return true
-	case p.IsLiteral() && slices.ContainsFunc(list, isInMemory):
-		// For a variable that also has a home in memory, LLVM takes a conditional store for a certain one.
-		return true
+	case p.UsesFrameBase() && !f.isOptimised():
+		return ""
+	case !p.IsValue():
+		return f.doubtMemory(v, list, p)
 	}
-	return len(list) > 1 && f.isOutOfOrder(v, list, p)
+	slots := p.Slots()
+	incoming, reassigned := f.isIncomingPiece(v, list, p), hasOtherValues(list, p)
+	switch {
+	case p.Computes():
+		return doubtComputed
+	case incoming && !f.arrivedIn(v, p, slots[0].Index):
+		return doubtMisplaced
+	case reassigned && !incoming:
+		return doubtReassigned
+	case len(slots) > 0 && slots[0].Space == location.Local && f.mayBeReused(v, list, p):
+		return doubtMisplaced
+	case isSetOnce(v):
+		return ""
+	case len(slots) == 0:
+		return doubtFolded
+	case slots[0].Space != location.Local:
+		return doubtUnused
+	}
+	code, _ := f.code() // checkPiece would have failed
+	return f.doubtLocal(code, v, slots[0].Index, reassigned)
 }
 
-func isInMemory(l debuginfo.Location) bool {
-	pieces, _ := piecesOf(l) // a damaged entry says nothing
-	if len(pieces) != 1 {
-		return false
+// doubtMemory trusts a variable in memory once other code can see it. From
+// then on the optimiser must keep it up to date, like anything on the heap.
+func (f *Frame) doubtMemory(v Variable, list []debuginfo.Location, p sitePiece) string {
+	form, ok := p.Form(indexedAddress(v.entry.Unit()))
+	isStatic := len(p.Slots()) == 0 && !p.UsesFrameBase() || ok && form.Slot.Space == location.Global
+	switch {
+	case isStatic && list[0].Range == debuginfo.Everywhere, !f.isOptimised():
+		return ""
+	case leavesMemory(list, p):
+		return doubtReassigned
+	case form.FrameBase:
+		base, _ := f.base() // checkPiece would have failed
+		form.Slot = base.Slot
 	}
-	form, ok := pieces[0].Form(indexedAddress(l.Unit))
-	return ok && !form.IsValue
-}
-
-// isInitialisedFromArguments reports whether a piece belongs to a variable other
-// than the function's arguments, and is worked out from those as they arrived.
-func (f *Frame) isInitialisedFromArguments(v Variable, p sitePiece) bool {
 	code, err := f.code()
-	if err != nil || v.Kind == Argument && v.scope == f.function || p.IsLiteral() {
-		return false
+	if err != nil || !ok || len(form.Offsets) > 1 || form.Slot.Space != location.Local {
+		return doubtPrivate
 	}
-	return !slices.ContainsFunc(p.Slots(), func(slot location.SlotID) bool {
-		if slot.Space != location.Local {
-			return slot.Space == location.Operand
-		}
-		if base, err := f.base(); err == nil && base.Slot == slot {
-			return false
-		}
-		return int(slot.Index) >= len(code.Signature.Params) || !code.Untouched(slot.Index, f.offset)
-	})
+	size, _ := v.Type().Size()
+	// Variables of different scopes may share a stack slot.
+	inScope := f.program.coverage(slices.Clone(v.scope.Ranges))
+	span := flow.Span{Offset: uint64(form.Offsets[0]), Size: uint64(p.span(size).BitSize / 8)}
+	if span.Size == 0 || code.IsAboutToStoreAddress(form.Slot.Index, span, f.offset) ||
+		slices.ContainsFunc(code.PointerUses(form.Slot.Index, f.offset), func(use flow.PointerUse) bool {
+			return use.HandsOut && span.Contains(use.Added) && inScope(use.Offset)
+		}) {
+		return ""
+	}
+	return doubtPrivate
 }
 
-func (f *Frame) holdsBitField(t *debuginfo.Type, p sitePiece) bool {
-	if kind := t.Unaliased().Kind; kind != debuginfo.KindArray && !t.Unaliased().IsRecord() {
-		return false
+// isOptimised reports whether the compiler optimised the function. Clang says so
+// by describing calls. Otherwise local.tee shows it, which LLVM emits only when
+// it optimises; for C that may be the work of wasm-opt, which moves no store.
+func (f *Frame) isOptimised() bool {
+	if e := f.function.Entry; e.Flag(debuginfo.AttrCallAllCalls) || e.Flag(debuginfo.AttrGNUAllCallSites) {
+		return true
 	}
-	l, err := f.program.layouts.Of(t)
-	return err == nil && meetsBitField(l, p.span(l.Size))
+	code, err := f.code()
+	return err == nil && code.HasTee && (!f.hasCConvention() || f.program.surveyOf(f.function).hasValues)
 }
 
-func meetsBitField(l *layout.Layout, span layout.Span) bool {
-	type part struct {
-		*layout.Layout
-		span layout.Span
+// arrivedIn reports whether a parameter's local is surely an argument's own. LLVM
+// stretches an argument's first location back to the entry, even if it is for a
+// value that a later line writes to another argument's local.
+func (f *Frame) arrivedIn(v Variable, p sitePiece, local uint32) bool {
+	code, _ := f.code()
+	if _, written := code.FirstWrite(local); !written {
+		return true
 	}
-	parts := []part{{l, span}}
-	for i := 0; i < min(len(parts), maxMembers); i++ {
-		p := parts[i]
-		if p.Elem != nil {
-			parts = append(parts, part{p.Elem, layout.Span{BitSize: 8 * p.Elem.Size}})
-		}
-		for _, m := range p.Members {
-			within := layout.Span{BitOffset: p.span.BitOffset - m.BitOffset, BitSize: p.span.BitSize}
-			switch {
-			case within.End() <= 0 || within.BitOffset >= m.BitSize:
-			case m.Role == layout.BitField:
-				return true
-			case m.Layout != nil && len(parts) < maxMembers:
-				parts = append(parts, part{m.Layout, within})
+	if arrived, ok := f.arrivalOf(code, v.entry); ok && f.hasCConvention() {
+		return int64(local) == int64(arrived.local)+p.offset/64
+	}
+	params := parametersOf(f.function.Entry)
+	return len(params) == len(code.Signature.Params) && params[local] == v.entry
+}
+
+// mayBeReused reports whether a piece's local may have gone to another value
+// before the variable came to live there, rather than being written for it.
+func (f *Frame) mayBeReused(v Variable, list []debuginfo.Location, p sitePiece) bool {
+	code, _ := f.code()
+	local := p.Slots()[0].Index
+	if code.HasOneValue(local) || f.isIncomingPiece(v, list, p) {
+		return false
+	}
+	bound := f.boundAt(v, list, p)
+	writes := code.LastWrites(local, f.offset)
+	return len(writes) != 1 || !bound(writes[0].End)
+}
+
+// isSetOnce reports whether the language lets a variable have only one value.
+// An aggregate does not count, since it is filled in step by step.
+func isSetOnce(v Variable) bool {
+	t := v.Type()
+	isThis := v.Kind == Argument && v.entry.Flag(debuginfo.AttrArtificial)
+	return isThis || isConstant(t) && !t.Unaliased().IsRecord() && t.Unaliased().Kind != debuginfo.KindArray
+}
+
+// overlapping yields the pieces that a list has for any of another's bits.
+func overlapping(list []debuginfo.Location, p sitePiece) iter.Seq2[debuginfo.Range, sitePiece] {
+	const wholeSize = maxPieceBits / 8
+	span := p.span(wholeSize)
+	return func(yield func(debuginfo.Range, sitePiece) bool) {
+		for _, l := range list {
+			pieces, _ := piecesOf(l) // a damaged entry says nothing
+			for _, other := range pieces {
+				if !other.Empty() && other.offset < span.End() && p.offset < other.span(wholeSize).End() && !yield(l.Range, other) {
+					return
+				}
 			}
 		}
 	}
+}
+
+// leavesMemory reports whether the optimiser keeps a piece out of memory anywhere.
+func leavesMemory(list []debuginfo.Location, p sitePiece) bool {
+	for _, other := range overlapping(list, p) {
+		if other.IsValue() {
+			return true
+		}
+	}
 	return false
+}
+
+// hasOtherValues reports whether a list puts a piece's bits anywhere else, except
+// once on the operand stack, on their way there.
+func hasOtherValues(list []debuginfo.Location, p sitePiece) bool {
+	var previous sitePiece
+	var end debuginfo.Address
+	for r, other := range overlapping(list, p) {
+		continues := previous.isOnStack() && r.Low == end
+		if !previous.Empty() && !continues && (other.isOnStack() || !previous.Equal(other.Piece)) {
+			return true
+		}
+		previous, end = other, r.High
+	}
+	return false
+}
+
+func (p sitePiece) isOnStack() bool {
+	return slices.ContainsFunc(p.Slots(), func(s location.SlotID) bool { return s.Space == location.Operand })
+}
+
+// isIncomingPiece reports whether a piece is a parameter's local, as it arrived.
+func (f *Frame) isIncomingPiece(v Variable, list []debuginfo.Location, p sitePiece) bool {
+	code, err := f.code()
+	return err == nil && p.IsValue() && len(p.Slots()) == 1 && f.isIncoming(code, v, list, p.Slots()[0])
 }

@@ -28,6 +28,7 @@ type Frame struct {
 	variables func() []Variable
 	code      func() (*flow.Function, error)
 	base      func() (Place, error)
+	linesSeen func() map[int]bool
 }
 
 // Frame returns the call at an offset: the innermost for inlineIndex 0, and so
@@ -55,6 +56,7 @@ func (p *Program) Frame(offset objfile.CodeOffset, inlineIndex int, machine Mach
 	f.variables = sync.OnceValue(f.listVariables)
 	f.code = sync.OnceValues(func() (*flow.Function, error) { return p.flow.FunctionAt(offset) })
 	f.base = sync.OnceValues(f.placeFrameBase)
+	f.linesSeen = sync.OnceValue(f.listLinesSeen)
 	return f, nil
 }
 

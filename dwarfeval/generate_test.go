@@ -16,6 +16,7 @@ const (
 #include <string.h>
 void probe(void);
 void sink(unsigned long long);
+void escape(const void *);
 unsigned long long source(void);
 void dump(const char *label, const char *name, const void *bytes, size_t size);
 #ifdef TRUTH
@@ -176,8 +177,8 @@ func (g *generator) function() {
 	f := cFunction{name: g.fresh("f")}
 	var declarations []string
 	for range 1 + g.IntN(4) {
-		v := cVariable{name: g.fresh("p"), cType: g.anyType()}
-		f.params, declarations = append(f.params, v), append(declarations, v.cType.name+" "+v.name)
+		v := g.variable("p", g.anyType())
+		f.params, declarations = append(f.params, v), append(declarations, v.declaration())
 	}
 	linkage := pick(g, "__attribute__((noinline))", "__attribute__((noinline))", "static __attribute__((noinline))", "static inline")
 	g.line("%s long long %s(%s) {", linkage, f.name, strings.Join(declarations, ", "))
@@ -202,13 +203,14 @@ func (g *generator) statements(count, depth int) {
 }
 
 func (g *generator) statement(depth int) {
-	switch kind := g.IntN(12); {
+	switch kind := g.IntN(13); {
 	case kind < 4:
 		g.declare(g.anyType())
 	case kind < 7:
 		if v := pick(g, g.scope...); g.reassign && !v.readOnly {
 			l := pick(g, v.active()...)
-			g.line("  %s%s %s %s;", v.name, l.path, pick(g, "=", "+="), g.value(l.scalar))
+			guard := pick(g, "", "", "", "if (source() & 1) ", "if ("+g.integer(1)+" & 1) ")
+			g.line("  %s%s%s %s %s;", guard, v.name, l.path, pick(g, "=", "+="), g.value(l.scalar))
 		}
 	case kind == 7 && depth < 2:
 		g.line("  if (%s & 1) {", g.integer(1))
@@ -225,16 +227,38 @@ func (g *generator) statement(depth int) {
 		g.line("  }")
 	case kind == 9 && depth == 0 && len(g.functions) > 0:
 		g.call(pick(g, g.functions...))
+	case kind == 10 && g.IntN(2) == 0:
+		g.line("  escape(&%s);", pick(g, g.scope...).name)
 	default:
 		g.line("  sink(%s);", g.integer(2))
 	}
 }
 
+func (g *generator) variable(prefix string, t cType) cVariable {
+	return cVariable{name: g.fresh(prefix), cType: t, readOnly: g.IntN(5) == 0}
+}
+
+func (v cVariable) declaration() string {
+	if v.readOnly {
+		return "const " + v.cType.name + " " + v.name
+	}
+	return v.cType.name + " " + v.name
+}
+
+// declare gives a variable its value in an initialiser, or in the lines that follow.
 func (g *generator) declare(t cType) string {
-	v := cVariable{name: g.fresh("v"), cType: t}
-	g.line("  %s %s;", t.name, v.name)
+	v := g.variable("v", t)
+	var assignments []string
 	for _, l := range v.active() {
-		g.line("  %s%s = %s;", v.name, l.path, g.value(l.scalar))
+		assignments = append(assignments, l.path+" = "+g.value(l.scalar))
+	}
+	switch {
+	case !v.readOnly && g.IntN(2) == 0:
+		g.line("  %s;\n  %s%s;", v.declaration(), v.name, strings.Join(assignments, ";\n  "+v.name))
+	case t.leaves[0].path == "":
+		g.line("  %s%s;", v.declaration(), assignments[0])
+	default:
+		g.line("  %s = {%s};", v.declaration(), strings.Join(assignments, ", "))
 	}
 	g.scope = append(g.scope, v)
 	return v.name

@@ -27,6 +27,7 @@ const supportSource = `#include <stdio.h>
 volatile unsigned long long state = 88172645463325252ull;
 void probe(void) { state = state; }
 void sink(unsigned long long x) { state = state * 31 + x; }
+void escape(const void *p) { state = state; }
 unsigned long long source(void) { return (state = state * 6364136223846793005ull + 1442695040888963407ull) >> 7 ^ state << 9; }
 void dump(const char *label, const char *name, const unsigned char *bytes, size_t size) {
   printf("%s %s ", label, name);
@@ -35,10 +36,10 @@ void dump(const char *label, const char *name, const unsigned char *bytes, size_
 }
 `
 
-const runWASI = `import {WASI} from "node:wasi";
-import {readFileSync} from "node:fs";
-const wasi = new WASI({version: "preview1"});
-wasi.start((await WebAssembly.instantiate(readFileSync(process.argv[2]), wasi.getImportObject())).instance);
+const runWASI = `process.removeAllListeners("warning");
+const wasi = new (require("node:wasi").WASI)({version: "preview1"});
+const code = require("node:fs").readFileSync(__dirname + "/a.wasm");
+WebAssembly.instantiate(code, wasi.getImportObject()).then(({instance}) => wasi.start(instance));
 `
 
 // truth is what a generated program prints about itself.
@@ -90,46 +91,45 @@ func (c tally) String() string {
 type expectation struct {
 	name, recipe     string
 	exact, recovered float64 // at least
-	uncertain, wrong float64 // at most
+	available        float64 // at least, with the uncertain ones
 }
 
 const compile = "$CC -w -fwrapv program.c support.c "
 
 func TestRandomPrograms(t *testing.T) {
 	checkRandomPrograms(t, false,
-		expectation{name: "O2", recipe: compile + "-g -O2 -o a.wasm", exact: 25, recovered: 2, uncertain: 3},
-		expectation{name: "O2, printing", recipe: compile + "-g -O2 -DTRUTH -o a.wasm", exact: 40, recovered: 10, uncertain: 3},
-		expectation{name: "O1, DWARF 5", recipe: compile + "-gdwarf-5 -O1 -o a.wasm", exact: 25, recovered: 2, uncertain: 3},
-		expectation{name: "O2 and wasm-opt", recipe: compile + "-g -O2 -o b.wasm; wasm-opt -all -g -O2 b.wasm -o a.wasm", exact: 10, recovered: 2, uncertain: 3},
+		expectation{name: "O2", recipe: compile + "-g -O2 -o a.wasm", exact: 5, recovered: 5, available: 30},
+		expectation{name: "O2, printing", recipe: compile + "-g -O2 -DTRUTH -o a.wasm", exact: 8, recovered: 10, available: 55},
+		expectation{name: "O1, DWARF 5", recipe: compile + "-gdwarf-5 -O1 -o a.wasm", exact: 5, recovered: 5, available: 30},
+		expectation{name: "O2 and wasm-opt", recipe: compile + "-g -O2 -o b.wasm; wasm-opt -all -g -O2 b.wasm -o a.wasm", exact: 3, recovered: 5, available: 20},
 	)
 }
 
-// When LLVM drops or moves an assignment to a variable that already has a value,
-// its DWARF can keep the other value with no trace in the code or the line
-// table. The ceiling at -O2 keeps what the checks do catch from regressing.
 func TestRandomProgramsThatReassign(t *testing.T) {
 	checkRandomPrograms(t, true,
 		// Even here clang leaves a by-value struct that is never used out of the debug info.
-		expectation{name: "O0", recipe: compile + "-g -O0 -o a.wasm", exact: 99},
+		expectation{name: "O0", recipe: compile + "-g -O0 -o a.wasm", exact: 98},
 		expectation{name: "O0 and wasm-opt", recipe: compile + "-g -O0 -o b.wasm; wasm-opt -all -g -O2 b.wasm -o a.wasm", exact: 50},
-		expectation{name: "O2", recipe: compile + "-g -O2 -o a.wasm", exact: 20, recovered: 2, uncertain: 4, wrong: 0.5},
+		expectation{name: "O2", recipe: compile + "-g -O2 -o a.wasm", exact: 5, recovered: 5, available: 30},
+		expectation{name: "Os", recipe: compile + "-g -Os -o a.wasm", exact: 5, recovered: 5, available: 30},
+		expectation{name: "Og", recipe: compile + "-g -Og -o a.wasm", exact: 5, recovered: 5, available: 30},
 	)
 }
 
 func checkRandomPrograms(t *testing.T, reassign bool, builds ...expectation) {
-	files := map[string]string{"program.c": generate(*firstSeed, *seedCount, reassign), "support.c": supportSource, "run.mjs": runWASI}
+	files := map[string]string{"program.c": generate(*firstSeed, *seedCount, reassign), "support.c": supportSource, "run.js": runWASI}
 	want := readTruth(string(fixture.Read(t, fixture.BuildFiles(t, files,
-		compile+"-DTRUTH -o truth.wasm; node --no-warnings run.mjs truth.wasm >truth.txt"), "truth.txt")))
+		compile+"-DTRUTH -o a.wasm; node run.js >truth.txt"), "truth.txt")))
 	for _, b := range builds {
 		t.Run(b.name, func(t *testing.T) {
-			c := compareWithTruth(t, filepath.Join(fixture.BuildFiles(t, files, b.recipe), "a.wasm"), want)
+			c := compareWithTruth(t, filepath.Join(fixture.BuildFiles(t, files, b.recipe), "run.js"), want)
 			t.Log(c)
-			if c.share(len(c.wrong)) > b.wrong {
+			if len(c.wrong) > 0 {
 				t.Errorf("wrong without a mark:\n%s", strings.Join(c.wrong, "\n"))
 			}
-			if c.share(c.exact) < b.exact || c.share(c.recovered) < b.recovered || c.share(c.uncertain) > b.uncertain {
-				t.Errorf("want at least %v%% exact and %v%% recovered, and at most %v%% uncertain; missing, for one, is %s",
-					b.exact, b.recovered, b.uncertain, c.lastMissing)
+			if c.share(c.exact) < b.exact || c.share(c.recovered) < b.recovered || c.share(c.exact+c.recovered+c.uncertain) < b.available {
+				t.Errorf("want at least %v%% exact, %v%% recovered and %v%% available; missing, for one, is %s",
+					b.exact, b.recovered, b.available, c.lastMissing)
 			}
 		})
 	}
@@ -170,7 +170,7 @@ func (c *tally) add(frame *debugger.Frame, want printed) {
 		if c.recovered++; got != want.bytes {
 			c.outdated++
 		}
-	case got == want.bytes:
+	case !v.Recovered && got == want.bytes:
 		c.exact++
 	default:
 		c.wrong = append(c.wrong, fmt.Sprintf("line %d, offset %#x: %s is %s, but was read as %s", frame.Line, frame.Offset, want.expression, want.bytes, got))

@@ -32,11 +32,11 @@ func (f *Frame) Place(v Variable) (Place, error) {
 	switch {
 	case err != nil:
 		return Place{}, err
-	case where.doubtful:
+	case where.doubt != "":
 		return Place{}, errNoPlace
 	case where.pieces == nil:
 		return Place{Constant: where.constant}, nil
-	case len(where.pieces) > 1 || where.pieces[0].BitSize > 0 || where.pieces[0].uncertain || where.behindLoaded:
+	case len(where.pieces) > 1 || where.pieces[0].BitSize > 0 || where.pieces[0].doubt != "" || where.behindLoaded:
 		return Place{}, errNoPlace
 	}
 	piece := where.pieces[0].Piece

@@ -17,7 +17,7 @@ type Program struct {
 	flow       *flow.Module
 	layouts    layout.Cache
 	members    sync.Map // *debuginfo.Type to *members
-	bindings   sync.Map // *debuginfo.Scope of a function to its bindings
+	surveys    sync.Map // *debuginfo.Scope of a function to its survey
 	renumbered func() bool
 	vtables    vtables
 }

@@ -22,7 +22,8 @@ func (f *Frame) Read(v Variable) *Value {
 		source.Err = err
 	} else {
 		source.Recovered = where.recovered
-		s, source.doubted, source.Err = f.locate(where, t)
+		s, source.Doubt, source.Err = f.locate(where, t)
+		source.doubted = source.Doubt != ""
 	}
 	value := source.derive(v.Name, t, s)
 	value.ByValue = v.Kind == Argument && t.Unaliased().IsRecord()
@@ -30,9 +31,9 @@ func (f *Frame) Read(v Variable) *Value {
 }
 
 // locate runs a site's expressions.
-func (f *Frame) locate(where site, t *debuginfo.Type) (s storage, uncertain bool, err error) {
+func (f *Frame) locate(where site, t *debuginfo.Type) (s storage, doubt string, err error) {
 	if where.pieces == nil {
-		return immediate(where.constant), where.doubtful, nil
+		return immediate(where.constant), where.doubt, nil
 	}
 	size, _ := t.Size()
 	var pieces []piece
@@ -41,23 +42,26 @@ func (f *Frame) locate(where site, t *debuginfo.Type) (s storage, uncertain bool
 	}
 	if whole := pieces[0]; where.pieces[0].BitSize == 0 && whole.data == nil && whole.target == nil {
 		if where.behindLoaded && whole.err == nil {
-			return f.loadedOnly(t, whole.address, where.loads), false, nil
+			return f.loadedOnly(t, whole.address, where.loads), whole.doubt, nil
 		}
-		return inMemory(whole.address), whole.uncertain, whole.err
+		return inMemory(whole.address), whole.doubt, whole.err
 	}
 	if end := pieces[len(pieces)-1].End(); end < 8*size {
 		pieces = append(pieces, piece{Span: layout.Span{BitOffset: end, BitSize: 8*size - end}, err: ErrOptimisedOut})
 	}
-	return scattered(pieces), false, nil
+	return scattered(pieces), "", nil
 }
 
 func (f *Frame) locatePiece(unit *debuginfo.Unit, p sitePiece, objectSize int64) piece {
-	located := piece{Span: p.span(objectSize), err: p.err, skip: int64(p.BitOffset), uncertain: p.uncertain}
+	located := piece{Span: p.span(objectSize), err: p.err, skip: int64(p.BitOffset), doubt: p.doubt}
 	if p.err != nil {
 		return located
 	}
 	result, err := p.Evaluate(f.contextFor(unit, p.Piece), uint64(objectSize))
-	located.err, located.address, located.uncertain = err, result.Address, p.uncertain || result.Ambiguous
+	located.err, located.address = err, result.Address
+	if result.Ambiguous {
+		located.doubt = doubtComputed
+	}
 	switch {
 	case err != nil:
 	case result.Kind == location.ImplicitPointer:

@@ -17,10 +17,41 @@ var (
 	errIgnored          = optimisedOut("the function does not use it, so the caller may have passed anything")
 )
 
+// preferEntryValue replaces a doubted argument with its value on entry, which is
+// certain, unless DWARF shows an assignment that may have been passed.
+func (f *Frame) preferEntryValue(v Variable, list []debuginfo.Location, described site) site {
+	isDoubted := func(p sitePiece) bool { return p.doubt != "" }
+	if v.Kind != Argument || !slices.ContainsFunc(described.pieces, isDoubted) ||
+		f.isPastPrologue() && slices.ContainsFunc(described.pieces, func(p sitePiece) bool { return hasOtherValues(list, p) }) {
+		return described
+	}
+	entry, err := f.recoverArgument(v, list)
+	if err != nil {
+		entry = f.asArrived(v, list, described)
+	}
+	if slices.ContainsFunc(entry.pieces, func(p sitePiece) bool { return isDoubted(p) || p.err != nil }) {
+		return described
+	}
+	return entry
+}
+
+// asArrived recovers an argument without a calling convention, where DWARF names the locals that it came in.
+func (f *Frame) asArrived(v Variable, list []debuginfo.Location, described site) site {
+	code, _ := f.code() // an incoming piece has code
+	entry := site{unit: described.unit, recovered: true}
+	for _, p := range described.pieces {
+		if p.err != nil || !f.isIncomingPiece(v, list, p) || !f.arrivedIn(v, p, p.Slots()[0].Index) || p.Computes() {
+			return described
+		}
+		p.doubt, p.err = "", f.checkArrived(code, p.Slots()[0].Index)
+		entry.pieces = append(entry.pieces, p)
+	}
+	return entry
+}
+
 // recoverArgument finds an argument where the calling convention delivered it.
 func (f *Frame) recoverArgument(v Variable, list []debuginfo.Location) (site, error) {
-	language := f.Language()
-	if v.Kind != Argument || v.scope != f.function || language != debuginfo.LanguageC && language != debuginfo.LanguageCPP {
+	if v.Kind != Argument || v.scope != f.function || !f.hasCConvention() {
 		return site{}, ErrOptimisedOut
 	}
 	code, err := f.code()
@@ -44,13 +75,23 @@ func (f *Frame) recoverArgument(v Variable, list []debuginfo.Location) (site, er
 		if len(arrived.types) > 1 {
 			p.BitSize, p.offset = 64, 64*int64(i)
 		}
-		p.uncertain = p.err == nil && f.isOutOfOrder(v, list, p)
 		s.pieces = append(s.pieces, p)
 	}
 	if p := &s.pieces[0]; arrived.mode == byPointer && p.err == nil {
 		p.Piece, s.behindLoaded, s.loads = p.AsAddress(), true, code.Loads(arrived.local)
+		if slices.ContainsFunc(code.PointerUses(arrived.local, f.offset), func(use flow.PointerUse) bool { return !use.Loads }) {
+			p.doubt = doubtStored
+		}
 	}
 	return s, s.lost()
+}
+
+func (f *Frame) hasCConvention() bool {
+	return f.Language() == debuginfo.LanguageC || f.Language() == debuginfo.LanguageCPP
+}
+
+func parametersOf(function debuginfo.Entry) []debuginfo.Entry {
+	return slices.DeleteFunc(declaredIn(function), func(e debuginfo.Entry) bool { return e.Tag() != debuginfo.TagFormalParameter })
 }
 
 // checkArrived says why a parameter's local cannot be taken for the value that the caller meant.
@@ -75,7 +116,7 @@ func (f *Frame) arrivalOf(code *flow.Function, param debuginfo.Entry) (arrival, 
 	if strings.Contains(function.Attr(debuginfo.AttrLinkageName).Text(), ".") {
 		return arrival{}, false
 	}
-	params := slices.DeleteFunc(declaredIn(function), func(e debuginfo.Entry) bool { return e.Tag() != debuginfo.TagFormalParameter })
+	params := parametersOf(function)
 	_, variadic := function.Declaration().Params()
 	all, ok := arrivals(function, params, variadic, code.Signature)
 	i := slices.Index(params, param)

@@ -76,14 +76,16 @@ func compareLocals(function *debuginfo.Function, code *flow.Function, numbering 
 	base, hasBase := frameBaseLocal(function.Entry)
 	contradicts = hasBase && code.FrameBase(base, code.Entry()) == flow.FrameBaseUnconfirmed
 	named := map[uint32]bool{}
-	eachPiece(function.Scope(), func(_ debuginfo.Entry, l debuginfo.Location, piece sitePiece) {
+	eachPiece(function.Scope(), func(v Variable, l debuginfo.Location, piece sitePiece) {
 		for _, slot := range piece.Slots() {
 			if slot.Space != location.Local || int(slot.Index) < len(code.Signature.Params) {
 				continue
 			}
 			first, isSet := code.FirstWrite(slot.Index)
 			named[slot.Index] = true
-			contradicts = contradicts || !isSet || l.Range != debuginfo.Everywhere && l.Low <= debuginfo.Address(first.Offset)
+			// LLVM itself stretches an argument's first range back to the entry.
+			isStretched := l.Range == debuginfo.Everywhere || v.entry.Tag() == debuginfo.TagFormalParameter && l.Low == function.Ranges[0].Low
+			contradicts = contradicts || !isSet || !isStretched && l.Low <= debuginfo.Address(first.Offset)
 		}
 	})
 	var firstSets []objfile.CodeOffset

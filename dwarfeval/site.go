@@ -21,7 +21,7 @@ type site struct {
 	unit      *debuginfo.Unit
 	pieces    []sitePiece
 	constant  []byte // the value, where there are no pieces
-	doubtful  bool   // the constant is uncertain
+	doubt     string // why the constant is uncertain
 	recovered bool
 	// loads, for an argument recovered through its pointer, is what the function reads of it.
 	loads        []flow.Span
@@ -31,9 +31,9 @@ type site struct {
 // sitePiece is a piece of a location, checked against the code.
 type sitePiece struct {
 	location.Piece
-	offset    int64 // in bits, from the object's start
-	err       error
-	uncertain bool
+	offset int64 // in bits, from the object's start
+	err    error
+	doubt  string // why it is uncertain
 }
 
 // lost returns why no piece can be had, or nil if one can.
@@ -63,13 +63,18 @@ func (f *Frame) siteOf(v Variable) (site, error) {
 		return site{}, err
 	}
 	if constant := v.entry.Attr(debuginfo.AttrConstValue); len(list) == 0 && constant.Exists() {
-		bits, isNumber := constant.Uint()
-		doubtful := v.Kind != Global && isNumber && bits == 0 && f.holdsBitField(v.Type(), sitePiece{})
-		return site{constant: constantBytes(constant, v.Type()), doubtful: doubtful}, nil
+		s := site{constant: constantBytes(constant, v.Type())}
+		if v.Kind != Global && !isSetOnce(v) {
+			s.doubt = doubtFolded
+		}
+		return s, nil
 	}
 	s, err := f.describedSite(v, list)
-	if err = cmp.Or(err, s.lost()); err == nil || errors.Is(err, errAmbiguousAddress) {
+	switch err = cmp.Or(err, s.lost()); {
+	case errors.Is(err, errAmbiguousAddress):
 		return s, err
+	case err == nil:
+		return f.preferEntryValue(v, list, s), nil
 	}
 	recovered, failure := f.recoverArgument(v, list)
 	if failure == nil {
@@ -111,8 +116,9 @@ func (f *Frame) describedSite(v Variable, list []debuginfo.Location) (site, erro
 		if p.Empty() {
 			p.err = ErrOptimisedOut
 		} else if v.Kind != Global {
-			p.uncertain, p.err = f.checkPiece(v, list, *p)
-			p.uncertain = p.uncertain || p.err == nil && f.isDoubtful(v, list, *p)
+			if p.doubt, p.err = f.checkPiece(v, list, *p); p.doubt == "" && p.err == nil {
+				p.doubt = f.doubt(v, list, *p)
+			}
 		}
 	}
 	if v.Kind == Argument && pieces[0].BitSize == 0 && hidesIndirection(current.Unit, v.Type()) {

@@ -1,6 +1,7 @@
 package dwarfeval
 
 import (
+	"cmp"
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/layout"
 )
@@ -29,6 +30,7 @@ type Snapshot struct {
 	ByValue    bool          `json:"byValue,omitempty"`
 	Recovered  bool          `json:"recovered,omitempty"`
 	Uncertain  bool          `json:"uncertain,omitempty"`
+	Doubt      string        `json:"doubt,omitempty"` // why it is uncertain
 	Error      string        `json:"error,omitempty"`
 
 	// Expandable says that the value has children, or is a pointer to something.
@@ -104,6 +106,7 @@ func (v *Value) describe(outermost bool, parts *int) Snapshot {
 		return s
 	}
 	s.Value, s.Recovered, s.Uncertain = text, v.Recovered, v.Uncertain || v.Unwrap().Uncertain
+	s.Doubt = cmp.Or(v.Doubt, v.Unwrap().Doubt)
 	s.Expandable, s.Formatted, s.Shape = v.HasChildren(), v.IsFormatted(), v.Shape()
 	if v.Unwrap().Shape() != Pointer {
 		s.ChildCount = v.NumChildren()

@@ -28,12 +28,12 @@ type storage struct {
 // piece is a run of an object's bits.
 type piece struct {
 	layout.Span
-	err       error
-	data      []byte // nil if the bits are at address
-	address   uint64
-	skip      int64         // bits to leave out at the start of data or address
-	target    func() *Value // what an optimised-out pointer points to
-	uncertain bool
+	err     error
+	data    []byte // nil if the bits are at address
+	address uint64
+	skip    int64         // bits to leave out at the start of data or address
+	target  func() *Value // what an optimised-out pointer points to
+	doubt   string        // why it is uncertain
 }
 
 func inMemory(address uint64) storage { return storage{inMemory: true, address: address} }
@@ -61,20 +61,21 @@ func (s storage) part(offset, size int64) storage {
 		}
 	}
 	if len(part.pieces) == 1 {
-		if p := part.pieces[0]; p.err == nil && p.data == nil && !p.uncertain && offset >= p.BitOffset && offset+size <= p.End() {
+		if p := part.pieces[0]; p.err == nil && p.data == nil && p.doubt == "" && offset >= p.BitOffset && offset+size <= p.End() {
 			return inMemory(p.address).part(p.skip+offset-p.BitOffset, size)
 		}
 	}
 	return part
 }
 
-func (s storage) uncertain() bool {
+// doubt returns why some of the bits are uncertain, or "".
+func (s storage) doubt() string {
 	for _, p := range s.pieces {
-		if p.uncertain && p.err == nil {
-			return true
+		if p.doubt != "" && p.err == nil {
+			return p.doubt
 		}
 	}
-	return false
+	return ""
 }
 
 // lost returns why none of the bits can be had, or nil if some can.

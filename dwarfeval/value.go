@@ -28,6 +28,8 @@ type Value struct {
 	Recovered bool
 	// Uncertain marks a value that may be stale.
 	Uncertain bool
+	// Doubt says why it is uncertain, unless that comes from an operand or an array's bound.
+	Doubt string
 
 	frame *Frame
 	storage
@@ -59,16 +61,19 @@ func (v *Value) at(t *debuginfo.Type, address uint64) *Value {
 	if v.frame.PointerSize() == 4 {
 		address = uint64(uint32(address))
 	}
-	source := Value{frame: v.frame, Err: v.Err, Recovered: v.Recovered, doubted: v.Uncertain || v.doubted, raw: v.raw}
+	source := Value{frame: v.frame, Err: v.Err, Recovered: v.Recovered, Doubt: v.Doubt, doubted: v.Uncertain || v.doubted, raw: v.raw}
 	return source.derive("", t, inMemory(address))
 }
 
 // derive returns a value with v's error and marks.
 func (v *Value) derive(name string, t *debuginfo.Type, s storage) *Value {
-	doubted := v.doubted || v.Uncertain && !v.uncertain()
+	doubted := v.doubted || v.Uncertain && v.doubt() == ""
 	d := &Value{
-		Name: name, Type: t, Err: v.Err, Recovered: v.Recovered, Uncertain: doubted || s.uncertain(),
+		Name: name, Type: t, Err: v.Err, Recovered: v.Recovered, Uncertain: doubted || s.doubt() != "", Doubt: s.doubt(),
 		frame: v.frame, storage: s, doubted: doubted, raw: v.raw,
+	}
+	if doubted {
+		d.Doubt = v.Doubt
 	}
 	if d.Err == nil {
 		d.Err = s.lost()

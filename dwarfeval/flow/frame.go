@@ -112,7 +112,7 @@ func (f *Function) AwaitsArgument(frameBase uint32, span Span, offset objfile.Co
 	stored := map[uint64]bool{}
 	for at := range f.straight {
 		in := &f.code[at]
-		if _, writes := in.op.Access(); !writes || !span.contains(in.immediate) || f.source(in.operands[0]) != base {
+		if _, writes := in.op.Access(); !writes || !span.Contains(in.immediate) || f.source(in.operands[0]) != base {
 			continue
 		}
 		if at < now {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/wasmscope/wasmscope/objfile"
 )
@@ -35,14 +36,17 @@ type Function struct {
 	// Padded says that the code has an index as the compiler padded it for the
 	// linker, so no tool has rewritten it since.
 	Padded bool
+	// HasTee says that the code has a local.tee.
+	HasTee bool
 
-	module   *Module
-	body     objfile.Body
-	code     []instruction
-	nodes    int
-	jumpsTo  map[node][]node   // predecessors other than the instruction before
-	writes   map[uint32][]node // by local, in order
-	straight node              // the first instruction that may not run exactly once
+	module    *Module
+	body      objfile.Body
+	code      []instruction
+	nodes     int
+	jumpsTo   map[node][]node // predecessors other than the instruction before
+	jumpsFrom func() map[node][]node
+	writes    map[uint32][]node // by local, in order
+	straight  node              // the first instruction that may not run exactly once
 
 	splitLocals bool // two neighbouring declarations have one type
 }
@@ -81,8 +85,19 @@ func (m *Module) decode(body objfile.Body) (*Function, error) {
 		return nil, errors.New("it has no instructions")
 	}
 	f.jumpsTo, f.nodes = control.finish(len(f.code))
+	f.jumpsFrom = sync.OnceValue(f.reverseJumps)
 	f.straight = node(slices.IndexFunc(f.code, func(in instruction) bool { return isControl(in.op) }))
 	return f, nil
+}
+
+func (f *Function) reverseJumps() map[node][]node {
+	jumpsFrom := map[node][]node{}
+	for to, sources := range f.jumpsTo {
+		for _, from := range sources {
+			jumpsFrom[from] = append(jumpsFrom[from], to)
+		}
+	}
+	return jumpsFrom
 }
 
 func (f *Function) add(in *objfile.Instruction) node {
@@ -96,6 +111,7 @@ func (f *Function) add(in *objfile.Instruction) node {
 		immediate: immediate, offset: uint32(in.Offset - f.body.Start), op: in.Op,
 		operands: [3]node{unknown, unknown, unknown}, first: at, user: unknown,
 	})
+	f.HasTee = f.HasTee || in.Op == objfile.OpLocalTee
 	if isWrite(in.Op) {
 		f.writes[in.Index()] = append(f.writes[in.Index()], at)
 	}

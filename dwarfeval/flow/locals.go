@@ -30,10 +30,42 @@ func (f *Function) Follows(offset objfile.CodeOffset, earlier func(objfile.CodeO
 	return found
 }
 
+// Readers lists the instructions that can take what a local holds when the one
+// at offset is about to run, starting with those that feed that instruction.
+func (f *Function) Readers(local uint32, offset objfile.CodeOffset) (readers []objfile.CodeOffset) {
+	now := f.nodeAt(offset)
+	start := max(f.code[now].first, f.lastWrite(local, now)+1)
+	for at, reached := range f.reachedUnwritten(start, local)[:len(f.code)] {
+		if reached && f.reads(node(at), local) {
+			readers = append(readers, f.offsetOf(max(node(at), f.code[at].user)))
+		}
+	}
+	return readers
+}
+
+// LastWrites lists the writes that can have been the last to a local when the
+// instruction at offset is about to run.
+func (f *Function) LastWrites(local uint32, offset objfile.CodeOffset) (writes []Write) {
+	f.walkBack(f.nodeAt(offset), func(at node) bool {
+		if f.writesTo(at, local) {
+			writes = append(writes, f.write(at, local))
+		}
+		return !f.writesTo(at, local)
+	})
+	return writes
+}
+
+// HasOneValue reports whether a local gets its content in one place only, be that the call.
+func (f *Function) HasOneValue(local uint32) bool {
+	return len(f.writes[local]) == 0 || len(f.writes[local]) == 1 && int(local) >= len(f.Signature.Params)
+}
+
 // Write is a local.set or local.tee.
 type Write struct {
 	// Offset and End delimit the instruction.
 	Offset, End objfile.CodeOffset
+	// Maker is the instruction that made the value, or else the write itself.
+	Maker objfile.CodeOffset
 	// FromItself says that the new value is computed from the local's old one.
 	FromItself bool
 	// IsTee says that the value also stays on the operand stack.
@@ -70,8 +102,12 @@ func (f *Function) Overwrites(local uint32, offset objfile.CodeOffset, bound fun
 }
 
 func (f *Function) write(at node, local uint32) Write {
+	maker := f.code[at].operands[0]
+	if maker == unknown {
+		maker = at
+	}
 	return Write{
-		Offset: f.offsetOf(at), End: f.offsetOf(at + 1),
+		Offset: f.offsetOf(at), End: f.offsetOf(at + 1), Maker: f.offsetOf(maker),
 		FromItself: f.dependsOn(at, local, true), IsTee: f.code[at].op == objfile.OpLocalTee,
 	}
 }

@@ -12,7 +12,8 @@ const (
 // Span is a run of bytes, relative to a pointer.
 type Span struct{ Offset, Size uint64 }
 
-func (s Span) contains(offset uint64) bool { return offset >= s.Offset && offset-s.Offset < s.Size }
+// Contains reports whether a byte is in the span.
+func (s Span) Contains(offset uint64) bool { return offset >= s.Offset && offset-s.Offset < s.Size }
 
 // Uses reports whether the function certainly depends on the incoming value of
 // a parameter. If it does not, callers are free to pass anything.
@@ -111,7 +112,7 @@ func (s *useSearch) take(f *Function, at node, offset int64, depth int, calls bo
 func (f *Function) incomingReads(parameter uint32) []node {
 	var reached []bool
 	if len(f.writes[parameter]) > 0 {
-		reached = f.reachedUnwritten(parameter)
+		reached = f.reachedUnwritten(0, parameter)
 	}
 	var reads []node
 	for at := range node(len(f.code)) {
@@ -122,17 +123,12 @@ func (f *Function) incomingReads(parameter uint32) []node {
 	return reads
 }
 
-// reachedUnwritten marks the nodes to which some path from the entry leads
+// reachedUnwritten marks the nodes to which some path from start leads
 // without writing a local.
-func (f *Function) reachedUnwritten(local uint32) []bool {
-	jumpsFrom := map[node][]node{}
-	for to, sources := range f.jumpsTo {
-		for _, from := range sources {
-			jumpsFrom[from] = append(jumpsFrom[from], to)
-		}
-	}
+func (f *Function) reachedUnwritten(start node, local uint32) []bool {
+	jumpsFrom := f.jumpsFrom()
 	reached := make([]bool, f.nodes)
-	for pending := []node{0}; len(pending) > 0; {
+	for pending := []node{start}; len(pending) > 0; {
 		at := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		if reached[at] {

@@ -72,28 +72,10 @@ func (f *Form) add(op operation, sign int64, indexedAddress func(uint64) (uint64
 	return true
 }
 
-// IsLiteral reports whether the piece is a constant.
-func (p Piece) IsLiteral() bool { return p.isValue() && len(p.Slots()) == 0 && !p.UsesFrameBase() }
-
-// StartsFromZero reports whether the piece is the literal 0, or a constant worked out from it.
-func (p Piece) StartsFromZero() bool {
-	return p.IsLiteral() && p.ops[0].code == opConstu && p.ops[0].a == 0
+// IsValue reports whether the piece gives the object's bits and not their address.
+func (p Piece) IsValue() bool {
+	return p.isValue() || len(p.ops) > 0 && p.ops[0].code == opImplicitValue
 }
 
-// Computes reports whether the piece works its value out of a slot by more than
-// a change of width, or out of constants in a way that depends on their width.
-func (p Piece) Computes() bool {
-	if !p.isValue() {
-		return false
-	}
-	fromSlot := len(p.Slots()) > 0
-	for ops := p.AsAddress().ops; len(ops) > 0; {
-		_, length := extensionAt(ops)
-		code := ops[0].code
-		if length == 0 && (fromSlot && code != opWasmLocation && code != opConvert || code == opShr || code == opShra) {
-			return true
-		}
-		ops = ops[max(length, 1):]
-	}
-	return false
-}
+// Computes reports whether the piece is a value that takes more than a slot or a constant to make.
+func (p Piece) Computes() bool { return p.isValue() && len(p.ops) > 2 }

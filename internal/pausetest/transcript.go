@@ -42,7 +42,8 @@ func readTranscript(t *testing.T, folder string) (stops []transcriptStop) {
 //	[VIEW:] EXPRESSION => TEXT
 //
 // where TEXT is the value, followed by "(recovered)" or "(uncertain)" if so
-// marked, or "error: " and the reason. In TEXT, * stands for any text. A VIEW is
+// marked, or "error: " and the reason. In TEXT, * stands for any text, and
+// "(uncertain?)" for a mark that only some builds have. A VIEW is
 // type, raw, count, padding, children, last (two children) or caller (the next
 // frame). The expression "variables" lists their names.
 func Play(t *testing.T, folder, recipe, target string) {
@@ -68,6 +69,9 @@ func Play(t *testing.T, folder, recipe, target string) {
 }
 
 func matches(pattern, text string) bool {
+	if plain, ok := strings.CutSuffix(pattern, " (uncertain?)"); ok {
+		pattern, text = plain, strings.TrimSuffix(text, " (uncertain)")
+	}
 	return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$").MatchString(text)
 }
 

@@ -61,6 +61,20 @@ KEPT long long sunk(long long total) {
   return total * total + next() * total;
 }
 
+KEPT void dropped(int x) {
+  int flags = 0;
+  use(x);
+  if (next()) x = 5, flags = 8;
+  mark(); // assignments dropped
+}
+
+KEPT int cancelled(int x, int y) {
+  mark();
+  x += y;
+  mark(); // assignment cancelled
+  return x - y;
+}
+
 static inline int inner(int doubled) {
   const int answer = 42;
   mark(); // inlined
@@ -88,6 +102,8 @@ int main(void) {
   use(computed(6 * one));
   use(hoisted());
   use(sunk(50 * one));
+  dropped(4 * one);
+  use(cancelled(4 * one, 3 * one));
   use(pieces());
   wide(-((__int128)one << 100), 0.1L * one);
 }
