@@ -63,7 +63,7 @@ func (f *Frame) listLinesSeen() map[int]bool {
 	for _, v := range f.Variables() {
 		seen[v.entry.Declared().Line] = true
 	}
-	for row := range f.program.module.Info.LinesIn(debuginfo.Range{Low: f.scope.Call().Ranges[0].Low, High: f.address.low}) {
+	for row := range f.program.module.Info.LinesIn(debuginfo.Range{Low: f.function.Ranges[0].Low, High: f.address.low}) {
 		seen[f.lineInCall(row)] = true
 	}
 	return seen

@@ -74,11 +74,11 @@ func (f *Frame) doubtMemory(v Variable, list []debuginfo.Location, p sitePiece) 
 	if err != nil || !ok || len(form.Offsets) > 1 || form.Slot.Space != location.Local {
 		return doubtPrivate
 	}
-	size, _ := v.Type().Size()
+	size, sized := v.Type().Size()
 	// Variables of different scopes may share a stack slot.
 	inScope := f.program.coverage(slices.Clone(v.scope.Ranges))
 	span := flow.Span{Offset: uint64(form.Offsets[0]), Size: uint64(p.span(size).BitSize / 8)}
-	if span.Size == 0 || code.IsAboutToStoreAddress(form.Slot.Index, span, f.offset) ||
+	if sized && size == 0 || code.IsAboutToStoreAddress(form.Slot.Index, span, f.offset) ||
 		slices.ContainsFunc(code.PointerUses(form.Slot.Index, f.offset), func(use flow.PointerUse) bool {
 			return use.HandsOut && span.Contains(use.Added) && inScope(use.Offset)
 		}) {

@@ -23,8 +23,8 @@ type Value struct {
 	Err error
 	// ByValue marks a struct or union that is an argument.
 	ByValue bool
-	// Recovered marks an argument found through the calling convention: it is the
-	// value on entry, or the memory behind the pointer that was passed.
+	// Recovered marks an argument's value on entry, or what that leads to. The
+	// function may have assigned to the argument since.
 	Recovered bool
 	// Uncertain marks a value that may be stale.
 	Uncertain bool

@@ -85,7 +85,7 @@ func (t *objectTable) describe(v *dwarfeval.Value, stop *devtoolsStop) RemoteObj
 		o.setMemory(v, s)
 	}
 	if s.Recovered {
-		o.Description += " (recovered)"
+		o.Description += " (recovered: as on entry)"
 	}
 	if s.Uncertain {
 		o.Description += " (uncertain)"

@@ -118,7 +118,7 @@ func valueMembers() []member {
 		field("text", "The value on one line, or None.", func(v *value) any { return nonEmpty(v.snapshot.Value) }),
 		field("error", "Why it cannot be had, or None.", func(v *value) any { return nonEmpty(v.snapshot.Error) }),
 		field("address", "Where it is in linear memory, or None.", func(v *value) any { return v.snapshot.Address }),
-		field("recovered", "Whether it was found through the calling convention.", func(v *value) any { return v.snapshot.Recovered }),
+		field("recovered", "Whether it is an argument's value on entry.", func(v *value) any { return v.snapshot.Recovered }),
 		field("uncertain", "Whether it may be stale.", func(v *value) any { return v.snapshot.Uncertain }),
 		field("layout", "The Layout of a struct, union or array, or None.", func(v *value) any { return v.snapshot.Layout }),
 		method("data", "The whole value as data.", (*value).data),

@@ -3,6 +3,7 @@
 package view
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -73,10 +74,10 @@ func (p *page) value(v dwarfeval.Snapshot) {
 	}
 	p.put(plain, " = "+v.Value)
 	if v.Recovered {
-		p.put(padStyle, "  (recovered from the call)")
+		p.put(padStyle, "  (recovered: as on entry)")
 	}
 	if v.Uncertain {
-		p.put(padStyle, "  (uncertain: may be stale)")
+		p.put(padStyle, "  (uncertain: "+cmp.Or(v.Doubt, "may be stale")+")")
 	}
 	object := Shown(v)
 	hasMap := len(object.Bytes) > 0 && (IsStruct(object) || HasPadding(object))

@@ -52,7 +52,7 @@ func TestStopPointsOutPaddingThatIsNotZero(t *testing.T) {
   2 | b
   3 | c
 
-  dose = {unit: 100 'd', amount: <optimised out>}  (recovered from the call)
+  dose = {unit: 100 'd', amount: <optimised out>}  (recovered: as on entry)
     Dose, 16 B, 7 B padding
     offset  +0 +1 +2 +3 +4 +5 +6 +7
          0  64                       unit

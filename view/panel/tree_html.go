@@ -103,8 +103,8 @@ func badges(n *node, isRaw bool) g.Node {
 		g.If(s.ByValue, badge("", "by value", "Passed by value: this is the function's own copy")),
 		// A member is recovered just as its whole is.
 		g.If(s.Recovered && (n.parent == nil || !n.parent.owner().snapshot.Recovered),
-			badge("ws-badge-warning", "recovered", "The compiler gave it no location. This is what the caller passed, found by the calling convention.")),
-		g.If(s.Uncertain, badge("ws-badge-warning", "uncertain", "The optimiser may have reused its place, so this may be stale")),
+			badge("ws-badge-warning", "recovered", "This is the value on entry, as the caller passed it. The function may have assigned to it since.")),
+		g.If(s.Uncertain, badge("ws-badge-warning", "uncertain", "The code is optimised, and "+cmp.Or(s.Doubt, "this may be stale"))),
 		g.Iff(view.HasPadding(object), func() g.Node { return view.PaddingBadge(object.Layout) }),
 	}
 }
