@@ -9,14 +9,18 @@ import (
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
-// pageSize is the grain of caching for sections that are not in memory.
-const pageSize = 8 << 10
+// The grains of caching for sections that are not in memory, as powers of two.
+const (
+	pageBits      = 13
+	largePageBits = 18 // for those that opening reads from end to end
+)
 
 // section gives cheap random access to a debug section. Outside memory, it keeps the pages
 // that small reads have touched.
 type section struct {
-	name string
-	data objfile.Data
+	name  string
+	data  objfile.Data
+	swept bool
 
 	mu    sync.Mutex
 	pages map[uint64][]byte
@@ -39,10 +43,14 @@ func (s *section) near(offset uint64) ([]byte, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	pageSize := uint64(1) << pageBits
+	if s.swept {
+		pageSize = 1 << largePageBits
+	}
 	page, ok := s.pages[offset/pageSize]
 	if !ok {
 		var err error
-		if page, err = s.data.UpTo(int64(offset-offset%pageSize), pageSize); err != nil {
+		if page, err = s.data.UpTo(int64(offset-offset%pageSize), int64(pageSize)); err != nil {
 			return nil, err
 		}
 		if s.pages == nil {
@@ -109,8 +117,9 @@ type sectionSet struct {
 
 func newSectionSet(sections Sections, suffix string) *sectionSet {
 	open := func(name string) *section {
+		swept := suffix == "" && (name == "abbrev" || name == "ranges" || name == "rnglists")
 		name = ".debug_" + name + suffix
-		return &section{name: name, data: sections(name)}
+		return &section{name: name, data: sections(name), swept: swept}
 	}
 	return &sectionSet{
 		info: open("info"), types: open("types"), abbrev: open("abbrev"),

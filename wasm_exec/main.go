@@ -12,8 +12,12 @@ import "runtime/debug"
 // memoryLimit makes the collector work harder well before wasm's 4 GiB of addresses run out.
 const memoryLimit = 3 << 30
 
+// ballast is never touched, so it takes no memory. It puts off collecting until after the first answers.
+var ballast []byte //nolint:unused // only its size matters
+
 func main() {
 	debug.SetMemoryLimit(memoryLimit)
+	ballast = make([]byte, 12<<20)
 	listen()
 	select {}
 }

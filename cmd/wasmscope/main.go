@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -29,7 +30,13 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-func main() { os.Exit(execute()) }
+func main() {
+	// Never touched, this takes no memory. It puts off collecting, which most commands then never do.
+	ballast := make([]byte, 32<<20)
+	status := execute()
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
+}
 
 func execute() int {
 	// A closed pipe or terminal must also let commands clean up their browser.
