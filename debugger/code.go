@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 	"sync"
@@ -85,13 +84,11 @@ func (c *code) calls(offset objfile.CodeOffset) (calls []call) {
 	return calls
 }
 
-// linesFrom returns the function's lines, from the one that holds an offset or else follows it.
 func (c *code) linesFrom(offset objfile.CodeOffset) []symbols.Line {
 	if c.err != nil {
 		return nil
 	}
-	lines := c.symbols.BodyLines(offset)
-	return lines[sort.Search(len(lines), func(i int) bool { return lines[i].End > offset }):]
+	return c.symbols.LinesFrom(offset)
 }
 
 // lineAt reports whether an instruction past the prologue has a line, and whether that is a statement.

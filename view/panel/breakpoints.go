@@ -110,8 +110,8 @@ func Line(b debugger.Breakpoint) (file string, line int) {
 	return file, line
 }
 
-// BreakpointAt returns the breakpoint that is shown at a line of a file, or was asked for there.
-func (p *Panel) BreakpointAt(file string, line int) (debugger.Breakpoint, bool) {
+// breakpointAt returns the breakpoint that is shown at a line of a file, or was asked for there.
+func (p *Panel) breakpointAt(file string, line int) (debugger.Breakpoint, bool) {
 	isHere := func(path string, number int) bool {
 		return number == line && (path == file || strings.HasSuffix(file, "/"+path))
 	}
@@ -125,7 +125,7 @@ func (p *Panel) BreakpointAt(file string, line int) (debugger.Breakpoint, bool) 
 
 // ToggleBreakpoint removes the breakpoint at a line, or adds one.
 func (p *Panel) ToggleBreakpoint(ctx context.Context, file string, line int) error {
-	if b, ok := p.BreakpointAt(file, line); ok {
+	if b, ok := p.breakpointAt(file, line); ok {
 		return p.RemoveBreakpoint(ctx, b.ID)
 	}
 	return p.SetBreakpoint(ctx, specAt(file, line))
@@ -133,7 +133,7 @@ func (p *Panel) ToggleBreakpoint(ctx context.Context, file string, line int) err
 
 // EditBreakpoint opens the form for the breakpoint at a line. If there is none, saving the form adds it.
 func (p *Panel) EditBreakpoint(file string, line int) {
-	b, ok := p.BreakpointAt(file, line)
+	b, ok := p.breakpointAt(file, line)
 	if !ok {
 		b.BreakpointSpec = specAt(file, line)
 	}
