@@ -134,11 +134,13 @@ func (m *Module) copiesOf(lines []debuginfo.Line, preferStatements bool) map[cod
 		if f := m.Info.FunctionAt(line.Low); f != nil {
 			key.call = f.CallAt(line.Low)
 		}
-		// Code that the optimiser hoisted above a statement runs without the line being reached.
-		if preferStatements && line.Flags&debuginfo.RowIsStmt != 0 && !hasStatement[key] {
-			hasStatement[key], copies[key] = true, nil
+		// Code apart from the line's statements can run without it: hoisted, or the glue between branches.
+		switch kept := copies[key]; {
+		case preferStatements && line.Flags&debuginfo.RowIsStmt != 0 && !hasStatement[key]:
+			hasStatement[key], copies[key] = true, []Span{span}
+		case !hasStatement[key] || line.Flags&debuginfo.RowIsStmt != 0 || kept[len(kept)-1].End == span.Start:
+			copies[key] = append(kept, span)
 		}
-		copies[key] = append(copies[key], span)
 	}
 	return copies
 }

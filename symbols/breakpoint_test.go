@@ -91,6 +91,21 @@ int main(void) {
 	wantSites(t, sites, err, 100, "main", "main")
 }
 
+func TestLineInABranchDoesNotBindInTheOther(t *testing.T) {
+	const source = `
+export fn grow(n: u32) u32 {
+    var r: u32 = 1;
+    if (n > 5) {
+        r += n;
+    }
+    return r;
+}`
+	dir := fixture.BuildFiles(t, map[string]string{"grow.zig": source}, "zig build-exe -target wasm32-freestanding -fno-entry -rdynamic grow.zig")
+	line := fixture.Line(t, source, "r += n")
+	sites, err := openSound(t, dir, "grow.wasm").ResolveLine("grow.zig", line, 0)
+	wantSites(t, sites, err, line, "grow")
+}
+
 func TestFunctionBreakpoints(t *testing.T) {
 	m := openSound(t, buildShapes(t, "-g", ""), "app.wasm")
 	for _, name := range []string{"measure", "geo::measure", "::geo::measure", " measure() ", "geo::measure(geo::Shape const&, geo::Point)"} {

@@ -63,14 +63,23 @@ func isStructure(op objfile.Opcode) bool {
 // entrances returns where control first enters sorted spans of a body: the instructions in them
 // that can be reached without having passed another. A `for` line has one, its initialiser; a
 // line that the optimiser copied into both arms of a branch has two.
-func (m *Module) entrances(body objfile.Body, spans []Span) (found []objfile.CodeOffset) {
+func (m *Module) entrances(body objfile.Body, spans []Span) []objfile.CodeOffset {
+	// A compiler may give the jump out of an empty `else` the line of the other arm, so a jump
+	// counts only on a line that has nothing else, such as `break`.
+	if found := m.firstInstructions(body, spans, false); len(found) > 0 {
+		return found
+	}
+	return m.firstInstructions(body, spans, true)
+}
+
+func (m *Module) firstInstructions(body objfile.Body, spans []Span, jumpsCount bool) (found []objfile.CodeOffset) {
 	r := reach{open: true}
 	for code := m.Wasm.Decode(body); len(spans) > 0 && code.Next(); {
 		for len(spans) > 0 && spans[0].End <= code.Offset {
 			spans = spans[1:]
 		}
 		r.before(code.Op)
-		stoppable := !isStructure(code.Op) || code.End() == body.End
+		stoppable := !isStructure(code.Op) && (jumpsCount || code.Op != objfile.OpBr) || code.End() == body.End
 		if r.open && stoppable && len(spans) > 0 && spans[0].Contains(code.Offset) {
 			found, r.open = append(found, code.Offset), false
 		}
