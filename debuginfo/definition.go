@@ -1,6 +1,9 @@
 package debuginfo
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // definitionOf finds the definition of a declared type, or returns the declaration.
 func (info *Info) definitionOf(declared *Type) *Type {
@@ -23,23 +26,42 @@ func (info *Info) definitionOf(declared *Type) *Type {
 	return defined
 }
 
-// searchDefinition takes the first definition from C++, which allows only one. C allows
-// units to give one tag different meanings, so there all definitions must agree.
-func (info *Info) searchDefinition(declared *Type) (found *Type) {
-	for e := range info.candidates(NameType, declared.Entry.Attr(AttrName).text(), true, declared.Entry.unit) {
+func (info *Info) searchDefinition(declared *Type) *Type {
+	found, _ := soleDefinition(func(yield func(Entry) bool) {
+		for e := range info.candidates(NameType, declared.Entry.Attr(AttrName).text(), true, declared.Entry.unit) {
+			t := e.AsType()
+			if t.Kind == declared.Kind && !t.IsIncomplete() && t.Name() == declared.Name() && !isLocal(e) && !yield(e) {
+				return
+			}
+		}
+	})
+	return found
+}
+
+// FindType returns the type that a name means in any unit, or nil. Where C units give the name
+// different meanings, the result is of KindUnknown, and its name says why.
+func (info *Info) FindType(name string, near *Unit) *Type {
+	found, disputed := soleDefinition(info.Find(NameType, name, near))
+	if disputed {
+		return &Type{Kind: KindUnknown, made: &madeType{name: name + " (which units define differently)"}}
+	}
+	return found
+}
+
+// soleDefinition takes the first definition from C++, which allows only one. C allows units to
+// give one tag different meanings, so there all definitions must agree.
+func soleDefinition(definitions iter.Seq[Entry]) (found *Type, disputed bool) {
+	for e := range definitions {
 		t := e.AsType()
-		if t.Kind != declared.Kind || t.IsIncomplete() || t.Name() != declared.Name() || isLocal(e) {
-			continue
-		}
 		if t.Language() != LanguageC {
-			return t
+			return t, false
 		}
-		if found != nil && !sameShape(found, t) {
-			return nil
+		if found != nil && !sameShape(found.Unaliased(), t.Unaliased()) {
+			return nil, true
 		}
 		found = t
 	}
-	return found
+	return found, false
 }
 
 func isLocal(e Entry) bool {

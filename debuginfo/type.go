@@ -226,7 +226,7 @@ func (t *Type) Size() (int64, bool) { return t.size(0) }
 
 func (t *Type) size(depth int) (int64, bool) {
 	if t.made != nil {
-		return t.made.size, true
+		return t.made.size, t.Kind != KindUnknown
 	}
 	if size, ok := t.Entry.Uint(AttrByteSize); ok && t.dimension == 0 && (size > 0 || !t.IsIncomplete()) {
 		if size > maxTypeSize {

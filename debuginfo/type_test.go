@@ -96,6 +96,11 @@ func TestCDeclarationIsCompletedOnlyIfAllUnitsAgree(t *testing.T) {
 			t.Errorf("*%s: incomplete is %v", name, got)
 		}
 	}
+	for name, want := range map[string]bool{"Agreed": true, "Disputed": false} {
+		if _, known := info.FindType(name, nil).Size(); known != want {
+			t.Errorf("the size of %s is known: %v", name, known)
+		}
+	}
 }
 
 func TestALambdaIsNamedAndFoundAsOne(t *testing.T) {

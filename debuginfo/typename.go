@@ -152,7 +152,9 @@ func (n *namer) declare(t *Type, inner string) string {
 	case KindVoid:
 		return spaced("void", inner)
 	case KindUnknown:
-		return spaced("(unknown type)", inner)
+		if t.made == nil {
+			return spaced("(unknown type)", inner)
+		}
 	case KindPointer:
 		return n.indirect(t, "*"+inner)
 	case KindReference:

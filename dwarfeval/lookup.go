@@ -190,8 +190,8 @@ func (f *Frame) LookupType(name string) (*debuginfo.Type, bool) {
 		}
 	}
 	for _, qualified := range names {
-		for e := range f.program.module.Info.Find(debuginfo.NameType, qualified, f.unit) {
-			return e.AsType(), true
+		if t := f.program.module.Info.FindType(qualified, f.unit); t != nil {
+			return t, true
 		}
 	}
 	return nil, false
