@@ -8,29 +8,18 @@ import (
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
-// doubtLocal asks the program to confirm that a local is a variable's present
-// value: an earlier line made it, this line or a later one reads it for this
-// variable, and no line in between is missing.
+// doubtLocal asks the program to confirm that a variable still has its first
+// value: this line or a later one reads it, and no line since its declaration is missing.
 func (f *Frame) doubtLocal(code *flow.Function, v Variable, local uint32, reassigned bool) string {
 	readers := code.Readers(local, f.offset)
 	isToCome := func(at objfile.CodeOffset) bool { return f.lineOf(at) >= f.line }
-	writes := code.LastWrites(local, f.offset)
 	switch {
-	case f.line == 0 || !slices.ContainsFunc(readers, isToCome) || len(writes) == 0 && !code.Uses(local):
+	case f.line == 0 || !slices.ContainsFunc(readers, isToCome) || code.Untouched(local, f.offset) && !code.Uses(local):
 		return doubtUnused
-	case len(writes) > 1 || reassigned && slices.ContainsFunc(readers, func(at objfile.CodeOffset) bool { return !isToCome(at) }):
+	case reassigned && slices.ContainsFunc(readers, func(at objfile.CodeOffset) bool { return !isToCome(at) }):
 		return doubtReassigned
-	case f.isShared(v, local, writes):
-		return doubtShared
-	}
-	since := v.entry.Declared().Line
-	if len(writes) > 0 && (v.Kind != Argument || v.scope == f.function || v.scope.Contains(f.addressOf(writes[0].Maker))) {
-		if since = f.lineOf(writes[0].Maker); since == 0 || since >= f.line {
-			return doubtEarly
-		}
-	}
-	// At a function's breakpoint nothing has run, whichever line comes first.
-	if f.isPastPrologue() && f.skipsLineAfter(since) {
+	case f.isPastPrologue() && f.skipsLineAfter(v.entry.Declared().Line):
+		// At a function's breakpoint nothing has run, whichever line comes first.
 		return doubtSkipped
 	}
 	return ""

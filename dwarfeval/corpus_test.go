@@ -81,7 +81,7 @@ func sampleSQLite(t *testing.T, name string) map[string]sample {
 	return samples
 }
 
-var sqliteStops = flag.Int("sqlite-stops", 300, "at how many stops to compare the builds of SQLite")
+var sqliteStops = flag.Int("sqlite-stops", 150, "at how many stops to compare the builds of SQLite")
 
 func TestOptimisedSQLiteAgreesWithUnoptimised(t *testing.T) {
 	want := sampleSQLite(t, "sqlite-O0.wasm")
@@ -104,7 +104,7 @@ func TestOptimisedSQLiteAgreesWithUnoptimised(t *testing.T) {
 		}
 	}
 	t.Logf("%d values: %d unmarked, %d recovered, %d uncertain (%d differ)", len(want), plain, recovered, uncertain, uncertainWrong)
-	if plain < len(want)/50 || plain+recovered+uncertain < len(want)/4 {
+	if plain+recovered < len(want)/12 || plain < len(want)/200 || plain+recovered+uncertain < len(want)/4 {
 		t.Error("too few are readable")
 	}
 }

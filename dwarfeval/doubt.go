@@ -15,13 +15,13 @@ import (
 const (
 	doubtComputed   = "it is worked out from other values, which may be right only in part"
 	doubtReassigned = "it has several values, and an assignment may have been moved past this line"
-	doubtFolded     = "it was folded to a constant, and another assignment may have been dropped"
+	doubtFolded     = "it was folded to a constant, which may ignore an assignment or bits that are not used"
 	doubtUnused     = "no code from this line on is known to use it, so an assignment may have been dropped or moved"
 	doubtShared     = "another variable shares its place, so an assignment may have been dropped"
 	doubtSkipped    = "an earlier line has left no code here, and may have assigned to it"
-	doubtEarly      = "the code that set it may belong to a later line"
+	doubtBits       = "the code may use only some of its bits, and have left the others wrong"
 	doubtUpdated    = "its wasm local has been written since, perhaps for something else"
-	doubtMisplaced  = "its place may be that of another value"
+	doubtMisplaced  = "its place was not written by its initialiser, and may hold another value"
 	doubtPrivate    = "its address has not been handed out, so a store to it may have been dropped or moved"
 	doubtStored     = "the function may have changed it since entry"
 )
@@ -43,17 +43,37 @@ func (f *Frame) doubt(v Variable, list []debuginfo.Location, p sitePiece) string
 		return doubtMisplaced
 	case reassigned && !incoming:
 		return doubtReassigned
-	case len(slots) > 0 && slots[0].Space == location.Local && f.mayBeReused(v, list, p):
-		return doubtMisplaced
-	case isSetOnce(v):
-		return ""
 	case len(slots) == 0:
 		return doubtFolded
 	case slots[0].Space != location.Local:
 		return doubtUnused
 	}
 	code, _ := f.code() // checkPiece would have failed
-	return f.doubtLocal(code, v, slots[0].Index, reassigned)
+	local := slots[0].Index
+	writes := code.LastWrites(local, f.offset)
+	// LLVM may name a local for a value that is not there, so the write must be the variable's initialiser.
+	initialised := len(writes) == 1 && f.lineOf(writes[0].Maker) == v.entry.Declared().Line && f.boundAt(v, list, p)(writes[0].End)
+	// An inlined call's argument borrows its caller's local.
+	borrowed := v.Kind == Argument && v.scope != f.function && code.HasOneValue(local) &&
+		(len(writes) == 0 || !v.scope.Contains(f.addressOf(writes[0].Maker)))
+	switch {
+	case !incoming && !borrowed && (!initialised || v.Kind == Argument):
+		return doubtMisplaced
+	case len(writes) > 0 && !isPointerOrFloat(v.Type()) && !code.UsesAllBits(local, writes[0]):
+		return doubtBits
+	case incoming && isSetOnce(v):
+		return ""
+	case f.isShared(v, local, writes):
+		return doubtShared
+	case !borrowed && isSetOnce(v):
+		return ""
+	}
+	return f.doubtLocal(code, v, local, reassigned)
+}
+
+func isPointerOrFloat(t *debuginfo.Type) bool {
+	u := t.Unaliased()
+	return u.Kind == debuginfo.KindPointer || isReference(u) || u.Kind == debuginfo.KindBase && u.Encoding() == debuginfo.EncodingFloat
 }
 
 // doubtMemory trusts a variable in memory once other code can see it. From
@@ -100,30 +120,16 @@ func (f *Frame) isOptimised() bool {
 
 // arrivedIn reports whether a parameter's local is surely an argument's own. LLVM
 // stretches an argument's first location back to the entry, even if it is for a
-// value that a later line writes to another argument's local.
+// value that a later line gives it, in another argument's local.
 func (f *Frame) arrivedIn(v Variable, p sitePiece, local uint32) bool {
 	code, _ := f.code()
-	if _, written := code.FirstWrite(local); !written {
-		return true
-	}
 	if arrived, ok := f.arrivalOf(code, v.entry); ok && f.hasCConvention() {
 		return int64(local) == int64(arrived.local)+p.offset/64
 	}
-	params := parametersOf(f.function.Entry)
-	return len(params) == len(code.Signature.Params) && params[local] == v.entry
-}
-
-// mayBeReused reports whether a piece's local may have gone to another value
-// before the variable came to live there, rather than being written for it.
-func (f *Frame) mayBeReused(v Variable, list []debuginfo.Location, p sitePiece) bool {
-	code, _ := f.code()
-	local := p.Slots()[0].Index
-	if code.HasOneValue(local) || f.isIncomingPiece(v, list, p) {
-		return false
+	if params := parametersOf(f.function.Entry); len(params) == len(code.Signature.Params) && params[local] == v.entry {
+		return true
 	}
-	bound := f.boundAt(v, list, p)
-	writes := code.LastWrites(local, f.offset)
-	return len(writes) != 1 || !bound(writes[0].End)
+	return code.HasOneValue(local) && !f.isShared(v, local, nil)
 }
 
 // isSetOnce reports whether the language lets a variable have only one value.

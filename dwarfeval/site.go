@@ -64,7 +64,7 @@ func (f *Frame) siteOf(v Variable) (site, error) {
 	}
 	if constant := v.entry.Attr(debuginfo.AttrConstValue); len(list) == 0 && constant.Exists() {
 		s := site{constant: constantBytes(constant, v.Type())}
-		if v.Kind != Global && !isSetOnce(v) {
+		if v.Kind != Global && (!isSetOnce(v) || f.isOptimised()) {
 			s.doubt = doubtFolded
 		}
 		return s, nil

@@ -63,16 +63,12 @@ func (m *Module) function(body objfile.Body) (*Function, error) {
 
 // callee returns the function with an index, or nil and no error for an import.
 func (m *Module) callee(index uint64) (*Function, error) {
-	bodies, err := m.wasm.Bodies()
-	if err != nil {
-		return nil, err
-	}
-	ordinal := int64(index) - int64(m.wasm.FunctionIndex(objfile.Body{}))
-	switch {
-	case ordinal < 0:
+	if index < uint64(m.wasm.FunctionIndex(objfile.Body{})) {
 		return nil, nil
-	case ordinal >= int64(len(bodies)):
+	}
+	body, ok := m.wasm.BodyOf(uint32(index))
+	if !ok {
 		return nil, fmt.Errorf("no function %d", index)
 	}
-	return m.function(bodies[ordinal])
+	return m.function(body)
 }

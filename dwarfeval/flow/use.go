@@ -1,6 +1,10 @@
 package flow
 
-import "github.com/wasmscope/wasmscope/objfile"
+import (
+	"strings"
+
+	"github.com/wasmscope/wasmscope/objfile"
+)
 
 const (
 	// maxCallDepth is how many calls deep a parameter is followed.
@@ -144,4 +148,37 @@ func (f *Function) reachedUnwritten(start node, local uint32) []bool {
 		}
 	}
 	return reached
+}
+
+// UsesAllBits reports whether the code surely needs every bit that a write gives
+// a local. If not, the optimiser was free to compute the others wrongly.
+func (f *Function) UsesAllBits(local uint32, write Write) bool {
+	from := f.nodeAt(write.Offset)
+	if write.IsTee && f.isTakenWhole(from) {
+		return true
+	}
+	for at, reached := range f.reachedUnwritten(min(from+1, node(len(f.code)-1)), local)[:len(f.code)] {
+		if reached && f.reads(node(at), local) && f.isTakenWhole(node(at)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isTakenWhole reports whether a value is passed, returned, used as an address or
+// stored at full width, perhaps after operations that lose none of it.
+func (f *Function) isTakenWhole(at node) bool {
+	for {
+		maker := &f.code[at]
+		if at = maker.user; at == unknown {
+			return true
+		}
+		op := f.code[at].op
+		if size, _ := op.Access(); size > 0 {
+			return maker.position == 0 || strings.HasSuffix(op.String(), ".store")
+		}
+		if !isAdd(op) && !isSub(op) && op != objfile.OpLocalTee && !strings.HasPrefix(op.String(), "i64.extend_i32") {
+			return op.IsCall() || op == objfile.OpReturn
+		}
+	}
 }
