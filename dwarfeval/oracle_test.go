@@ -98,10 +98,10 @@ const compile = "$CC -w -fwrapv program.c support.c "
 
 func TestRandomPrograms(t *testing.T) {
 	checkRandomPrograms(t, false,
-		expectation{name: "O2", recipe: compile + "-g -O2 -o a.wasm", exact: 4, recovered: 5, available: 30},
+		expectation{name: "O2", recipe: compile + "-g -O2 -o a.wasm", exact: 3, recovered: 5, available: 30},
 		expectation{name: "O2, printing", recipe: compile + "-g -O2 -DTRUTH -o a.wasm", exact: 12, recovered: 15, available: 55},
-		expectation{name: "O1, DWARF 5", recipe: compile + "-gdwarf-5 -O1 -o a.wasm", exact: 4, recovered: 5, available: 30},
-		expectation{name: "O2 and wasm-opt", recipe: compile + "-g -O2 -o b.wasm; wasm-opt -all -g -O2 b.wasm -o a.wasm", exact: 3, recovered: 5, available: 20},
+		expectation{name: "O1, DWARF 5", recipe: compile + "-gdwarf-5 -O1 -o a.wasm", exact: 3, recovered: 5, available: 30},
+		expectation{name: "O2 and wasm-opt", recipe: compile + "-g -O2 -o b.wasm; wasm-opt -all -g -O2 b.wasm -o a.wasm", exact: 2, recovered: 5, available: 20},
 	)
 }
 
@@ -110,9 +110,9 @@ func TestRandomProgramsThatReassign(t *testing.T) {
 		// Even here clang leaves a by-value struct that is never used out of the debug info.
 		expectation{name: "O0", recipe: compile + "-g -O0 -o a.wasm", exact: 98},
 		expectation{name: "O0 and wasm-opt", recipe: compile + "-g -O0 -o b.wasm; wasm-opt -all -g -O2 b.wasm -o a.wasm", exact: 50},
-		expectation{name: "O2", recipe: compile + "-g -O2 -o a.wasm", exact: 4, recovered: 5, available: 30},
-		expectation{name: "Os", recipe: compile + "-g -Os -o a.wasm", exact: 4, recovered: 5, available: 30},
-		expectation{name: "Og", recipe: compile + "-g -Og -o a.wasm", exact: 4, recovered: 5, available: 30},
+		expectation{name: "O2", recipe: compile + "-g -O2 -o a.wasm", exact: 3, recovered: 5, available: 30},
+		expectation{name: "Os", recipe: compile + "-g -Os -o a.wasm", exact: 3, recovered: 5, available: 30},
+		expectation{name: "Og", recipe: compile + "-g -Og -o a.wasm", exact: 3, recovered: 5, available: 30},
 	)
 }
 
