@@ -57,6 +57,8 @@ lint() {
   go mod tidy -diff
   go vet -tags page ./...
   GOOS=js GOARCH=wasm go vet ./...
+  GOOS=windows go build ./...
+  GOOS=darwin go build ./...
   "$lint" run --build-tags page
   # Code that only the native build calls would count as unused.
   GOOS=js GOARCH=wasm "$lint" run --disable unused $core
@@ -67,9 +69,12 @@ run_tests() {
   corpus
   build
   lint
+  # Property tests try the same cases each time, unless another seed is given.
+  export RAPID_SEED=${RAPID_SEED:-1}
   # One package at a time, since several start browsers.
   go test -p 1 -timeout 30m ./...
   go test -p 1 -race -short ./cdp ./debugger ./debuginfo ./launch ./symbols
+  go test -race -run 'Namesake|Overlap|Relay' ./web
   GOOS=js GOARCH=wasm go test -exec "$PWD/scripts/run-wasm.sh" $(core_packages)
 }
 

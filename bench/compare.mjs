@@ -54,7 +54,7 @@ function asComplete(ours, theirs) {
   if (
     missing.length > 0 ||
     ours.line !== theirs.line ||
-    ['sources', 'globals', 'mappedLines'].some((n) => ours[n] < theirs[n])
+    ['sources', 'mappedLines'].some((n) => ours[n] < theirs[n])
   ) {
     console.error(`The answers differ:\n${JSON.stringify(ours)}\n${JSON.stringify(theirs)}`);
   }

@@ -111,5 +111,9 @@ func filePath(location string) (string, bool) {
 		return "", false
 	}
 	path := strings.ReplaceAll(parsed.Path, `\`, "/")
-	return path, strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "//") && !strings.Contains(path, "/..")
+	return path, strings.HasPrefix(path, "/") && isPlainPath(path)
+}
+
+func isPlainPath(path string) bool {
+	return !strings.HasPrefix(path, "//") && !strings.Contains(path, "/..") && !strings.Contains(path, `\`)
 }

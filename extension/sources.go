@@ -43,10 +43,8 @@ func sourceURL(path string, asFile bool) string {
 		host, path = scheme, rest
 	} else if debuginfo.IsAbsolutePath(path) {
 		host = "source"
-		if location := symbols.FileURL(path); asFile {
-			if _, plain := filePath(location); plain {
-				return location
-			}
+		if asFile && isPlainPath(path) {
+			return symbols.FileURL(path)
 		}
 	}
 	return (&url.URL{Scheme: "wasmscope", Host: host, Path: "/" + strings.TrimPrefix(path, "/")}).String()

@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
 # Runs a GOOS=js test binary under Node. Go's loader refuses a large environment.
-exec env -i HOME="$HOME" PATH="$(dirname "$(command -v node)"):/usr/bin:/bin" WASMSCOPE_CACHE="${WASMSCOPE_CACHE:-}" \
+exec env -i HOME="$HOME" PATH="$(dirname "$(command -v node)"):/usr/bin:/bin" \
+  WASMSCOPE_CACHE="${WASMSCOPE_CACHE:-}" RAPID_SEED="${RAPID_SEED:-1}" \
   "$(go env GOROOT)/lib/wasm/go_js_wasm_exec" "$@"

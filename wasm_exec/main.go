@@ -7,17 +7,18 @@
 // plain Go methods with handle. The build tags nopage and noextension each leave one face out.
 package main
 
-import "runtime/debug"
+import (
+	"runtime/debug"
+
+	"github.com/wasmscope/wasmscope/internal/warmup"
+)
 
 // memoryLimit makes the collector work harder well before wasm's 4 GiB of addresses run out.
 const memoryLimit = 3 << 30
 
-// ballast is never touched, so it takes no memory. It puts off collecting until after the first answers.
-var ballast []byte //nolint:unused // only its size matters
-
 func main() {
 	debug.SetMemoryLimit(memoryLimit)
-	ballast = make([]byte, 12<<20)
+	warmup.PutOffCollecting()
 	listen()
 	select {}
 }

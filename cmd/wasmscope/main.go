@@ -11,11 +11,11 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/wasmscope/wasmscope"
+	"github.com/wasmscope/wasmscope/internal/warmup"
 	"github.com/wasmscope/wasmscope/view"
 )
 
@@ -31,11 +31,8 @@ type usageError struct{ error }
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
-	// Never touched, this takes no memory. It puts off collecting, which most commands then never do.
-	ballast := make([]byte, 32<<20)
-	status := execute()
-	runtime.KeepAlive(ballast)
-	os.Exit(status)
+	warmup.PutOffCollecting()
+	os.Exit(execute())
 }
 
 func execute() int {

@@ -15,6 +15,9 @@ import { sourceOf } from './source';
 
 type Dispatch = (id: number, method: string, json: string) => void;
 
+/** 64 MiB, which costs nothing until it is used. Each later growth can set off JavaScript's collector. */
+const firstPages = 1024;
+
 /** Returns the worker's handlers for messages and for uncaught errors. */
 export function hostCore(post: Post<FromWorker>, get: (request: Get) => Promise<Answer>) {
   const shared = new Map<number, Bytes>();
@@ -49,8 +52,10 @@ export function hostCore(post: Post<FromWorker>, get: (request: Get) => Promise<
       lastWords += new TextDecoder().decode(bytes);
       return bytes.length;
     };
+    const instance = new WebAssembly.Instance(module, go.importObject);
+    (instance.exports.mem as WebAssembly.Memory).grow(firstPages);
     // Running returns here as soon as Go's main function blocks, with its methods registered.
-    const exited = go.run(new WebAssembly.Instance(module, go.importObject));
+    const exited = go.run(instance);
     for (const call of early.splice(0)) deliver(call);
     await exited;
     console.error(lastWords);
