@@ -24,10 +24,15 @@ func startCorpus(t testing.TB, module string, breakpoints ...string) *rig {
 // BenchmarkFalseCondition compares a condition that V8 tests in place with one that needs a pause, as hit
 // counts do.
 func BenchmarkFalseCondition(b *testing.B) {
-	for name, breakpoint := range map[string]string{"compiled": "visit if i < 0 && node->key == 7", "pausing": "visit hits 2000000000"} {
+	const condition = "visit if i < 0 && node->key == 7"
+	for name, c := range map[string]struct{ target, breakpoint string }{
+		"Chrome":  {"counter.wasm", condition},
+		"Node":    {"counter.mjs", condition},
+		"pausing": {"counter.wasm", "visit hits 2000000000"},
+	} {
 		b.Run(name, func(b *testing.B) {
-			options := launch.Options{Target: "counter.wasm", Args: []string{strconv.Itoa(b.N)}}
-			r := start(b, counter(b), options, "main", breakpoint)
+			options := launch.Options{Target: c.target, Args: []string{strconv.Itoa(b.N)}}
+			r := start(b, counter(b), options, "main", c.breakpoint)
 			stop := r.stop()
 			b.ResetTimer()
 			r.resume(stop)

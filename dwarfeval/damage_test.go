@@ -3,6 +3,7 @@ package dwarfeval_test
 import (
 	"context"
 	"encoding/binary"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -46,7 +47,8 @@ func TestContainersInGarbageStayWithinTheirBudgets(t *testing.T) {
 			t.Fatalf("one line of text took %d reads", machine.reads)
 		}
 		s := everything.Snapshot(dwarfeval.SnapshotOptions{Depth: 2, Children: 20})
-		if len(s.Children) != 11 || countValues(s) > dwarfeval.MaxSnapshotValues+1 {
+		// A struct is itself an error when no member in its summary can be read.
+		if len(s.Children) != 11 && !strings.Contains(s.Error, "not initialised") || countValues(s) > dwarfeval.MaxSnapshotValues+1 {
 			t.Fatalf("%d members and %d values: %s", len(s.Children), countValues(s), s.Error)
 		}
 	})
