@@ -48,16 +48,10 @@ function script(name, ...args) {
 
 const engines = (measure) => ({ peer: "Google's engine", ours: () => measure(plugin), theirs: () => measure('peer') });
 
-/** Speed must not come from saying less. */
+/** Speed must not come from saying less. Globals are not compared: the peer lists removed ones. */
 function asComplete(ours, theirs) {
-  const missing = theirs.locals.filter((name) => !ours.locals.includes(name));
-  if (
-    missing.length > 0 ||
-    ours.line !== theirs.line ||
-    ['sources', 'mappedLines'].some((n) => ours[n] < theirs[n])
-  ) {
-    console.error(`The answers differ:\n${JSON.stringify(ours)}\n${JSON.stringify(theirs)}`);
-  }
+  const answer = ({ line, sources, locals, mappedLines }) => JSON.stringify({ line, sources, locals, mappedLines });
+  if (answer(ours) !== answer(theirs)) throw new Error(`The answers differ:\n${answer(ours)}\n${answer(theirs)}`);
 }
 
 function coldStart(module, line, goal, memoryGoal) {

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# commands.sh MODULE FUNCTION [RUN_FLAG...]: print a table row with the wall time and peak memory
+# of each command on a module, the best of three runs. `run` stops once in FUNCTION.
+set -euo pipefail
+
+module=$1 function=$2
+shift 2
+wasmscope=$(dirname "$0")/../dist/wasmscope
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+cell() {
+  for _ in 1 2 3; do
+    /usr/bin/time -o "$scratch/time" -f '%e %M' "$wasmscope" "$@" >/dev/null 2>"$scratch/errors" ||
+      { cat "$scratch/errors" >&2 && exit 1; }
+    cat "$scratch/time"
+  done | sort -n | awk 'NR == 1 { printf " %.2f s, %d MiB |", $1, $2 / 1024 }'
+}
+
+printf '| %s, %d MB |' "$(basename "$module")" $(($(wc -c <"$module") / 1000000))
+cell symbolize --code-offsets "$module" 1000
+cell doctor "$module"
+cell layout "$module"
+cell dump lines "$module"
+cell compact "$module" -o "$scratch/compacted.wasm"
+cell run "$module" --break "$function" --max-stops 1 --timeout 2m "$@"
+echo
