@@ -32,21 +32,30 @@ func (t *Type) IsVector() bool { return t.Kind == KindArray && t.Entry.Flag(Attr
 func (t *Type) arrayShape() *arrayShape {
 	return t.array.get(func() *arrayShape {
 		shape := &arrayShape{elem: t.Entry.Type(), length: -1}
-		dimension := 0
+		dimension, strided := 0, hasStride(t.Entry)
 		for child := range t.Entry.Children() {
 			if child.Tag() != TagSubrangeType {
 				continue
 			}
 			if dimension == t.dimension {
 				shape.readSubrange(child)
+				strided = strided || hasStride(child)
 			} else if dimension > t.dimension {
 				shape.elem = &Type{Kind: KindArray, Entry: t.Entry, dimension: dimension}
 				break
 			}
 			dimension++
 		}
+		if strided {
+			shape.elem = unknownType
+		}
 		return shape
 	})
+}
+
+// hasStride reports whether elements may lie otherwise than side by side, which is not read.
+func hasStride(e Entry) bool {
+	return e.Attr(AttrByteStride).Exists() || e.Attr(AttrBitStride).Exists()
 }
 
 func (s *arrayShape) readSubrange(subrange Entry) {

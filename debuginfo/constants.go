@@ -64,6 +64,7 @@ const (
 	AttrContainingType     Attr = 0x1d
 	AttrLowerBound         Attr = 0x22
 	AttrProducer           Attr = 0x25
+	AttrBitStride          Attr = 0x2e
 	AttrUpperBound         Attr = 0x2f
 	AttrAbstractOrigin     Attr = 0x31
 	AttrArtificial         Attr = 0x34
@@ -73,12 +74,14 @@ const (
 	AttrDeclFile           Attr = 0x3a
 	AttrDeclLine           Attr = 0x3b
 	AttrDeclaration        Attr = 0x3c
+	AttrDiscrList          Attr = 0x3d
 	AttrEncoding           Attr = 0x3e
 	AttrExternal           Attr = 0x3f
 	AttrFrameBase          Attr = 0x40
 	AttrSpecification      Attr = 0x47
 	AttrType               Attr = 0x49
 	AttrVirtuality         Attr = 0x4c
+	AttrByteStride         Attr = 0x51
 	AttrEntryPC            Attr = 0x52
 	AttrRanges             Attr = 0x55
 	AttrCallColumn         Attr = 0x57

@@ -181,3 +181,21 @@ func TestNestingIsReadUpToItsLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestStridesAndTagRangesAreNotGuessed(t *testing.T) {
+	b := newBuilder(4)
+	b.unit(nil,
+		node{tag: debuginfo.TagArrayType, attrs: []attr{{debuginfo.AttrByteStride, debuginfo.FormData1, []byte{8}}}},
+		node{tag: debuginfo.TagStructureType, children: []node{{tag: debuginfo.TagVariantPart, children: []node{
+			{tag: debuginfo.TagVariant, attrs: []attr{{debuginfo.AttrDiscrList, debuginfo.FormBlock1, []byte{2, 0, 7}}}},
+			{tag: debuginfo.TagVariant},
+		}}}},
+	)
+	types := slices.Collect(b.open(t).Units()[0].Root().Children())
+	if kind := types[0].AsType().Elem().Kind; kind != debuginfo.KindUnknown {
+		t.Errorf("a strided array has elements of kind %d", kind)
+	}
+	if variant := types[1].AsType().Variants().Select([]byte{7}); variant != nil {
+		t.Errorf("a variant was chosen: %+v", variant)
+	}
+}

@@ -28,6 +28,10 @@ func readVariantPart(e Entry) *VariantPart {
 		if child.Tag() != TagVariant {
 			continue
 		}
+		if child.Attr(AttrDiscrList).Exists() {
+			// Ranges of tags are not read. Having no variants is better than taking the wrong one.
+			return &VariantPart{Discriminant: part.Discriminant}
+		}
 		var variant Variant
 		if value := child.Attr(AttrDiscrValue); value.Exists() {
 			signed := part.Discriminant != nil && part.Discriminant.Type.Encoding() == EncodingSigned
