@@ -71,11 +71,11 @@ run_tests() {
   lint
   # Property tests try the same cases each time, unless another seed is given.
   export RAPID_SEED=${RAPID_SEED:-1}
-  # One package at a time, since several start browsers.
-  go test -p 1 -timeout 30m ./...
-  go test -p 1 -race -short ./cdp ./debugger ./debuginfo ./launch ./symbols
-  go test -race -run 'Namesake|Overlap|Relay' ./web
-  GOOS=js GOARCH=wasm go test -exec "$PWD/scripts/run-wasm.sh" $(core_packages)
+  # One package at a time, since several start browsers; never cached, since Go cannot see what they load.
+  go test -count 1 -p 1 -timeout 30m ./...
+  go test -count 1 -p 1 -race -short ./cdp ./debugger ./debuginfo ./launch ./symbols
+  go test -count 1 -race -run 'Namesake|Overlap|Relay' ./web
+  GOOS=js GOARCH=wasm go test -count 1 -exec "$PWD/scripts/run-wasm.sh" $(core_packages)
 }
 
 bench() {
