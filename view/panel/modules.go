@@ -119,7 +119,8 @@ func (m *moduleState) bodyHTML() g.Node {
 		g.If(m.examining, progressHTML("Checking every function…", 0, 0)),
 		h.Div(h.Class("ws-line"),
 			h.Label(h.Class("ws-button"), g.Text("Choose a debug file…"),
-				h.Input(h.Type("file"), h.Class("ws-unseen"), h.Data("debug-file", m.ID))),
+				// With an ID the input outlives updates that come while its dialog is open.
+				h.Input(h.ID("ws-debug-file-"+m.ID), h.Type("file"), h.Class("ws-unseen"), h.Data("debug-file", m.ID))),
 			g.If(waiting && m.isLarge(), button("ws-button", "module.examine", g.Text("Check it all")))),
 	}
 }
