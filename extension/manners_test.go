@@ -64,10 +64,10 @@ func TestCarriesOnDetached(t *testing.T) {
 	r.resume()
 	r.sidebar.WaitText(section("frame"), "Not paused")
 
-	r.sidebar.Click("[data-action=attach]", "Attach")
+	r.activate("[data-action=attach]", "Attach")
 	r.waitAttached(r.hidden, true)
 	r.sidebar.WaitGone(section("banner"), "Detached")
-	r.sidebar.Click("[data-action=detach]", "Detach")
+	r.activate("[data-action=detach]", "Detach")
 	r.waitAttached(r.hidden, false)
 	r.checkNoErrors()
 }
@@ -79,7 +79,7 @@ func TestCoreRestartsAfterACrash(t *testing.T) {
 	// The next message to the core's worker is one that it cannot handle.
 	r.hidden.Eval(`const post = Worker.prototype.postMessage;
 		Worker.prototype.postMessage = function () { Worker.prototype.postMessage = post; this.postMessage(null) }`, nil)
-	r.sidebar.Click("[data-action=detach]", "Detach")
+	r.activate("[data-action=detach]", "Detach")
 	r.sidebar.WaitText("#notice", "crashed and was restarted")
 	r.sidebar.WaitText(section("attachment"), "Attached")
 

@@ -325,3 +325,10 @@ func (r *rig) waitScope(rows ...string) {
 		r.devtools.WaitText(scopeRows, strings.Replace(row, ": ", " : ", 1))
 	}
 }
+
+// activate presses a button at the foot of the pane without the mouse, which can miss it: DevTools
+// resizes the pane some time after its content has changed.
+func (r *rig) activate(selector, text string) {
+	r.t.Helper()
+	r.sidebar.Wait(browsertest.Find(selector, text) + ".slice(0, 1).some((button) => (button.click(), true))")
+}
