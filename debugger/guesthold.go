@@ -35,15 +35,15 @@ func (h *Hold) CatchUp(ctx context.Context) {
 // longer stop at.
 func (h *Hold) BreakHere() { h.stay = true }
 
-// holdAsGuest keeps a script from starting until [Options.BeforeStart] returns.
+// holdAsGuest keeps a script from starting until it has its breakpoints and [Options.BeforeStart] returns.
 func (p *pause) holdAsGuest(st *step) {
 	sc, offset, isWasm := (*script)(nil), objfile.CodeOffset(0), false
-	if len(p.CallFrames) > 0 && p.thread.session.options.BeforeStart != nil {
-		sc, offset, isWasm = p.CallFrames[0].wasmPlace()
+	if len(p.CallFrames) > 0 {
+		sc, offset, isWasm = p.CallFrames[0].wasmPlace() // This waits for the breakpoints.
 	}
 	hold := &Hold{Offset: offset, script: sc}
 	switch {
-	case !isWasm:
+	case !isWasm, p.thread.session.options.BeforeStart == nil:
 	case st == nil && strings.HasPrefix(sc.URL, "wasm:"):
 		// DevTools has to ask for the bytes of this module, and Chrome does not answer that in this kind of
 		// pause. So the wait moves to a breakpoint on the same instruction.
