@@ -13,10 +13,11 @@ func (w *workspace) state() (l link, at place) {
 	return l, at
 }
 
-// move runs something on the shown stop. Keys repeat, so one that has just ended is no failure.
+// move runs something on the panel's stop, whose source may still be loading. Keys repeat, so a stop that has
+// just ended is no failure.
 func (w *workspace) move(act func(*debugger.Stop) error) error {
-	if _, at := w.state(); at.stop != nil {
-		if err := act(at.stop); !errors.Is(err, debugger.ErrResumed) {
+	if stop, _ := w.panel.Selected(); stop != nil {
+		if err := act(stop); !errors.Is(err, debugger.ErrResumed) {
 			return err
 		}
 	}
@@ -37,8 +38,9 @@ func (w *workspace) runTo(line int) error {
 
 // resumeOrPause is one button and one key, as in DevTools. It also runs a finished program again.
 func (w *workspace) resumeOrPause() error {
-	switch l, at := w.state(); {
-	case at.stop != nil:
+	stop, _ := w.panel.Selected()
+	switch l, _ := w.state(); {
+	case stop != nil:
 		return w.move(func(stop *debugger.Stop) error { return stop.Resume(w.ctx) })
 	case !l.isRunning():
 		return w.restart()
