@@ -84,9 +84,9 @@ const { values: flags, positionals } = parseArgs({
 const out = resolve(flags.out ?? join(root, 'dist'));
 const { version } = JSON.parse(readFileSync(join(root, 'manifest.json'), 'utf8'));
 
-/** @param {string[]} args */
-function go(...args) {
-  const env = { ...process.env, GOOS: 'js', GOARCH: 'wasm' };
+/** @param {string[]} args @param {Record<string, string>} variables */
+function go(args, variables = {}) {
+  const env = { ...process.env, ...variables };
   return execFileSync('go', args, { cwd: root, env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }).trim();
 }
 
@@ -95,7 +95,10 @@ function buildCore(name) {
   const file = join(out, `${name}-core.wasm`);
   const options = ['-trimpath', '-buildvcs=false', '-ldflags=-s -w', `-tags=${cores[name]}`];
   const smaller = notInlined.map((pattern) => `-gcflags=${pattern}=-l`);
-  if (!flags['no-core']) go('build', ...options, ...smaller, '-o', file, './wasm_exec');
+  if (flags['no-core']) return file;
+  const linked = join(out, `${name}-linked.wasm`);
+  go(['build', ...options, ...smaller, '-o', linked, './wasm_exec'], { GOOS: 'js', GOARCH: 'wasm' });
+  go(['run', './internal/postlink', linked, file]);
   return file;
 }
 
@@ -115,7 +118,7 @@ async function bundle(name) {
     target: 'es2023',
     logLevel: 'warning',
     // The glue must come from the toolchain that compiled the core.
-    alias: { 'go-wasm-exec': join(go('env', 'GOROOT'), 'lib/wasm/wasm_exec.js') },
+    alias: { 'go-wasm-exec': join(go(['env', 'GOROOT']), 'lib/wasm/wasm_exec.js') },
     define: { WASMSCOPE_VERSION: JSON.stringify(version) },
   };
   await Promise.all([target.options, target.worker].map((options) => build({ ...common, ...options })));

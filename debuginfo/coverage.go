@@ -3,6 +3,7 @@ package debuginfo
 import (
 	"iter"
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -22,6 +23,7 @@ const nobody = -1
 
 func (info *Info) buildCoverage() *coverage {
 	c := &coverage{}
+	c.reserve(info.options.Functions)
 	var ranges, conflicts []Range
 	// Linkers lay out code in the order of the units. This is the latest unit seen to have code.
 	latest := span{owner: nobody}
@@ -95,7 +97,7 @@ func (info *Info) disownStrays(claims []span) {
 func (u *Unit) appendClaims(to []Range) []Range {
 	// Damaged ranges may not cover all of the unit's code, and Binaryen can zero a lone one.
 	if to = u.appendRootRanges(to); len(to) == 0 || u.hasDamagedRanges() {
-		for _, sequence := range u.readLines(Everywhere).spans {
+		for _, sequence := range u.readLines(Everywhere).spans() {
 			to = append(to, sequence.Range)
 		}
 	}
@@ -114,9 +116,6 @@ func (c *coverage) slot(low Address) *uint32 {
 }
 
 func (c *coverage) find(low Address) *span {
-	if len(c.claims) == 0 {
-		return nil
-	}
 	if index := *c.slot(low); index != 0 {
 		return &c.claims[index-1]
 	}
@@ -124,24 +123,30 @@ func (c *coverage) find(low Address) *span {
 }
 
 func (c *coverage) add(claim span) {
-	if len(c.claims) == len(c.slots)/2 {
-		c.slots = make([]uint32, max(256, 4*len(c.slots)))
-		c.claims = slices.Grow(c.claims, len(c.slots)/2-len(c.claims))
-		for i, old := range c.claims {
-			*c.slot(old.Low) = uint32(i + 1)
-		}
+	if len(c.claims) == cap(c.claims) {
+		c.reserve(4 * len(c.claims))
 	}
 	c.claims = append(c.claims, claim)
 	*c.slot(claim.Low) = uint32(len(c.claims))
+}
+
+func (c *coverage) reserve(claims int) {
+	claims = max(claims, 128)
+	c.claims = append(make(spanIndex, 0, claims), c.claims...)
+	c.slots = make([]uint32, 2<<bits.Len(uint(claims)))
+	for i, old := range c.claims {
+		*c.slot(old.Low) = uint32(i + 1)
+	}
 }
 
 // index prepares the search. Unless an optimiser has mixed the units, their extents do not
 // overlap, and that spares sorting a range for each function.
 func (c *coverage) index(units []*Unit) {
 	c.search = slices.Repeat(spanIndex{{Range: Range{Low: math.MaxUint64}}}, len(units))
-	for _, claim := range c.claims {
-		if claim.owner != nobody {
-			c.search[claim.owner] = span{Range: c.search[claim.owner].union(claim.Range), owner: claim.owner}
+	for i := range c.claims {
+		if claim := &c.claims[i]; claim.owner != nobody {
+			extent := &c.search[claim.owner]
+			extent.Range, extent.owner = extent.union(claim.Range), claim.owner
 		}
 	}
 	c.search = slices.DeleteFunc(c.search, func(extent span) bool { return extent.High == 0 })

@@ -22,6 +22,8 @@ type Options struct {
 	ZeroIsLive bool
 	// BodyEnd returns the end of the function that starts at an address, if one does. It may be nil.
 	BodyEnd func(start Address) (Address, bool)
+	// Functions is about how many the code has, or 0.
+	Functions int
 	// Split finds the other half of split units. Without it they have lines only.
 	Split SplitLoader
 	// Report is told of each problem once, possibly from several goroutines.

@@ -83,7 +83,9 @@ func (u *Unit) readLineHeader(offset uint64) (*lineHeader, error) {
 	if c.Err() != nil || h.programStart > h.programEnd {
 		return nil, objfile.ErrTruncated
 	}
-	fields, err := data.Bytes(int64(fieldsStart), int64(headerSize))
+	scratch := lineScratches.Get().(*lineScratch)
+	defer lineScratches.Put(scratch)
+	fields, err := data.Borrow(int64(fieldsStart), int64(headerSize), &scratch.bytes)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package debuginfo
 
 import (
+	"encoding/binary"
 	"errors"
 
 	"github.com/wasmscope/wasmscope/objfile"
@@ -56,7 +57,6 @@ type Row struct {
 type lineMachine struct {
 	unit    *Unit
 	header  *lineHeader
-	program []byte
 	special [256]struct{ address, line int32 } // what each special opcode adds
 	wanted  Range                              // sequences that start elsewhere are skipped
 	skips   [2][256]uint8                      // the next state of skip, by state and byte
@@ -69,8 +69,8 @@ const (
 	mustDecode
 )
 
-func newLineMachine(u *Unit, h *lineHeader, program []byte, wanted Range) *lineMachine {
-	m := &lineMachine{unit: u, header: h, program: program, wanted: wanted}
+func newLineMachine(u *Unit, h *lineHeader, wanted Range) *lineMachine {
+	m := &lineMachine{unit: u, header: h, wanted: wanted}
 	for i, count := range h.operandCounts {
 		m.skips[atOpcode][i+1] = min(count, mustDecode)
 	}
@@ -88,31 +88,36 @@ func newLineMachine(u *Unit, h *lineHeader, program []byte, wanted Range) *lineM
 	return m
 }
 
-// skipSequence passes the sequence at c if all its addresses are dead or unwanted, as most are
-// in C++. It goes without a branch on each opcode, which is what makes decoding slow.
-func (m *lineMachine) skipSequence(c *objfile.Cursor) bool {
-	probe := *c
-	var row Row
-	live, placed := false, false
-	for probe.Len() > 0 && row.Flags&RowEndSequence == 0 {
-		rest, i := probe.Rest(), 0
-		for state := uint8(atOpcode); i < len(rest); i++ {
-			if state = m.skips[state&1][rest[i]]; state == mustDecode {
-				break
-			}
+// wants reports whether to keep the rows from an address on.
+func (m *lineMachine) wants(address Address) bool {
+	return m.wanted.Low <= address && address <= m.wanted.High && !m.unit.IsDead(address)
+}
+
+// skipUnwanted returns the first sequence from start on that may have a wanted address. In C++ most
+// have none. It goes without a branch on each opcode, which is what makes decoding slow.
+func (m *lineMachine) skipUnwanted(program []byte, start int) int {
+	placed := false
+	for i, state := start, uint8(atOpcode); i < len(program); i++ {
+		if state = m.skips[state&1][program[i]]; state != mustDecode {
+			continue
 		}
-		if probe.Skip(uint64(i)); probe.U8() != lineExtended {
-			return false
+		rest := program[i:]
+		if rest[0] != lineExtended || len(rest) < 3 || int8(rest[1]) <= 0 || 2+int(rest[1]) > len(rest) {
+			break
 		}
-		if placed = m.extended(&probe, &row, &live) == lineSetAddress || placed; live {
-			return false
+		operands := rest[3 : 2+rest[1]]
+		i, state = i+2+len(operands), atOpcode
+		switch op := rest[2]; {
+		case op == lineEndSequence && placed:
+			start, placed = i+1, false
+		case op == lineSetAddress && len(operands) == 4 && !m.wants(Address(binary.LittleEndian.Uint32(operands))),
+			op == lineSetAddress && len(operands) == 8 && !m.wants(Address(binary.LittleEndian.Uint64(operands))):
+			placed = true
+		case op == lineEndSequence || op == lineSetAddress:
+			return start
 		}
 	}
-	if !placed || row.Flags&RowEndSequence == 0 {
-		return false
-	}
-	*c = probe
-	return true
+	return start
 }
 
 // sequence appends the live rows of the sequence at c, the last of which ends it.
@@ -128,6 +133,12 @@ func (m *lineMachine) sequence(c *objfile.Cursor, rows []Row) []Row {
 		case op >= h.opcodeBase:
 			row.Address += Address(m.special[op].address)
 			row.Line += uint32(m.special[op].line)
+		case op == lineSetColumn: // This and the next come before most rows, and a call is slow in wasm.
+			row.Column = uint32(c.ULEB())
+			continue
+		case op == lineNegateStmt:
+			row.Flags ^= RowIsStmt
+			continue
 		case op == lineExtended:
 			if m.extended(c, &row, &live); row.Flags&RowEndSequence == 0 {
 				continue
@@ -160,10 +171,6 @@ func (m *lineMachine) standard(c *objfile.Cursor, op byte, row *Row) {
 		row.Line += uint32(c.SLEB())
 	case lineSetFile:
 		row.FileIndex = uint32(c.ULEB())
-	case lineSetColumn:
-		row.Column = uint32(c.ULEB())
-	case lineNegateStmt:
-		row.Flags ^= RowIsStmt
 	case lineSetBasicBlock:
 		row.Flags |= RowBasicBlock
 	case lineConstAddPC:
@@ -188,7 +195,7 @@ func (m *lineMachine) extended(c *objfile.Cursor, row *Row, live *bool) (op byte
 		row.Flags |= RowEndSequence
 	case lineSetAddress:
 		row.Address = Address(operands.Uint(operands.Len()))
-		*live = !m.unit.IsDead(row.Address) && m.wanted.Low <= row.Address && row.Address <= m.wanted.High
+		*live = m.wants(row.Address)
 	case lineSetDiscriminator:
 		row.Discriminator = uint16(operands.ULEB())
 	}

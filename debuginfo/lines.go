@@ -15,20 +15,21 @@ import (
 // until the rows of one are asked for.
 type LineTable struct {
 	machine   *lineMachine
+	program   []byte
 	sequences []Sequence
-	spans     spanIndex
+	index     lazy[spanIndex]
 }
 
 // Sequence is a run of rows for contiguous code: one function, in WebAssembly.
 type Sequence struct {
-	Range
 	summary
 	table *LineTable
 	rows  lazy[[]Row]
 }
 
 type summary struct {
-	start               uint32 // in the program
+	Range
+	start, size         uint32 // in the program
 	count               uint32 // of rows
 	files               uint64 // a bit for each file index that occurs, modulo 64
 	firstLine, lastLine uint32 // in any of those files
@@ -36,13 +37,9 @@ type summary struct {
 
 // lineScratch is the memory that scans of line programs reuse.
 type lineScratch struct {
+	bytes []byte
 	rows  []Row
-	found []foundSequence
-}
-
-type foundSequence struct {
-	Range
-	summary
+	found []summary
 }
 
 var lineScratches = sync.Pool{New: func() any { return new(lineScratch) }}
@@ -55,46 +52,73 @@ func (u *Unit) Lines() *LineTable {
 
 func (u *Unit) readLines(wanted Range) *LineTable {
 	h := u.lineHeader()
-	program, err := u.sections.line.data.Bytes(int64(h.programStart), int64(h.programEnd-h.programStart))
-	table := &LineTable{machine: newLineMachine(u, h, program, wanted)}
+	scratch := lineScratches.Get().(*lineScratch)
+	defer lineScratches.Put(scratch)
+	data := u.sections.line.data
+	program, err := data.Borrow(int64(h.programStart), int64(h.programEnd-h.programStart), &scratch.bytes)
+	table := &LineTable{machine: newLineMachine(u, h, wanted), program: program}
 	if err == nil {
-		err = table.scan()
+		err = table.scan(scratch)
 	}
 	if err != nil {
 		u.report(linesPart, err)
 	}
+	if !data.InMemory() {
+		table.copySequences()
+	}
 	return table
 }
 
-func (t *LineTable) scan() error {
-	scratch := lineScratches.Get().(*lineScratch)
-	defer lineScratches.Put(scratch)
+func (t *LineTable) scan(scratch *lineScratch) error {
 	scratch.found = scratch.found[:0]
-	c := objfile.NewCursor(t.machine.program)
-	for c.Len() > 0 {
-		if t.machine.skipSequence(&c) {
-			continue
+	c := objfile.NewCursor(t.program)
+	for c.Err() == nil {
+		start := t.machine.skipUnwanted(t.program, c.Pos())
+		if c.MoveTo(uint64(start)); c.Len() == 0 {
+			break
 		}
-		start := c.Pos()
 		rows := t.machine.sequence(&c, scratch.rows[:0])
 		if scratch.rows = rows; len(rows) < 2 || c.Err() != nil {
 			continue
 		}
-		if found := summarize(rows, start); found.Low < found.High {
+		if found := summarize(rows, start, c.Pos()); found.Low < found.High {
 			scratch.found = append(scratch.found, found)
 		}
 	}
-	t.sequences, t.spans = make([]Sequence, len(scratch.found)), make(spanIndex, len(scratch.found))
+	t.sequences = make([]Sequence, len(scratch.found))
 	for i, found := range scratch.found {
 		s := &t.sequences[i]
-		s.Range, s.summary, s.table = found.Range, found.summary, t
-		t.spans[i] = span{Range: s.Range, owner: i}
+		s.summary, s.table = found, t
 	}
-	t.spans.finish()
 	return c.Err()
 }
 
-func summarize(rows []Row, start int) foundSequence {
+// copySequences replaces a borrowed program with the parts of it that are in use.
+func (t *LineTable) copySequences() {
+	size := 0
+	for i := range t.sequences {
+		size += int(t.sequences[i].size)
+	}
+	kept := make([]byte, 0, size)
+	for i := range t.sequences {
+		s := &t.sequences[i]
+		s.start, kept = uint32(len(kept)), append(kept, t.program[s.start:][:s.size]...)
+	}
+	t.program = kept
+}
+
+func (t *LineTable) spans() spanIndex {
+	return t.index.get(func() spanIndex {
+		spans := make(spanIndex, len(t.sequences))
+		for i := range spans {
+			spans[i] = span{Range: t.sequences[i].Range, owner: i}
+		}
+		spans.finish()
+		return spans
+	})
+}
+
+func summarize(rows []Row, start, end int) summary {
 	low, high := rows[0].Address, rows[0].Address
 	var files uint64
 	var beforeFirst, last uint32 = math.MaxUint32, 0
@@ -104,7 +128,7 @@ func summarize(rows []Row, start int) foundSequence {
 		beforeFirst, last = min(beforeFirst, row.Line-1), max(last, row.Line) // line 0 wraps out of the way
 		files |= 1 << (row.FileIndex % 64)
 	}
-	return foundSequence{Range{low, high}, summary{uint32(start), uint32(len(rows)), files, beforeFirst + 1, last}}
+	return summary{Range{low, high}, uint32(start), uint32(end - start), uint32(len(rows)), files, beforeFirst + 1, last}
 }
 
 // Sequences lists the live sequences in the order written.
@@ -135,7 +159,7 @@ func (s *Sequence) Rows() []Row {
 }
 
 func (s *Sequence) decode(into []Row) []Row {
-	c := objfile.NewCursor(s.table.machine.program[s.start:])
+	c := objfile.NewCursor(s.table.program[s.start:])
 	rows := s.table.machine.sequence(&c, into)
 	for i := 1; i < len(rows); i++ {
 		if rows[i].Address < rows[i-1].Address { // as Zig's own backend writes them
@@ -184,7 +208,7 @@ func (info *Info) LinesIn(r Range) iter.Seq[Line] {
 	return func(yield func(Line) bool) {
 		for u := range info.unitsMeeting(r) {
 			table := u.Lines()
-			for index := range table.spans.meeting(r) {
+			for index := range table.spans().meeting(r) {
 				s := &table.sequences[index]
 				if s.isDisplaced() {
 					continue

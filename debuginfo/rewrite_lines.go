@@ -65,7 +65,7 @@ func (w *lineWriter) table(old []byte, offset uint64) error {
 	h, start := w.header, len(w.out)
 	w.lineOffsets[offset] = uint64(start)
 	w.out = append(w.out, old[offset:h.programStart]...)
-	machine := newLineMachine(w.unit, h, nil, Everywhere)
+	machine := newLineMachine(w.unit, h, Everywhere)
 	c := objfile.NewCursor(old[:h.programEnd])
 	for c.MoveTo(h.programStart); c.Len() > 0; {
 		w.lineOffsets[uint64(c.Pos())] = uint64(len(w.out))

@@ -5,6 +5,8 @@ import (
 	"sort"
 )
 
+const longestLEB = 5
+
 // Body locates one function in the code section.
 type Body struct {
 	Ordinal int        // position in the code section; Wasm.FunctionIndex adds the imports
@@ -15,6 +17,13 @@ type Body struct {
 
 // Bodies lists the functions of the code section in order.
 func (w *Wasm) Bodies() ([]Body, error) { return w.bodies() }
+
+// RoughBodyCount is the number of functions as far as the section's start tells, for sizing tables.
+func (w *Wasm) RoughBodyCount() int {
+	head, _ := w.code.Data.UpTo(0, longestLEB)
+	c := NewCursor(head)
+	return int(min(c.ULEB(), uint64(w.code.Data.Size()/3), 1<<20)) // a body takes three bytes or more
+}
 
 // BodyAt returns the function that holds an offset. A size field belongs to none.
 func (w *Wasm) BodyAt(offset CodeOffset) (Body, bool) {
@@ -53,7 +62,7 @@ func (w *Wasm) readBodies() ([]Body, error) {
 	}
 	sizes := sizeReader{code: code}
 	count, offset := sizes.at(0)
-	bodies := make([]Body, 0, max(0, min(count, code.Size()/3, 1<<20))) // a body takes three bytes or more
+	bodies := make([]Body, 0, w.RoughBodyCount())
 	for ; sizes.err == nil && int64(len(bodies)) < count; offset = bodies[len(bodies)-1].End {
 		size, start := sizes.at(offset)
 		if sizes.err != nil || size <= 0 || size > code.Size()-int64(start) {
@@ -68,21 +77,16 @@ func (w *Wasm) readBodies() ([]Body, error) {
 type sizeReader struct {
 	code   Data
 	window []byte
+	buffer []byte
 	start  CodeOffset
 	err    error
 }
 
 func (r *sizeReader) at(offset CodeOffset) (value int64, next CodeOffset) {
-	const windowSize, longestLEB = 256 << 10, 5
-	if r.window == nil || int(offset-r.start)+longestLEB > len(r.window) {
+	const windowSize = 64 << 10
+	if int(offset-r.start)+longestLEB > len(r.window) {
 		r.start = offset
-		if r.window == nil || r.code.InMemory() {
-			r.window, r.err = r.code.Window(int64(offset), windowSize)
-		} else {
-			r.window = r.window[:min(int64(len(r.window)), r.code.Size()-int64(offset))]
-			_, r.err = r.code.ReadAt(r.window, int64(offset))
-		}
-		if r.err != nil {
+		if r.window, r.err = r.code.Borrow(int64(offset), min(windowSize, r.code.Size()-int64(offset)), &r.buffer); r.err != nil {
 			return 0, offset
 		}
 	}

@@ -70,11 +70,27 @@ func (d Data) All() ([]byte, error) {
 	if d.reader == nil {
 		return d.memory, nil
 	}
-	b := make([]byte, d.size)
+	return d.readInto(make([]byte, d.size))
+}
+
+func (d Data) readInto(b []byte) ([]byte, error) {
 	if n, err := d.reader.ReadAt(b, d.start); n < len(b) {
 		return nil, err
 	}
 	return b, nil
+}
+
+// Borrow is Bytes for those that are needed only until the buffer is next used. It spares the
+// memory that a sweep over a section would otherwise leave to the collector.
+func (d Data) Borrow(offset, n int64, buffer *[]byte) ([]byte, error) {
+	part, err := d.Sub(offset, n)
+	if err != nil || part.InMemory() {
+		return part.memory, err
+	}
+	if int64(cap(*buffer)) < n {
+		*buffer = make([]byte, n+n/4)
+	}
+	return part.readInto((*buffer)[:n])
 }
 
 // ReadAt implements io.ReaderAt.

@@ -40,6 +40,10 @@ func Misfits(w *objfile.Wasm, info *debuginfo.Info) (starts, ends int) {
 	bodies, _ := w.Bodies()
 	next := 0 // ranges come nearly in the order of the bodies, which spares most of a search
 	for r := range functionRanges(info) {
+		if next < len(bodies) && bodyRange(bodies[next]) == r {
+			next++
+			continue
+		}
 		const nearby = 8
 		from, to := next, min(next+1, len(bodies))
 		for reach := nearby; from > 0 && bodyRange(bodies[from-1]).Low >= r.Low || to < len(bodies) && bodyRange(bodies[to]).Low <= r.Low; reach *= nearby {

@@ -101,12 +101,15 @@ func sectionsOf(file objfile.File, failure *error) debuginfo.Sections {
 
 func (m *Module) openInfo(file objfile.File, debugURL string) (*debuginfo.Info, error) {
 	var failure error
-	info, err := debuginfo.Open(sectionsOf(file, &failure), debuginfo.Options{
-		ZeroIsLive: file.ZeroIsLive(),
-		BodyEnd:    m.bodyEnds(file),
-		Split:      newSplitLoader(m, debugURL),
-		Report:     m.options.Report,
-	})
+	options := debuginfo.Options{ZeroIsLive: file.ZeroIsLive(), Split: newSplitLoader(m, debugURL), Report: m.options.Report}
+	// The DWARF was most likely written for the file's own code, if it has any.
+	if code, ok := file.(*objfile.Wasm); ok {
+		if code.Code().Size() == 0 {
+			code = m.Wasm
+		}
+		options.BodyEnd, options.Functions = bodyEnds(code), code.RoughBodyCount()
+	}
+	info, err := debuginfo.Open(sectionsOf(file, &failure), options)
 	switch {
 	case failure != nil:
 		return nil, failure
@@ -116,15 +119,7 @@ func (m *Module) openInfo(file objfile.File, debugURL string) (*debuginfo.Info, 
 	return info, err
 }
 
-// bodyEnds measures the functions of the code that a file's DWARF was most likely written for.
-func (m *Module) bodyEnds(file objfile.File) func(debuginfo.Address) (debuginfo.Address, bool) {
-	code, ok := file.(*objfile.Wasm)
-	if !ok {
-		return nil
-	}
-	if code.Code().Size() == 0 {
-		code = m.Wasm
-	}
+func bodyEnds(code *objfile.Wasm) func(debuginfo.Address) (debuginfo.Address, bool) {
 	return func(start debuginfo.Address) (debuginfo.Address, bool) {
 		body, ok := code.BodyAt(objfile.CodeOffset(start))
 		return debuginfo.Address(body.End), ok && debuginfo.Address(body.Start) == start

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"syscall/js"
 	"time"
+	"unsafe"
 
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
@@ -44,11 +45,15 @@ func (s source) data() objfile.Data {
 	return objfile.FromReader(s, size)
 }
 
+// copyFromSource writes straight into Go's memory. Opening a module makes thousands of small reads, and
+// js.CopyBytesToGo would cost each an object and a finalizer.
+var copyFromSource = host.Get("copy")
+
 // ReadAt implements io.ReaderAt for the ranges that objfile.Data has checked.
 func (s source) ReadAt(p []byte, offset int64) (n int, err error) {
 	defer catch(&err) // A file can change on disk under its Blob.
 	for n < len(p) {
-		copied := js.CopyBytesToGo(p[n:], s.file.Call("read", offset+int64(n), len(p)-n))
+		copied := copyFromSource.Invoke(s.file, offset+int64(n), len(p)-n, unsafe.Pointer(&p[n])).Int()
 		if copied == 0 {
 			return n, io.ErrUnexpectedEOF
 		}

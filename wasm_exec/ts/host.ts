@@ -11,7 +11,7 @@ import {
   type ToWorker,
   transferable,
 } from './protocol';
-import { sourceOf } from './source';
+import { type Source, sourceOf } from './source';
 
 type Dispatch = (id: number, method: string, json: string) => void;
 
@@ -24,6 +24,7 @@ export function hostCore(post: Post<FromWorker>, get: (request: Get) => Promise<
   const asked = new PendingCalls();
   const early: Call[] = [];
   let dispatch: Dispatch | undefined;
+  let memory: WebAssembly.Memory;
 
   const host = {
     listen: (listener: Dispatch) => {
@@ -35,6 +36,11 @@ export function hostCore(post: Post<FromWorker>, get: (request: Get) => Promise<
     shared: (handle: number) => {
       const bytes = shared.get(handle);
       return bytes ? sourceOf(bytes) : null;
+    },
+    copy: (source: Source, offset: number, length: number, address: number) => {
+      const bytes = source.read(offset, length);
+      new Uint8Array(memory.buffer).set(bytes, address);
+      return bytes.length;
     },
     get,
   };
@@ -53,7 +59,8 @@ export function hostCore(post: Post<FromWorker>, get: (request: Get) => Promise<
       return bytes.length;
     };
     const instance = new WebAssembly.Instance(module, go.importObject);
-    (instance.exports.mem as WebAssembly.Memory).grow(firstPages);
+    memory = instance.exports.mem as WebAssembly.Memory;
+    memory.grow(firstPages);
     // Running returns here as soon as Go's main function blocks, with its methods registered.
     const exited = go.run(instance);
     for (const call of early.splice(0)) deliver(call);

@@ -1,0 +1,62 @@
+//go:build !js
+
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+func output(t *testing.T, env []string, command ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
+	cmd.Env = append(os.Environ(), env...)
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", command[0], err, out)
+	}
+	return string(out)
+}
+
+func sectionSize(t *testing.T, module []byte, id objfile.SectionID) int64 {
+	t.Helper()
+	wasm, err := objfile.OpenWasm(objfile.FromBytes(module))
+	if err != nil {
+		t.Fatal(err)
+	}
+	section, _ := wasm.Section(id)
+	return section.Data.Size()
+}
+
+// The core's own tests also run rewritten, through scripts/run-wasm.sh.
+func TestRewrittenProgramIsSmallerAndBehavesAsNative(t *testing.T) {
+	linked := filepath.Join(t.TempDir(), "program.wasm")
+	output(t, []string{"GOOS=js", "GOARCH=wasm"}, "go", "build", "-o", linked, "./testdata/program")
+	before, err := os.ReadFile(linked)
+	if err != nil {
+		t.Fatal(err)
+	}
+	after, err := rewrite(before)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for id, percent := range map[objfile.SectionID]int64{objfile.SectionCode: 98, objfile.SectionData: 85} {
+		if was, is := sectionSize(t, before, id), sectionSize(t, after, id); is*100 > was*percent {
+			t.Errorf("section %d went from %d to %d bytes: has Go's output changed?", id, was, is)
+		}
+	}
+	if again, err := rewrite(after); err != nil || !bytes.Equal(again, after) {
+		t.Errorf("a second rewrite changed the module (%v)", err)
+	}
+
+	got, want := output(t, nil, "../../scripts/run-wasm.sh", linked), output(t, nil, "go", "run", "./testdata/program")
+	if got != want || !strings.Contains(got, "main.descend") {
+		t.Errorf("as wasm it prints\n%s\nand natively\n%s", got, want)
+	}
+}
