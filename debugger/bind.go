@@ -26,9 +26,7 @@ type binding struct {
 type site struct {
 	// inlineIndex is the frame that the breakpoint is about, when the instruction also begins inlined calls.
 	inlineIndex int
-	// filter is JavaScript that V8 tests in place and that is false only if the condition is. It is empty
-	// if each hit needs a pause.
-	filter string
+	filter      expr.Filter // empty if each hit needs a pause
 }
 
 // armedSite is a breakpoint in V8. One instruction has at most one, however many of ours share it, because
@@ -103,7 +101,7 @@ func (c *code) bind(m *Module, spec BreakpointSpec) *binding {
 }
 
 // filter compiles a condition for one instruction, if that can be done.
-func (c *code) filter(offset objfile.CodeOffset, inlineIndex int, condition string) string {
+func (c *code) filter(offset objfile.CodeOffset, inlineIndex int, condition string) expr.Filter {
 	if strings.TrimSpace(condition) == "" || c.problem() != nil {
 		return ""
 	}
@@ -111,19 +109,19 @@ func (c *code) filter(offset objfile.CodeOffset, inlineIndex int, condition stri
 	if err != nil {
 		return ""
 	}
-	js, err := expr.CompileCondition(frame, condition)
+	filter, err := expr.CompileCondition(frame, condition)
 	if err != nil {
 		return "" // The pause will evaluate it, or say what is wrong with it.
 	}
-	return js
+	return filter
 }
 
-// wantedSites returns the filter of each instruction at which the script should pause.
+// wantedSites returns the JavaScript condition, if any, of each instruction at which the script should pause.
 func (sc *script) wantedSites() map[objfile.CodeOffset]string {
 	s := sc.thread.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	filters := map[objfile.CodeOffset][]string{}
+	filters := map[objfile.CodeOffset][]expr.Filter{}
 	for _, b := range s.breakpoints {
 		if bound := b.bindings[sc.module]; bound != nil && b.appliesTo(sc.thread) {
 			for offset, site := range bound.sites {
@@ -139,7 +137,7 @@ func (sc *script) wantedSites() map[objfile.CodeOffset]string {
 	wanted := make(map[objfile.CodeOffset]string, len(filters))
 	for offset, list := range filters {
 		if wanted[offset] = ""; !slices.Contains(list, "") {
-			wanted[offset] = "(" + strings.Join(list, ")||(") + ")"
+			wanted[offset] = expr.JavaScript(list...)
 		}
 	}
 	return wanted
@@ -186,6 +184,7 @@ func (sc *script) arm(ctx context.Context) error {
 			sc.armed[offsets[i]] = armedSite{reply.BreakpointID, wanted[offsets[i]]}
 		}
 	}
+	sc.drainWhileFiltering()
 	return errors.Join(failures...)
 }
 

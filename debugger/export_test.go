@@ -1,5 +1,7 @@
 package debugger
 
+import "github.com/wasmscope/wasmscope/cdp"
+
 // Calls returns how many protocol calls the session has made.
 func Calls(s *Session) int64 { return s.conn.Calls() }
 
@@ -8,6 +10,9 @@ func CachedModules(s *Session) []*Module { return s.options.Modules.Modules() }
 
 // Call sends the main thread any command.
 func Call(s *Session, method string) { s.root.start(method, nil) }
+
+// Listen shows the session's protocol events to a function too.
+func Listen(s *Session, handle func(cdp.Event)) { s.conn.Listen(handle) }
 
 // ForbidShortcuts makes steps pause at every instruction.
 func ForbidShortcuts(s *Session) { s.plainSteps.Store(true) }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
@@ -26,10 +25,7 @@ func HoldOf(ctx context.Context) *Hold {
 }
 
 // CatchUp returns once the thread has answered what any client sent it earlier about breakpoints.
-func (h *Hold) CatchUp(ctx context.Context) {
-	// Of the few commands that a thread takes before its first instruction, this one changes nothing.
-	_ = h.pause.thread.call(ctx, "Debugger.removeBreakpoint", cdp.Params{"breakpointId": ""}, nil)
-}
+func (h *Hold) CatchUp(ctx context.Context) { h.pause.thread.ping(ctx) }
 
 // BreakHere says that another client has just set a breakpoint on the very instruction, which V8 may no
 // longer stop at.

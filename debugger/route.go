@@ -45,6 +45,8 @@ func (t *Thread) handle(event cdp.Event) {
 		// Each evaluation, and each test of a condition, is a script without a URL.
 		if len(event.Param("url")) > len(`""`) {
 			with(event, t.scriptParsed)
+		} else {
+			t.evaluated.Store(true)
 		}
 	case "Debugger.paused":
 		with(event, t.paused)

@@ -39,8 +39,9 @@ type script struct {
 
 	module *Module // guarded by the session's mutex until ready
 
-	arming sync.Mutex
-	armed  map[objfile.CodeOffset]armedSite
+	arming       sync.Mutex
+	armed        map[objfile.CodeOffset]armedSite
+	stopDraining context.CancelFunc
 }
 
 // Modules lists the modules that the program has loaded, with or without debug information.

@@ -54,6 +54,7 @@ type Thread struct {
 	moving       sync.Mutex  // orders the commands that pause and resume; taken before the session's mutex
 	askedToPause atomic.Bool // at any time
 	hasSkipList  atomic.Bool // V8 may still hold one from a step
+	evaluated    atomic.Bool // V8 has reported an evaluation since the last drain
 
 	configuring sync.Mutex
 	applied     threadSettings

@@ -41,12 +41,13 @@ func pauseIn(t testing.TB, ctx context.Context, frame *debugger.Frame) pause {
 // inV8 says what the compiled condition gives: "true", "false" or, where it must leave
 // the matter to a pause, "undecided".
 func (p pause) inV8(t rapid.TB, condition string) string {
-	js, err := expr.CompileCondition(p.static, condition)
-	if err != nil || js == "true" {
+	filter, err := expr.CompileCondition(p.static, condition)
+	if err != nil || filter == "true" {
 		return "undecided"
 	}
+	js := expr.JavaScript(filter)
 	checkOwnWords(t, js)
-	result, err := p.frame.EvaluateJavaScript(p.context, strings.Replace(js, "catch{return true}", `catch{return "undecided"}`, 1))
+	result, err := p.frame.EvaluateJavaScript(p.context, strings.Replace(js, "catch{true}", `catch{"undecided"}`, 1))
 	if err != nil {
 		t.Fatalf("%s: %v in %s", condition, err, js)
 	}

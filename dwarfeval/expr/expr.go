@@ -64,10 +64,10 @@ func Test(frame *dwarfeval.Frame, text string) (bool, error) {
 	return !x.n.isZero(), nil
 }
 
-// CompileCondition returns JavaScript for V8 to evaluate at a breakpoint in the frame, which
-// needs no machine. It gives false only where Test would, and never throws. Whatever it cannot
-// decide, such as a container's element or a failed read, gives true: Test must confirm each pause.
-func CompileCondition(frame *dwarfeval.Frame, text string) (string, error) {
+// CompileCondition returns a filter for a breakpoint in the frame, which needs no machine. It is
+// false only where Test would be. Whatever it cannot decide, such as a container's element or a
+// failed read, makes it true: Test must confirm each pause.
+func CompileCondition(frame *dwarfeval.Frame, text string) (Filter, error) {
 	e, tree, err := prepare(frame, text)
 	if err != nil {
 		return "", err
@@ -80,7 +80,7 @@ func CompileCondition(frame *dwarfeval.Frame, text string) (string, error) {
 	case e.uncertain != "", x.js == jsUndecided:
 		return "true", nil
 	}
-	return jsProgram(x.js), nil
+	return Filter(x.js), nil
 }
 
 func prepare(frame *dwarfeval.Frame, text string) (*evaluator, syntax, error) {

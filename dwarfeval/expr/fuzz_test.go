@@ -53,14 +53,14 @@ func (s scene) try(t rapid.TB, text string, memory noise) {
 	}
 	expr.Interpolate(live, text)
 	holds, errTest := expr.Test(live, text)
-	js, err := expr.CompileCondition(static, text)
+	filter, err := expr.CompileCondition(static, text)
 	if err != nil && errTest == nil {
 		t.Errorf("%s does not compile (%v), though it can be tested", text, err)
 	}
-	if strings.Contains(js, "return!!0}") && (holds || errTest != nil) {
+	if filter == "0" && (holds || errTest != nil) {
 		t.Errorf("%s compiles to false, but is %t (error: %v)", text, holds, errTest)
 	}
-	checkOwnWords(t, js)
+	checkOwnWords(t, expr.JavaScript(filter))
 }
 
 func FuzzExpression(f *testing.F) {

@@ -24,14 +24,21 @@ const jsUndecided = "null.fail"
 // jsExact holds the integers that a Number has exactly, with room to add a few.
 var jsExact = numeric{signed: true, bits: 52}
 
-// jsProgram makes a condition of a fragment. V8 takes an exception for false, which would
-// hide a failure, so it is caught.
-func jsProgram(fragment string) string {
+// Filter is a condition, compiled for V8 to test in place.
+type Filter string
+
+// JavaScript returns the condition of a V8 breakpoint that pauses if any of the filters holds.
+// V8 takes an exception for false, which would hide a failure, so it is caught.
+func JavaScript(filters ...Filter) string {
+	var test strings.Builder
+	for _, filter := range filters {
+		test.WriteString("||" + string(filter))
+	}
 	variables := "t"
-	if strings.Contains(fragment, "m.get") {
+	if strings.Contains(test.String(), "m.get") {
 		variables += ",m=new DataView(memories[0].buffer)"
 	}
-	return "(()=>{try{let " + variables + ";return!!" + fragment + "}catch{return true}})()"
+	return "try{let " + variables + ";!!(0" + test.String() + ")}catch{true}"
 }
 
 func (k numeric) isBigInt() bool { return !k.float && k.bits > 32 }
