@@ -55,11 +55,12 @@ func (r *rig) stepAndLook(stop *debugger.Stop, kind debugger.StepKind) *debugger
 	return stop
 }
 
-// BenchmarkStepSQLite steps into everything that three functions do, with the locals. The interpreter is the
-// worst case: unoptimised it has 9,000 locals, and V8 looks each one up in a table of all its instructions.
+// BenchmarkStepSQLite steps into everything that the program, or one function, does, with the locals. The
+// interpreter is the worst case: unoptimised it has 9,000 locals, and V8 looks each one up in a table of all
+// its instructions.
 func BenchmarkStepSQLite(b *testing.B) {
 	for _, module := range []string{"sqlite-O0.wasm", "sqlite-O2.wasm"} {
-		for _, function := range []string{"sqlite3BtreeInsert", "sqlite3RunParser", "sqlite3VdbeExec"} {
+		for _, function := range []string{"main", "sqlite3_exec", "sqlite3BtreeInsert", "sqlite3RunParser", "sqlite3VdbeExec"} {
 			b.Run(module+"/"+function, func(b *testing.B) {
 				r := startCorpus(b, module, function)
 				stop := r.stop()
