@@ -2,11 +2,20 @@ package cdp
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
+	"sync/atomic"
+	"time"
 )
 
 const pipeBufferSize = 256 << 10
+
+// A flood of events is read in batches, because waking for each takes a tenth of the time from the page.
+const (
+	floodMessages = 32
+	floodPause    = time.Millisecond
+)
 
 // NewPipe returns the transport of Chrome's --remote-debugging-pipe, on which a NUL ends each message.
 func NewPipe(fromBrowser io.ReadCloser, toBrowser io.WriteCloser) Transport {
@@ -17,14 +26,20 @@ type pipe struct {
 	reader *bufio.Reader
 	in     io.Closer
 	out    io.WriteCloser
+
+	unprompted atomic.Int64 // messages since the last was sent
 }
 
 func (p *pipe) Send(message []byte) error {
+	p.unprompted.Store(0)
 	_, err := p.out.Write(append(message[:len(message):len(message)], 0))
 	return err
 }
 
 func (p *pipe) Receive() ([]byte, error) {
+	if buffered, _ := p.reader.Peek(p.reader.Buffered()); p.unprompted.Add(1) > floodMessages && bytes.IndexByte(buffered, 0) < 0 {
+		time.Sleep(floodPause)
+	}
 	message, err := p.reader.ReadBytes(0)
 	if err != nil {
 		return nil, err

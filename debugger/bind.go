@@ -138,6 +138,9 @@ func (sc *script) wantedSites() map[objfile.CodeOffset]string {
 	for offset, list := range filters {
 		if wanted[offset] = ""; !slices.Contains(list, "") {
 			wanted[offset] = expr.JavaScript(list...)
+			if !s.options.Guest { // DevTools would list each one.
+				wanted[offset] += "//# sourceURL=" + conditionURL
+			}
 		}
 	}
 	return wanted

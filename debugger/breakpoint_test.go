@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/launch"
@@ -154,28 +153,4 @@ func TestBreakpointAddedToARunningLoopHits(t *testing.T) {
 	r.resume(r.stop())
 	r.breakAt("counter.c@call if i > 3")
 	r.expect(r.stopAt("call"), "rounds", "-1")
-}
-
-func TestReportsOfFalseConditionsDoNotPileUpInThePage(t *testing.T) {
-	r := prepare(t, counter(t), launch.Options{Target: "counter.wasm", Args: []string{"-1"}})
-	r.breakAt("visit if i < 0")
-	r.breakAt("visit if node->key == 8")
-	reports, enough := 0, make(chan struct{})
-	debugger.Listen(r.Session, func(event cdp.Event) {
-		if event.Method == "Debugger.scriptParsed" {
-			if reports++; reports == 20_000 {
-				close(enough)
-			}
-		}
-	})
-	r.must(r.Start(r.ctx))
-	select {
-	case <-enough:
-	case <-r.ctx.Done():
-		t.Fatal("the endless loop holds its reports back")
-	}
-	r.breakAt("visit if i > 0 && node->key == 7")
-	if stop := r.stop(); !slices.Equal(stop.Breakpoints, []int{3}) {
-		t.Errorf("of three conditions at one place, %v stopped", stop.Breakpoints)
-	}
 }

@@ -11,7 +11,7 @@ import (
 // until its task ends or a command is answered. Over a long loop they would fill its memory, and then all be
 // delivered while the user waits for the stop. So a thread with conditions is sent commands as it runs.
 const (
-	drainBusy = 10 * time.Millisecond
+	drainBusy = 20 * time.Millisecond
 	drainIdle = 100 * time.Millisecond
 )
 

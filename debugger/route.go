@@ -42,8 +42,8 @@ func (t *Thread) handle(event cdp.Event) {
 	s := t.session
 	switch event.Method {
 	case "Debugger.scriptParsed":
-		// Each evaluation, and each test of a condition, is a script without a URL.
-		if len(event.Param("url")) > len(`""`) {
+		// Each evaluation, and each test of a condition, is a script too.
+		if url := string(event.Param("url")); len(url) > len(`""`) && url != `"`+conditionURL+`"` {
 			with(event, t.scriptParsed)
 		} else {
 			t.evaluated.Store(true)

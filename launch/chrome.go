@@ -127,9 +127,9 @@ func chromeFlags(options ChromeOptions, profile string) []string {
 		"--disable-hang-monitor", "--disable-background-timer-throttling", "--disable-renderer-backgrounding",
 		"--disable-backgrounding-occluded-windows", "--disable-ipc-flooding-protection",
 		// With the trap handler, pausing on an out-of-bounds access crashes the tab. A page in the
-		// back-forward cache would keep its modules and workers.
+		// back-forward cache would keep its modules and workers. The address bar's popup starts a process of its own.
 		"--disable-features=WebAssemblyTrapHandler,BackForwardCache,Translate,OptimizationHints,MediaRouter," +
-			"NetworkTimeServiceQuerying,AutofillServerCommunication",
+			"NetworkTimeServiceQuerying,AutofillServerCommunication,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 	}
 	if !options.Headed {
 		flags = append(flags, "--headless", "--mute-audio")

@@ -45,9 +45,9 @@ func (p pause) inV8(t rapid.TB, condition string) string {
 	if err != nil || filter == "true" {
 		return "undecided"
 	}
-	js := expr.JavaScript(filter)
+	js := expr.JavaScript("!!" + filter) // as V8 takes it
 	checkOwnWords(t, js)
-	result, err := p.frame.EvaluateJavaScript(p.context, strings.Replace(js, "catch{true}", `catch{"undecided"}`, 1))
+	result, err := p.frame.EvaluateJavaScript(p.context, strings.Replace(js, "catch{1}", `catch{"undecided"}`, 1))
 	if err != nil {
 		t.Fatalf("%s: %v in %s", condition, err, js)
 	}

@@ -12,8 +12,8 @@ import (
 //
 // Each fragment binds as tightly as a call, so fragments combine without regard to precedence.
 // An integer of more than 32 bits is a BigInt; any other scalar is a Number or a Boolean.
-// V8 compiles a condition anew at each hit, where a function of our own would cost a fifth of
-// the time and BigInts a third. So there are none, and t holds what is needed twice.
+// V8 compiles a condition anew at each hit, so its length counts, and functions of our own or
+// needless BigInts would cost more still. So there are none, and t holds what is needed twice.
 
 // maxJavaScript is the longest fragment, in bytes. A longer one is left to a pause.
 const maxJavaScript = 64 << 10
@@ -30,15 +30,18 @@ type Filter string
 // JavaScript returns the condition of a V8 breakpoint that pauses if any of the filters holds.
 // V8 takes an exception for false, which would hide a failure, so it is caught.
 func JavaScript(filters ...Filter) string {
-	var test strings.Builder
-	for _, filter := range filters {
-		test.WriteString("||" + string(filter))
+	tests := make([]string, len(filters))
+	for i, filter := range filters {
+		tests[i] = string(filter)
 	}
-	variables := "t"
-	if strings.Contains(test.String(), "m.get") {
-		variables += ",m=new DataView(memories[0].buffer)"
+	js := strings.Join(tests, "||")
+	if strings.Contains(js, "m.get") {
+		js = "let m=new DataView(memories[0].buffer);" + js
 	}
-	return "try{let " + variables + ";!!(0" + test.String() + ")}catch{true}"
+	if strings.Contains(js, "(t=") {
+		js = "let t;" + js
+	}
+	return "try{" + js + "}catch{1}"
 }
 
 func (k numeric) isBigInt() bool { return !k.float && k.bits > 32 }
