@@ -27,7 +27,6 @@ func BenchmarkFalseCondition(b *testing.B) {
 	const condition = "visit if i < 0 && node->key == 7"
 	for name, c := range map[string]struct{ target, breakpoint string }{
 		"Chrome":  {"counter.wasm", condition},
-		"simple":  {"counter.wasm", "visit if i < 0"},
 		"Node":    {"counter.mjs", condition},
 		"pausing": {"counter.wasm", "visit hits 2000000000"},
 	} {

@@ -31,7 +31,10 @@ type site struct {
 
 // armedSite is a breakpoint in V8. One instruction has at most one, however many of ours share it, because
 // removing one of two disarms both.
-type armedSite struct{ id, filter string }
+type armedSite struct {
+	id     string
+	filter expr.Function
+}
 
 // armAll brings every thread in line with the session's breakpoints.
 func (s *Session) armAll(ctx context.Context) error {
@@ -116,8 +119,8 @@ func (c *code) filter(offset objfile.CodeOffset, inlineIndex int, condition stri
 	return filter
 }
 
-// wantedSites returns the JavaScript condition, if any, of each instruction at which the script should pause.
-func (sc *script) wantedSites() map[objfile.CodeOffset]string {
+// wantedSites returns the filter, if any, of each instruction at which the script should pause.
+func (sc *script) wantedSites() map[objfile.CodeOffset]expr.Function {
 	s := sc.thread.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -134,13 +137,10 @@ func (sc *script) wantedSites() map[objfile.CodeOffset]string {
 			filters[offset] = append(filters[offset], "")
 		}
 	}
-	wanted := make(map[objfile.CodeOffset]string, len(filters))
+	wanted := make(map[objfile.CodeOffset]expr.Function, len(filters))
 	for offset, list := range filters {
-		if wanted[offset] = ""; !slices.Contains(list, "") {
-			wanted[offset] = expr.JavaScript(list...)
-			if !s.options.Guest { // DevTools would list each one.
-				wanted[offset] += "//# sourceURL=" + conditionURL
-			}
+		if wanted[offset] = (expr.Function{}); !slices.Contains(list, "") {
+			wanted[offset] = expr.AnyOf(list...)
 		}
 	}
 	return wanted
@@ -172,7 +172,7 @@ func (sc *script) arm(ctx context.Context) error {
 	offsets := slices.Sorted(maps.Keys(wanted))
 	additions := make([]*cdp.Pending, len(offsets))
 	for i, offset := range offsets {
-		additions[i] = t.start("Debugger.setBreakpoint", cdp.Params{"location": sc.locate(offset), "condition": wanted[offset]})
+		additions[i] = t.start("Debugger.setBreakpoint", cdp.Params{"location": sc.locate(offset), "condition": t.session.condition(wanted[offset])})
 	}
 	// The replies are read even if the caller gives up, or V8 would keep breakpoints that we cannot name.
 	var failures []error

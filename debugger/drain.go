@@ -11,7 +11,7 @@ import (
 // until its task ends or a command is answered. Over a long loop they would fill its memory, and then all be
 // delivered while the user waits for the stop. So a thread with conditions is sent commands as it runs.
 const (
-	drainBusy = 20 * time.Millisecond
+	drainBusy = 8 * time.Millisecond
 	drainIdle = 100 * time.Millisecond
 )
 
@@ -25,7 +25,7 @@ func (t *Thread) ping(ctx context.Context) {
 func (sc *script) drainWhileFiltering() {
 	filtering := false
 	for _, site := range sc.armed {
-		filtering = filtering || site.filter != ""
+		filtering = filtering || site.filter.Text != ""
 	}
 	switch {
 	case filtering && sc.stopDraining == nil:

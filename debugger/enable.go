@@ -27,7 +27,7 @@ func (t *Thread) enable() *cdp.Pending {
 	t.start("Runtime.enable", nil)
 	// V8 otherwise keeps the text of every collected script, and each evaluation is one.
 	enabled := t.start("Debugger.enable", cdp.Params{"maxScriptsCacheSize": 0})
-	ignored := cdp.Params{"patterns": []string{"^" + conditionURL + "$"}}
+	ignored := cdp.Params{"patterns": []string{"^" + ownURL + "$"}}
 	if t.session.options.Guest {
 		// V8 does not hold a script that this client ignores, which spares DevTools a flicker for each one.
 		// And it steps through only what every client ignores, which leaves that choice to DevTools.
@@ -47,10 +47,6 @@ func (t *Thread) enable() *cdp.Pending {
 	}
 	return cmp.Or(t.apply(want), enabled)
 }
-
-// conditionURL names the script that V8 makes for each test of a condition, so that it can be ignored: V8
-// never frees a script that it might have to hold. Ignoring all scripts without a URL would hide traps under them.
-const conditionURL = "ws:if"
 
 // javaScriptURL is a JavaScript regular expression for the URLs that are surely not a module's.
 const javaScriptURL = `^(?!wasm:)(?!.*\.wasm).*(\.[cm]?[jt]sx?|\.html?|/)([?#].*)?$`

@@ -56,9 +56,11 @@ func (p *pause) judgeBreakpoints() *Stop {
 			stop.Reason, stop.Breakpoints = ReasonBreakpoint, append(stop.Breakpoints, h.id)
 		}
 	}
-	if stop != nil {
-		stop.Description = strings.Join(problems, "; ")
+	if stop == nil {
+		p.keepFilter(sc, offset)
+		return nil
 	}
+	stop.Description = strings.Join(problems, "; ")
 	return stop
 }
 

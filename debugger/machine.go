@@ -76,7 +76,7 @@ func (m *machine) run(into any, operation string, values ...any) error {
 		return errors.New("V8 shows nothing of this frame")
 	}
 	return c.pause.evaluate(c.pause.ctx, "Runtime.callFunctionOn", cdp.Params{
-		"objectId": module.Object.ObjectID, "functionDeclaration": frameScript, "arguments": arguments,
+		"objectId": module.Object.ObjectID, "functionDeclaration": c.pause.thread.session.own(frameScript), "arguments": arguments,
 	}, into)
 }
 

@@ -20,7 +20,7 @@ import (
 	"github.com/wasmscope/wasmscope/symbols"
 )
 
-const testDeadline = 3 * time.Minute
+const testDeadline = 90 * time.Second
 
 // rig is a program under a real browser or Node. Lines of its source are named by "// @marker" comments.
 type rig struct {

@@ -43,7 +43,7 @@ func (t *Thread) handle(event cdp.Event) {
 	switch event.Method {
 	case "Debugger.scriptParsed":
 		// Each evaluation, and each test of a condition, is a script too.
-		if url := string(event.Param("url")); len(url) > len(`""`) && url != `"`+conditionURL+`"` {
+		if url := string(event.Param("url")); len(url) > len(`""`) && url != `"`+ownURL+`"` {
 			with(event, t.scriptParsed)
 		} else {
 			t.evaluated.Store(true)

@@ -45,9 +45,10 @@ func (p pause) inV8(t rapid.TB, condition string) string {
 	if err != nil || filter == "true" {
 		return "undecided"
 	}
-	js := expr.JavaScript("!!" + filter) // as V8 takes it
+	function := expr.AnyOf(filter)
+	js := "(" + function.Text + ")(" + function.Arguments + ")"
 	checkOwnWords(t, js)
-	result, err := p.frame.EvaluateJavaScript(p.context, strings.Replace(js, "catch{1}", `catch{"undecided"}`, 1))
+	result, err := p.frame.EvaluateJavaScript(p.context, strings.Replace(js, "catch{return true}", `catch{return "undecided"}`, 1))
 	if err != nil {
 		t.Fatalf("%s: %v in %s", condition, err, js)
 	}

@@ -60,7 +60,7 @@ func (s scene) try(t rapid.TB, text string, memory noise) {
 	if filter == "0" && (holds || errTest != nil) {
 		t.Errorf("%s compiles to false, but is %t (error: %v)", text, holds, errTest)
 	}
-	checkOwnWords(t, expr.JavaScript(filter))
+	checkOwnWords(t, expr.AnyOf(filter).Text)
 }
 
 func FuzzExpression(f *testing.F) {

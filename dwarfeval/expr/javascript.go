@@ -3,6 +3,7 @@ package expr
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -12,8 +13,8 @@ import (
 //
 // Each fragment binds as tightly as a call, so fragments combine without regard to precedence.
 // An integer of more than 32 bits is a BigInt; any other scalar is a Number or a Boolean.
-// V8 compiles a condition anew at each hit, so its length counts, and functions of our own or
-// needless BigInts would cost more still. So there are none, and t holds what is needed twice.
+// V8 may compile a condition anew at each hit, where helper functions would cost a fifth of
+// the time and BigInts a third. So there are none, and t holds what is needed twice.
 
 // maxJavaScript is the longest fragment, in bytes. A longer one is left to a pause.
 const maxJavaScript = 64 << 10
@@ -27,21 +28,22 @@ var jsExact = numeric{signed: true, bits: 52}
 // Filter is a condition, compiled for V8 to test in place.
 type Filter string
 
-// JavaScript returns the condition of a V8 breakpoint that pauses if any of the filters holds.
-// V8 takes an exception for false, which would hide a failure, so it is caught.
-func JavaScript(filters ...Filter) string {
-	tests := make([]string, len(filters))
-	for i, filter := range filters {
-		tests[i] = string(filter)
+// Function is the text of a JavaScript function, and the arguments to call it with in a wasm frame.
+type Function struct{ Text, Arguments string }
+
+// AnyOf returns a function that says whether any of the filters holds. V8 takes an exception
+// for false, which would hide a failure, so it is caught.
+func AnyOf(filters ...Filter) Function {
+	test := "false"
+	for _, filter := range filters {
+		test += "||!!" + string(filter)
 	}
-	js := strings.Join(tests, "||")
-	if strings.Contains(js, "m.get") {
-		js = "let m=new DataView(memories[0].buffer);" + js
+	if strings.Contains(test, "m.get") {
+		test = "m=new DataView(memories[0].buffer)," + test
 	}
-	if strings.Contains(js, "(t=") {
-		js = "let t;" + js
-	}
-	return "try{" + js + "}catch{1}"
+	unused := func(name string) bool { return !strings.Contains(test, name+"[") }
+	arguments := strings.Join(slices.DeleteFunc([]string{"locals", "globals", "stack", "memories"}, unused), ",")
+	return Function{"(" + arguments + ")=>{try{let t,m;return " + test + "}catch{return true}}", arguments}
 }
 
 func (k numeric) isBigInt() bool { return !k.float && k.bits > 32 }

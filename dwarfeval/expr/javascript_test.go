@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	ownWords = regexp.MustCompile(`"[if](32|64)"|\b(\d+(n|e)?|t|m|try|catch|true|let|new|null|fail|BigInt|asU?[iI]ntN|Number|` +
+	ownWords = regexp.MustCompile(`"[if](32|64)"|\b(\d+(n|e)?|t|m|try|catch|return|false|true|let|new|null|fail|BigInt|asU?[iI]ntN|Number|` +
 		`Math|fround|trunc|imul|sign|DataView|get(Big)?(Int|Uint|Float)\d+|memories|locals|globals|stack|buffer|type|value)\b`)
 	foreignWord = regexp.MustCompile("[\\w\"'`\\\\]+|//|/\\*")
 )

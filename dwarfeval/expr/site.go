@@ -139,7 +139,7 @@ func (s site) load(k numeric, bitField int64) string {
 	if bitField > 0 {
 		stored.bits = min(k.bits, int(bitField))
 	}
-	read := func(kind string, bits int) string { return fmt.Sprintf("m.get%s%d(%s,1)", kind, bits, s.address) }
+	read := func(kind string, bits int) string { return fmt.Sprintf("m.get%s%d(%s,true)", kind, bits, s.address) }
 	kind := "Uint"
 	if k.signed {
 		kind = "Int"
@@ -155,7 +155,7 @@ func (s site) load(k numeric, bitField int64) string {
 	case whole && end == 64:
 		return read("Big"+kind, end)
 	case whole && end == 128:
-		return "(t=" + s.address + ",m.getBigUint64(t,1)|m.getBig" + kind + "64(t+8,1)<<64n)"
+		return "(t=" + s.address + ",m.getBigUint64(t,true)|m.getBig" + kind + "64(t+8,true)<<64n)"
 	case end <= 32:
 		return jsHeldAs(jsWrap(fmt.Sprintf("(%s>>>%d)", read("Uint", 32), s.skip), stored), stored, k)
 	case end <= 64:

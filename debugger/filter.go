@@ -1,0 +1,57 @@
+package debugger
+
+import (
+	"fmt"
+	"hash/fnv"
+
+	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/dwarfeval/expr"
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+// ownURL names the scripts that V8 makes of our conditions and reads, so that it can be told to ignore them:
+// it never frees a script that it might have to hold. Ignoring all without a URL would hide traps under them.
+const ownURL = "ws:own"
+
+// own marks JavaScript with ownURL, unless DevTools would then list it.
+func (s *Session) own(js string) string {
+	if s.options.Guest {
+		return js
+	}
+	return js + "//# sourceURL=" + ownURL + "\n"
+}
+
+// V8 compiles a breakpoint's condition at each hit. So a filter is compiled once, at the first pause that it
+// could have spared, and kept as a hidden property of the WebAssembly.Module. A guest's filters stay in the
+// condition, because DevTools would show that pause.
+
+// condition returns what V8 tests for a filter. With none, it always pauses.
+func (s *Session) condition(filter expr.Function) string {
+	switch {
+	case filter == expr.Function{}:
+		return ""
+	case s.options.Guest:
+		return "(" + filter.Text + ")(" + filter.Arguments + ")"
+	}
+	return s.own("module." + propertyFor(filter) + "?.(" + filter.Arguments + ")??1")
+}
+
+// propertyFor goes by the text, since an earlier session may have left its filters there.
+func propertyFor(filter expr.Function) string {
+	hash := fnv.New64a()
+	hash.Write([]byte(filter.Text))
+	return fmt.Sprintf("$%x", hash.Sum64())
+}
+
+// keepFilter makes the filter of the paused instruction decide later hits. If it fails, those pause too.
+func (p *pause) keepFilter(sc *script, offset objfile.CodeOffset) {
+	sc.arming.Lock()
+	filter := sc.armed[offset].filter
+	sc.arming.Unlock()
+	s, module := p.thread.session, p.CallFrames[0].scope("module")
+	if filter.Text == "" || s.options.Guest || module == nil {
+		return
+	}
+	keep := fmt.Sprintf("function(){Object.defineProperty(this.module,%q,{value:%s,configurable:true})}", propertyFor(filter), filter.Text)
+	p.thread.start("Runtime.callFunctionOn", cdp.Params{"objectId": module.Object.ObjectID, "functionDeclaration": s.own(keep), "silent": true})
+}
