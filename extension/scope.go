@@ -108,6 +108,7 @@ func namespaces(name string) (parts []string) {
 // devtoolsStop is the frame that DevTools last evaluated in.
 type devtoolsStop struct {
 	frameKey
+	module    *rawModule
 	frame     *dwarfeval.Frame
 	variables []Variable
 	machine   *devtoolsMachine
@@ -166,7 +167,7 @@ func (p *Plugin) enter(key frameKey) (*devtoolsStop, error) {
 	if p.tab != nil {
 		go p.tab.followFrame(key)
 	}
-	p.stop = &devtoolsStop{frameKey: key, frame: frame, variables: listVariables(frame), machine: machine}
+	p.stop = &devtoolsStop{frameKey: key, module: p.module(key.at.RawModuleID), frame: frame, variables: listVariables(frame), machine: machine}
 	return p.stop, nil
 }
 
@@ -178,6 +179,6 @@ func (p *Plugin) forgetValues() {
 	p.objects.dropIf(func(o *object) bool {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		return p.modules[o.stop.at.RawModuleID] == nil
+		return p.modules[o.stop.at.RawModuleID] != o.stop.module // An ID outlives a reload.
 	})
 }
