@@ -56,8 +56,8 @@ func (u *Unit) eachRowOf(file *File, first, last uint32, visit func(s *Sequence,
 		return
 	}
 	table := u.Lines()
-	scratch := lineScratches.Get().(*lineScratch)
-	defer lineScratches.Put(scratch)
+	scratch := scratches.Get().(*scratch)
+	defer scratches.Put(scratch)
 	for i := range table.sequences {
 		s := &table.sequences[i]
 		if s.files&wanted == 0 || s.lastLine < first || s.firstLine > last || s.isDisplaced() {

@@ -38,7 +38,7 @@ type Info struct {
 	files    fileTable
 	coverage func() *coverage
 	bySize   func() []*Unit
-	public   func() *publicNames
+	public   func() publicNames
 
 	mu          sync.Mutex
 	problems    []error

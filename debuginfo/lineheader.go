@@ -83,8 +83,8 @@ func (u *Unit) readLineHeader(offset uint64) (*lineHeader, error) {
 	if c.Err() != nil || h.programStart > h.programEnd {
 		return nil, objfile.ErrTruncated
 	}
-	scratch := lineScratches.Get().(*lineScratch)
-	defer lineScratches.Put(scratch)
+	scratch := scratches.Get().(*scratch)
+	defer scratches.Put(scratch)
 	fields, err := data.Borrow(int64(fieldsStart), int64(headerSize), &scratch.bytes)
 	if err != nil {
 		return nil, err

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"sort"
-	"sync"
 
 	"github.com/wasmscope/wasmscope/objfile"
 )
@@ -35,15 +34,6 @@ type summary struct {
 	firstLine, lastLine uint32 // in any of those files
 }
 
-// lineScratch is the memory that scans of line programs reuse.
-type lineScratch struct {
-	bytes []byte
-	rows  []Row
-	found []summary
-}
-
-var lineScratches = sync.Pool{New: func() any { return new(lineScratch) }}
-
 // Lines returns the unit's line table; an empty one if it has none or it cannot be read.
 func (u *Unit) Lines() *LineTable {
 	u = u.outer()
@@ -52,8 +42,8 @@ func (u *Unit) Lines() *LineTable {
 
 func (u *Unit) readLines(wanted Range) *LineTable {
 	h := u.lineHeader()
-	scratch := lineScratches.Get().(*lineScratch)
-	defer lineScratches.Put(scratch)
+	scratch := scratches.Get().(*scratch)
+	defer scratches.Put(scratch)
 	data := u.sections.line.data
 	program, err := data.Borrow(int64(h.programStart), int64(h.programEnd-h.programStart), &scratch.bytes)
 	table := &LineTable{machine: newLineMachine(u, h, wanted), program: program}
@@ -69,7 +59,7 @@ func (u *Unit) readLines(wanted Range) *LineTable {
 	return table
 }
 
-func (t *LineTable) scan(scratch *lineScratch) error {
+func (t *LineTable) scan(scratch *scratch) error {
 	scratch.found = scratch.found[:0]
 	c := objfile.NewCursor(t.program)
 	for c.Err() == nil {

@@ -129,7 +129,7 @@ func (info *Info) candidates(kind NameKind, name []byte, exact bool, near *Unit)
 				return
 			}
 		}
-		for u := range info.searchOrder(kind, name) {
+		for u := range info.searchOrder(kind, key.stem) {
 			if u.full() != near && !u.candidates(kind, key, yield) {
 				return
 			}
@@ -149,18 +149,24 @@ func (u *Unit) candidates(kind NameKind, key nameKey, yield func(Entry) bool) bo
 }
 
 // searchOrder lists the units that may have a name, indexing a few ahead on all cores.
-func (info *Info) searchOrder(kind NameKind, name []byte) iter.Seq[*Unit] {
+func (info *Info) searchOrder(kind NameKind, stem uint32) iter.Seq[*Unit] {
 	return func(yield func(*Unit) bool) {
-		units := info.public().narrow(info.bySize(), kind, name)
-		for batch := range slices.Chunk(units, 8*runtime.GOMAXPROCS(0)-7) {
+		var units []*Unit
+		public := info.public()
+		for batch := range slices.Chunk(info.bySize(), 8*runtime.GOMAXPROCS(0)-7) {
 			if slices.ContainsFunc(batch, func(u *Unit) bool { return !u.indexed[kind].Load() }) {
 				Parallel(len(batch), func(i int) {
-					batch[i].nameIndex(kind)
-					batch[i].indexed[kind].Store(true)
+					if u := batch[i]; !public.lacks(u, kind, stem) {
+						u.nameIndex(kind)
+						u.indexed[kind].Store(true)
+					}
 				})
 			}
 			for _, u := range batch {
-				if !yield(u) {
+				if public.lacks(u, kind, stem) {
+					continue
+				}
+				if units = append(units, u); !yield(u) {
 					return
 				}
 			}

@@ -2,6 +2,7 @@ package debuginfo
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 
 	"github.com/wasmscope/wasmscope/objfile"
@@ -10,91 +11,138 @@ import (
 // publicNames tells which split units may have a name, from the index that the compiler left
 // in the module: .debug_names, or GNU's tables. It saves fetching the others. Units that are
 // at hand are always searched, since the index leaves out some of what they have.
-type publicNames struct {
-	indexed map[*Unit]bool
-	units   map[uint32][]*Unit // by the hash of a name's stem
+type publicNames map[*Unit][]*publicTable
+
+// publicTable is one unit's part of an index. Those of C++ outweigh the rest of the module, so
+// each is read only when a search gets to its unit.
+type publicTable struct {
+	publicSection
+	data       objfile.Data // after the length
+	offsetSize int
+	stems      lazy[[]uint32] // hashed and sorted; none if the table is damaged
 }
 
-func (info *Info) readPublicNames() *publicNames {
-	p := &publicNames{indexed: map[*Unit]bool{}, units: map[uint32][]*Unit{}}
+type publicSection struct {
+	name  string
+	kinds []NameKind // no index lists all enumerators
+	// owner reads a table's header as far as the offset of its unit, and names reads the rest.
+	owner func(c *objfile.Cursor, offsetSize int) uint64
+	names func(c *objfile.Cursor, offsetSize int, strings *section, add func([]byte))
+}
+
+var publicSections = []publicSection{
+	{".debug_gnu_pubnames", []NameKind{NameFunction, NameVariable}, readGNUOwner, readGNUNames},
+	{".debug_gnu_pubtypes", []NameKind{NameType}, readGNUOwner, readGNUNames},
+	{".debug_names", []NameKind{NameType, NameFunction, NameVariable}, readIndexOwner, readIndexNames},
+}
+
+func (info *Info) readPublicNames() publicNames {
+	const longestHeader = 128
 	skeletons := map[uint64]*Unit{}
 	for _, u := range info.Units() {
 		if u.isSkeleton() {
 			skeletons[u.offset] = u
 		}
 	}
-	if len(skeletons) == 0 {
-		return p
-	}
-	for _, name := range []string{".debug_gnu_pubnames", ".debug_gnu_pubtypes", ".debug_names"} {
-		all, err := info.lookup(name).All()
-		for c := objfile.NewCursor(all); c.Len() > 0 && err == nil; {
+	p := publicNames{}
+	for _, section := range publicSections {
+		all := info.lookup(section.name)
+		for offset := int64(0); offset < all.Size() && len(skeletons) > 0; {
+			head, _ := all.UpTo(offset, longestHeader)
+			c := objfile.NewCursor(head)
 			length, offsetSize := readLength(&c)
-			table := objfile.NewCursor(c.Bytes(length))
-			if name == ".debug_names" {
-				p.readNameIndex(&table, int(offsetSize), skeletons, info.sections.str)
-			} else {
-				p.readGNUTable(&table, int(offsetSize), skeletons)
+			data, err := all.Sub(offset+int64(c.Pos()), int64(length))
+			if err != nil || length == 0 {
+				break // The units that are left count as not indexed.
 			}
-			err = table.Err()
-		}
-		if err != nil {
-			return &publicNames{} // a search of every unit gives the same answers
+			offset += int64(c.Pos()) + data.Size()
+			if u := skeletons[section.owner(&c, int(offsetSize))]; u != nil && c.Err() == nil {
+				p[u] = append(p[u], &publicTable{publicSection: section, data: data, offsetSize: int(offsetSize)})
+			}
 		}
 	}
 	return p
 }
 
-func (p *publicNames) readGNUTable(c *objfile.Cursor, offsetSize int, skeletons map[uint64]*Unit) {
+// lacks reports whether a unit is known to have nothing of a kind with a stem.
+func (p publicNames) lacks(u *Unit, kind NameKind, stem uint32) (lacks bool) {
+	for _, table := range p[u] {
+		if !slices.Contains(table.kinds, kind) {
+			continue
+		}
+		stems := table.stems.get(func() []uint32 { return table.read(u.sections.str) })
+		if _, listed := slices.BinarySearch(stems, stem); listed || len(stems) == 0 {
+			return false
+		}
+		lacks = true
+	}
+	return lacks
+}
+
+func (t *publicTable) read(strings *section) []uint32 {
+	scratch := scratches.Get().(*scratch)
+	defer scratches.Put(scratch)
+	table, err := t.data.Borrow(0, t.data.Size(), &scratch.bytes)
+	c := objfile.NewCursor(table)
+	var stems []uint32
+	t.names(&c, t.offsetSize, strings, func(name []byte) {
+		stems = append(stems, hashName(nameStem(bytes.TrimSpace(name))))
+	})
+	if err != nil || c.Err() != nil {
+		return nil
+	}
+	slices.Sort(stems)
+	return slices.Clone(slices.Compact(stems))
+}
+
+func readGNUOwner(c *objfile.Cursor, offsetSize int) uint64 {
 	c.U16() // version
-	u := skeletons[c.Uint(offsetSize)]
+	return c.Uint(offsetSize)
+}
+
+func readGNUNames(c *objfile.Cursor, offsetSize int, _ *section, add func([]byte)) {
+	readGNUOwner(c, offsetSize)
 	c.Uint(offsetSize) // the unit's length
-	for u != nil && c.Uint(offsetSize) != 0 {
+	for c.Uint(offsetSize) != 0 {
 		c.U8() // kind
-		p.add(u, []byte(parseQuery(c.CString()).last()))
+		name := c.CBytes()
+		for end := scopeEnd(name); end >= 0; end = scopeEnd(name) {
+			name = name[end+len("::"):]
+		}
+		add(name)
 	}
 }
 
-// readNameIndex credits each name to all units of its table; a linker leaves one table a unit.
-func (p *publicNames) readNameIndex(c *objfile.Cursor, offsetSize int, skeletons map[uint64]*Unit, strings *section) {
+// indexHeader is the start of a table of .debug_names. A linker leaves one table a unit.
+type indexHeader struct{ owner, localTypes, foreignTypes, buckets, names uint64 }
+
+func readIndexHeader(c *objfile.Cursor, offsetSize int) (h indexHeader) {
 	c.U32() // version and padding
-	unitCount, localTypes, foreignTypes := c.U32(), uint64(c.U32()), uint64(c.U32())
-	buckets, names := uint64(c.U32()), uint64(c.U32())
+	if units := c.U32(); units != 1 {
+		c.Fail(errors.New("the table is of several units"))
+	}
+	h.localTypes, h.foreignTypes, h.buckets, h.names = c.Uint(4), c.Uint(4), c.Uint(4), c.Uint(4)
 	c.U32() // size of the abbreviations
-	c.Skip(uint64(c.U32()))
-	if unitCount != 1 {
-		return
+	c.Skip(c.Uint(4))
+	h.owner = c.Uint(offsetSize)
+	return h
+}
+
+func readIndexOwner(c *objfile.Cursor, offsetSize int) uint64 {
+	return readIndexHeader(c, offsetSize).owner
+}
+
+func readIndexNames(c *objfile.Cursor, offsetSize int, strings *section, add func([]byte)) {
+	h := readIndexHeader(c, offsetSize)
+	c.Skip(h.localTypes*uint64(offsetSize) + h.foreignTypes*8 + h.buckets*4)
+	if h.buckets > 0 {
+		c.Skip(h.names * 4)
 	}
-	u := skeletons[c.Uint(offsetSize)]
-	c.Skip(localTypes*uint64(offsetSize) + foreignTypes*8 + buckets*4)
-	if buckets > 0 {
-		c.Skip(names * 4)
-	}
-	for ; u != nil && names > 0 && c.Err() == nil; names-- {
+	for ; h.names > 0 && c.Err() == nil; h.names-- {
 		name, err := strings.cstring(c.Uint(offsetSize), maxNameSize)
 		if err != nil {
 			c.Fail(err)
 		}
-		p.add(u, name)
+		add(name)
 	}
-}
-
-func (p *publicNames) add(u *Unit, name []byte) {
-	p.indexed[u] = true
-	hash := hashName(nameStem(bytes.TrimSpace(name)))
-	if units := p.units[hash]; len(units) == 0 || units[len(units)-1] != u {
-		p.units[hash] = append(units, u)
-	}
-}
-
-// narrow drops the units that are known to lack a name. No index lists all enumerators.
-func (p *publicNames) narrow(units []*Unit, kind NameKind, name []byte) []*Unit {
-	if len(p.indexed) == 0 || kind == NameEnumerator {
-		return units
-	}
-	listed := map[*Unit]bool{}
-	for _, u := range p.units[hashName(nameStem(name))] {
-		listed[u] = true
-	}
-	return slices.DeleteFunc(slices.Clone(units), func(u *Unit) bool { return p.indexed[u] && !listed[u] })
 }

@@ -12,26 +12,37 @@ type query struct {
 func parseQuery(name string) query {
 	q := query{text: strings.TrimSpace(name)}
 	name, q.rooted = strings.CutPrefix(q.text, "::")
-	depth, start := 0, 0
-	for i := 0; i < len(name) && !isOperator(name[start:]); i++ {
-		switch {
-		case name[i] == '<' || name[i] == '(' || name[i] == '[':
-			depth++
-		case name[i] == '>' && (i == 0 || name[i-1] != '-') || name[i] == ')' || name[i] == ']':
-			depth--
-		case depth == 0 && strings.HasPrefix(name[i:], "::"):
-			q.parts = append(q.parts, strings.TrimSpace(name[start:i]))
-			start = i + 2
-			i++
-		}
+	for end := scopeEnd(name); end >= 0; end = scopeEnd(name) {
+		q.parts, name = append(q.parts, strings.TrimSpace(name[:end])), name[end+len("::"):]
 	}
-	q.parts = append(q.parts, strings.TrimSpace(name[start:]))
+	q.parts = append(q.parts, strings.TrimSpace(name))
 	return q
 }
 
-func isOperator(name string) bool {
-	rest, ok := strings.CutPrefix(name, "operator")
-	return ok && rest != "" && strings.ContainsRune(" <>()[]+-*/%^&|~!=,", rune(rest[0]))
+// scopeEnd returns the index of the :: after a name's first scope, or -1 if it has none.
+func scopeEnd[Text string | []byte](name Text) int {
+	const operator = "operator"
+	if n := len(operator); len(name) > n && string(name[:n]) == operator && strings.IndexByte(" <>()[]+-*/%^&|~!=,", name[n]) >= 0 {
+		return -1
+	}
+	depth := 0
+	for i := range len(name) {
+		switch name[i] {
+		case '<', '(', '[':
+			depth++
+		case ')', ']':
+			depth--
+		case '>':
+			if i == 0 || name[i-1] != '-' {
+				depth--
+			}
+		case ':':
+			if depth == 0 && i+1 < len(name) && name[i+1] == ':' {
+				return i
+			}
+		}
+	}
+	return -1
 }
 
 func (q query) last() string { return q.parts[len(q.parts)-1] }
