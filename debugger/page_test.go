@@ -173,9 +173,26 @@ func TestNodeWithWorkerThreads(t *testing.T) {
 }
 
 // Past a size, a module is read from its URL, once for all threads.
+func largePages(t *testing.T) string {
+	return fixture.Build(t, "testdata/pages", plainFlags+" -o small.wasm && head -c 17000000 /dev/zero > filler && "+
+		"llvm-objcopy-22 --add-section filler=filler small.wasm plain.wasm && rm filler && "+
+		"cp node.mjs plain.mjs && cp node.mjs small.mjs")
+}
+
+func TestLargeModuleOfNodeIsReadFromTheFileBesideItsScript(t *testing.T) {
+	for script, fromFile := range map[string]bool{"plain.mjs": true, "small.mjs": false, "node.mjs": false} {
+		r := start(t, largePages(t), launch.Options{Target: script, Args: []string{"5"}}, "scale")
+		stop := r.stop()
+		r.expect(stop, "n", "5")
+		module, err := stop.Frames[0].Module.Symbols()
+		if r.must(err); module.Wasm.Data.InMemory() == fromFile {
+			t.Errorf("with %s, read from a file: %t", script, !fromFile)
+		}
+	}
+}
+
 func TestLargeModuleIsFetchedOnce(t *testing.T) {
-	dir := fixture.Build(t, "testdata/pages", plainFlags+" -o small.wasm && head -c 17000000 /dev/zero > filler && "+
-		"llvm-objcopy-22 --add-section filler=filler small.wasm plain.wasm && rm filler")
+	dir := largePages(t)
 	var ours atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if request.URL.Path == "/plain.wasm" && !strings.Contains(request.UserAgent(), "Chrome") {

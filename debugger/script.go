@@ -170,6 +170,14 @@ func (sc *script) open(pageURL string) (*Module, error) {
 
 func (sc *script) fetchable() bool { return strings.HasPrefix(sc.URL, "http") }
 
+// sourceURL returns the URL that should give the script's bytes, or "".
+func (sc *script) sourceURL() string {
+	if sc.fetchable() {
+		return sc.URL
+	}
+	return sc.thread.session.options.Target.ModuleURL
+}
+
 // fits reports whether a module agrees with all that V8 says of the script.
 func (sc *script) fits(wasm *objfile.Wasm) bool {
 	_, hasCode := wasm.Section(objfile.SectionCode)
@@ -181,8 +189,8 @@ func (sc *script) bytes(pageURL string) (objfile.Data, error) {
 	s := sc.thread.session
 	target := s.options.Target
 	served := target.Served && urlOrigin(sc.URL) == urlOrigin(target.URL)
-	if sc.fetchable() && (served || sc.BuildID != "" || sc.Length > maxAlwaysExact) {
-		if data, err := s.options.Modules.fetch(sc.ctx, sc.URL, pageURL); err == nil {
+	if url := sc.sourceURL(); url != "" && (served || sc.BuildID != "" || sc.Length > maxAlwaysExact) {
+		if data, err := s.options.Modules.fetch(sc.ctx, url, pageURL); err == nil {
 			if wasm, err := objfile.OpenWasm(data); err == nil && sc.fits(wasm) {
 				return data, nil
 			}

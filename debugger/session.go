@@ -46,6 +46,8 @@ type Target struct {
 	Hosted bool `json:"hosted,omitempty"`
 	// Node says that the target is Node, not a browser.
 	Node bool `json:"node,omitempty"`
+	// ModuleURL is where a large module that is compiled from bytes most likely comes from, if anywhere.
+	ModuleURL string `json:"moduleUrl,omitempty"`
 }
 
 // Options configures a session.

@@ -143,6 +143,8 @@ func (t *Target) startFile(ctx context.Context, options Options) error {
 		}
 		t.Description, t.dial, t.process = debugger.Target{Launched: true, Hosted: true, Node: true}, n.dial, n.process
 		t.script = path
+		// Emscripten's app.js loads app.wasm. The path is absolute, so it has a URL.
+		t.Description.ModuleURL, _ = symbols.PathURL(strings.TrimSuffix(path, filepath.Ext(path)) + ".wasm")
 		return nil
 	}
 	page := filepath.Base(path)
