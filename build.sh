@@ -53,6 +53,8 @@ core_packages() {
 lint() {
   local lint=$WASMSCOPE_TOOLCHAINS/lint/bin/golangci-lint core
   core=$(core_packages | sed "s|^$(go list -m)|.|")
+  # Its cache holds paths, and misleads it in another checkout.
+  export GOLANGCI_LINT_CACHE=$PWD/dist/lint-cache
   npm run --silent lint
   go mod tidy -diff
   go vet -tags page ./...

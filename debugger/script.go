@@ -12,6 +12,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 const (
@@ -188,7 +189,7 @@ func (sc *script) fits(wasm *objfile.Wasm) bool {
 func (sc *script) bytes(pageURL string) (objfile.Data, error) {
 	s := sc.thread.session
 	target := s.options.Target
-	served := target.Served && urlOrigin(sc.URL) == urlOrigin(target.URL)
+	served := target.Served && symbols.SameOrigin(sc.URL, target.URL)
 	if url := sc.sourceURL(); url != "" && (served || sc.BuildID != "" || sc.Length > maxAlwaysExact) {
 		if data, err := s.options.Modules.fetch(sc.ctx, url, pageURL); err == nil {
 			if wasm, err := objfile.OpenWasm(data); err == nil && sc.fits(wasm) {
@@ -206,13 +207,6 @@ func (sc *script) bytes(pageURL string) (objfile.Data, error) {
 	var reply struct{ Bytecode []byte }
 	err := sc.thread.call(sc.ctx, "Debugger.getScriptSource", cdp.Params{"scriptId": sc.ScriptID}, &reply)
 	return objfile.FromBytes(reply.Bytecode), err
-}
-
-// urlOrigin returns a URL up to its path.
-func urlOrigin(url string) string {
-	scheme, rest, _ := strings.Cut(url, "://")
-	host, _, _ := strings.Cut(rest, "/")
-	return scheme + "://" + host
 }
 
 // location is a place in a script. In WebAssembly the line is 0 and the column counts bytes.

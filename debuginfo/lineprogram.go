@@ -188,9 +188,9 @@ func (m *lineMachine) standard(c *objfile.Cursor, op byte, row *Row) {
 	}
 }
 
-func (m *lineMachine) extended(c *objfile.Cursor, row *Row, live *bool) (op byte) {
+func (m *lineMachine) extended(c *objfile.Cursor, row *Row, live *bool) {
 	operands := objfile.NewCursor(c.Bytes(c.ULEB()))
-	switch op = operands.U8(); op {
+	switch operands.U8() {
 	case lineEndSequence:
 		row.Flags |= RowEndSequence
 	case lineSetAddress:
@@ -199,5 +199,4 @@ func (m *lineMachine) extended(c *objfile.Cursor, row *Row, live *bool) (op byte
 	case lineSetDiscriminator:
 		row.Discriminator = uint16(operands.ULEB())
 	}
-	return op
 }

@@ -3,7 +3,7 @@ package dwarfeval_test
 import (
 	"context"
 	"encoding/binary"
-	"strings"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -47,8 +47,9 @@ func TestContainersInGarbageStayWithinTheirBudgets(t *testing.T) {
 			t.Fatalf("one line of text took %d reads", machine.reads)
 		}
 		s := everything.Snapshot(dwarfeval.SnapshotOptions{Depth: 2, Children: 20})
-		// A struct is itself an error when no member in its summary can be read.
-		if len(s.Children) != 11 && !strings.Contains(s.Error, "not initialised") || countValues(s) > dwarfeval.MaxSnapshotValues+1 {
+		// A struct is itself an error only when no member can be read.
+		readable := func(member *dwarfeval.Value) bool { _, err := member.Text(); return err == nil }
+		if len(s.Children) != 11 && slices.ContainsFunc(everything.Children(0, 11), readable) || countValues(s) > dwarfeval.MaxSnapshotValues+1 {
 			t.Fatalf("%d members and %d values: %s", len(s.Children), countValues(s), s.Error)
 		}
 	})

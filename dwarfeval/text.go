@@ -76,7 +76,7 @@ func (w *textWriter) aggregate(v *Value, c *content, level int) error {
 	var inner textWriter
 	inner.elements(v, c, level)
 	w.parts += inner.parts
-	if inner.read == 0 && inner.failed > 0 {
+	if inner.read == 0 && inner.failed > 0 && (level > 0 || !readableBeyondText(v, c)) {
 		return inner.failure
 	}
 	open, end := "{", "}"
@@ -91,6 +91,20 @@ func (w *textWriter) aggregate(v *Value, c *content, level int) error {
 	w.WriteString(open + inner.String() + end)
 	w.read++
 	return nil
+}
+
+// readableBeyondText reports whether a child that the text leaves out can be read. An error would hide it.
+func readableBeyondText(v *Value, c *content) bool {
+	const mostTried = 200
+	if c.count <= maxTextElements || v.IsFormatted() {
+		return false
+	}
+	for child := range c.children(v, maxTextElements, min(c.count-maxTextElements, mostTried)) {
+		if w := (textWriter{}); w.value(child, maxTextLevels-1) == nil {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *textWriter) elements(v *Value, c *content, level int) {

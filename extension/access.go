@@ -55,12 +55,11 @@ func (access) List(context.Context, string) []string { return nil }
 // sendsCookies is true only within the page's own origin. The module must come from there too: one
 // that was compiled from bytes may belong to any frame in the page.
 func (a access) sendsCookies(location string) bool {
-	page := webOrigin(a.PageURL)
-	return page != "" && page == webOrigin(a.moduleURL) && page == webOrigin(location)
+	return symbols.SameOrigin(a.PageURL, a.moduleURL) && symbols.SameOrigin(a.PageURL, location)
 }
 
 func (a access) check(location string) error {
-	if webOrigin(location) != "" {
+	if symbols.Origin(location) != "" {
 		return nil
 	}
 	path, ok := filePath(location)
@@ -92,15 +91,6 @@ func isLocalURL(location string) bool {
 	host := parsed.Hostname()
 	address, _ := netip.ParseAddr(host)
 	return parsed.Scheme == "file" || address.IsLoopback() || strings.HasSuffix("."+host, ".localhost")
-}
-
-// webOrigin returns the origin of an http or https URL, and "" for any other.
-func webOrigin(location string) string {
-	parsed, err := url.Parse(location)
-	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		return ""
-	}
-	return parsed.Scheme + "://" + strings.ToLower(parsed.Host)
 }
 
 // filePath returns the path of a file URL. It refuses one that names a network share, to which

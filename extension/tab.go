@@ -8,6 +8,7 @@ import (
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
 	"github.com/wasmscope/wasmscope/view/panel"
 )
 
@@ -132,7 +133,7 @@ func (t *Tab) reveal(path string, line int) {
 			return
 		}
 	}
-	if webOrigin(path) != "" { // JavaScript
+	if symbols.Origin(path) != "" { // JavaScript
 		t.browser.Reveal(SourceLocation{SourceFileURL: path, LineNumber: line - 1})
 	}
 }

@@ -29,24 +29,26 @@ func (e *UnknownError) Error() string {
 
 // unknown defers the search for near names, which only matters if no module has the name.
 func unknown(kind, name string, known iter.Seq[string], lastPart func(string) string) error {
-	return &UnknownError{kind, name, sync.OnceValue(func() []string {
-		const most = 3
-		typed := strings.ToLower(lastPart(name))
-		limit := 1 + len(typed)/4
-		distances := map[string]int{}
-		var near []string
-		for candidate := range known {
-			part := strings.ToLower(lastPart(candidate))
-			if _, seen := distances[candidate]; seen || max(len(part)-len(typed), len(typed)-len(part)) > limit {
-				continue
-			}
-			if distances[candidate] = levenshtein.ComputeDistance(typed, part); distances[candidate] <= limit {
-				near = append(near, candidate)
-			}
+	return &UnknownError{kind, name, sync.OnceValue(func() []string { return Near(name, known, lastPart) })}
+}
+
+// Near returns the few known names that a mistyped one may mean, likeliest first. Only their last parts count.
+func Near(name string, known iter.Seq[string], lastPart func(string) string) (near []string) {
+	const most = 3
+	typed := strings.ToLower(lastPart(name))
+	limit := min(1+len(typed)/4, len(typed)/2)
+	distances := map[string]int{}
+	for candidate := range known {
+		part := strings.ToLower(lastPart(candidate))
+		if _, seen := distances[candidate]; seen || max(len(part)-len(typed), len(typed)-len(part)) > limit {
+			continue
 		}
-		slices.SortFunc(near, func(a, b string) int { return cmp.Or(distances[a]-distances[b], len(a)-len(b), cmp.Compare(a, b)) })
-		return near[:min(len(near), most)]
-	})}
+		if distances[candidate] = levenshtein.ComputeDistance(typed, part); distances[candidate] <= limit {
+			near = append(near, candidate)
+		}
+	}
+	slices.SortFunc(near, func(a, b string) int { return cmp.Or(distances[a]-distances[b], len(a)-len(b), cmp.Compare(a, b)) })
+	return near[:min(len(near), most)]
 }
 
 // UnknownType returns the error for a name that no type of the module has, with near matches.

@@ -17,6 +17,18 @@ func isFetchable(location string) bool {
 	return scheme == "http" || scheme == "https" || scheme == "file"
 }
 
+// Origin returns the scheme, host and port of an http or https URL, and "" for any other.
+func Origin(location string) string {
+	parsed, err := url.Parse(location)
+	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return ""
+	}
+	return parsed.Scheme + "://" + strings.ToLower(parsed.Host)
+}
+
+// SameOrigin reports whether two URLs are of one web origin.
+func SameOrigin(a, b string) bool { return Origin(a) != "" && Origin(a) == Origin(b) }
+
 // ResolveURL returns a URL reference as seen from base, or "" if the result cannot be fetched.
 func ResolveURL(base, reference string) string {
 	from, err := url.Parse(strings.TrimPrefix(base, "blob:"))

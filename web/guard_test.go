@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 type answer struct {
@@ -45,7 +47,7 @@ func (s runningServer) address() *url.URL {
 	return address
 }
 
-func (s runningServer) origin() string { return originOf(s.address()) }
+func (s runningServer) origin() string { return symbols.Origin(s.URL) }
 
 var everyRoute = []string{"", "index.html", "server.json", "targets", "relay", "file", "list", "fetch", "saved"}
 

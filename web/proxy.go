@@ -6,9 +6,9 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/url"
-	"strings"
 	"sync"
+
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 const maxRedirects = 5
@@ -22,17 +22,15 @@ type proxy struct {
 	origins sync.Map
 }
 
-func originOf(address *url.URL) string { return strings.ToLower(address.Scheme + "://" + address.Host) }
-
 // allow admits the origin of address.
 func (p *proxy) allow(address string) {
-	if u, err := url.Parse(address); err == nil && (u.Scheme == "http" || u.Scheme == "https") {
-		p.origins.Store(originOf(u), true)
+	if origin := symbols.Origin(address); origin != "" {
+		p.origins.Store(origin, true)
 	}
 }
 
 func (p *proxy) check(next *http.Request, earlier []*http.Request) error {
-	if _, ok := p.origins.Load(originOf(next.URL)); !ok {
+	if _, ok := p.origins.Load(symbols.Origin(next.URL.String())); !ok {
 		return errOtherOrigin
 	}
 	if len(earlier) > maxRedirects {

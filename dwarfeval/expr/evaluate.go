@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 // evaluator holds what the subexpressions of one expression share.
@@ -124,14 +124,12 @@ func (e *evaluator) suggestion(name string) string {
 	if e.language == debuginfo.LanguageRust && strings.HasPrefix(name, "crate::") {
 		return "; write the crate's name in place of crate"
 	}
-	least := 1 + min(len(name)/2, 3)
+	var known []string
 	for _, v := range slices.Concat(e.frame.Variables(), e.frame.Globals()) {
-		if len(v.Name) >= len(name)+least {
-			continue
-		}
-		if distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(v.Name)); distance < least {
-			suggestion, least = "; did you mean "+v.Name+"?", distance
-		}
+		known = append(known, v.Name)
+	}
+	if near := symbols.Near(name, slices.Values(known), func(whole string) string { return whole }); len(near) > 0 {
+		return "; did you mean " + near[0] + "?"
 	}
 	return suggestion
 }

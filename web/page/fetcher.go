@@ -30,8 +30,8 @@ func droppedURL(name string) string { return symbols.FileURL(droppedFolder + nam
 // A module's own URLs are never fetched from anywhere else than where it runs.
 type fetcher struct {
 	work *workspace
-	// origins are those that the browser is asked for directly, when no server relays.
-	origins []string
+	// direct has URLs of the origins that the browser is asked for directly, when no server relays.
+	direct []string
 }
 
 // Fetch implements symbols.Fetcher.
@@ -49,7 +49,7 @@ func (f fetcher) Fetch(ctx context.Context, location string) (objfile.Data, erro
 		return f.download(ctx, location, server.base+"file?url="+url.QueryEscape(location))
 	case isFile:
 		return objfile.Data{}, fs.ErrNotExist
-	case slices.Contains(f.origins, originOf(location)):
+	case slices.ContainsFunc(f.direct, func(known string) bool { return symbols.SameOrigin(known, location) }):
 		return f.download(ctx, location, location)
 	case server.Served:
 		return f.download(ctx, location, server.base+"fetch?url="+url.QueryEscape(location))
@@ -104,7 +104,7 @@ func (w *workspace) symbolOptions(moduleURL, pageURL string) symbols.Options {
 	options.Folders = slices.Concat([]string{droppedURL("")}, options.Folders)
 	f := fetcher{work: w}
 	if w.target != nil && w.target.direct {
-		f.origins = []string{originOf(moduleURL), originOf(pageURL)}
+		f.direct = []string{strings.TrimPrefix(moduleURL, "blob:"), pageURL}
 	}
 	options.Fetcher = f
 
@@ -113,7 +113,7 @@ func (w *workspace) symbolOptions(moduleURL, pageURL string) symbols.Options {
 	w.page.read(func() { greeting = w.link.greeting })
 	if target := greeting.Description; target.Served {
 		folder := greeting.File[:strings.LastIndex(greeting.File, "/")+1]
-		if path, ok := strings.CutPrefix(moduleURL, originOf(target.URL)+"/"); ok {
+		if path, ok := strings.CutPrefix(moduleURL, symbols.Origin(target.URL)+"/"); ok {
 			options.URL, _, _ = strings.Cut(folder+path, "?")
 		}
 	}

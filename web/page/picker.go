@@ -11,6 +11,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/symbols"
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 )
@@ -138,7 +139,7 @@ func renderChoice(c choice) g.Node {
 
 func (p *Page) renderConnect() g.Node {
 	failure := p.picker.failure
-	flags := []string{"--remote-debugging-port=9222", "--user-data-dir=debug-profile", "--remote-allow-origins=" + originOf(p.server.base)}
+	flags := []string{"--remote-debugging-port=9222", "--user-data-dir=debug-profile", "--remote-allow-origins=" + symbols.Origin(p.server.base)}
 	return h.Section(h.ID("connect"),
 		h.H3(g.Text("Connect to a running Chrome or Node")),
 		h.Form(command("connect", ""),
@@ -156,13 +157,4 @@ func (p *Page) renderConnect() g.Node {
 				"browser, so give it a profile of its own. Node prints its address with --inspect, and needs no more.")),
 		),
 	)
-}
-
-// originOf is empty for what is not a URL.
-func originOf(address string) string {
-	parsed, err := url.Parse(strings.TrimPrefix(address, "blob:"))
-	if err != nil || parsed.Host == "" {
-		return ""
-	}
-	return parsed.Scheme + "://" + parsed.Host
 }
