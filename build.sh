@@ -11,7 +11,8 @@ usage: ./build.sh [COMMAND]
   (none)    build dist/wasmscope, dist/extension, dist/web and dist/plugin
   demo      build, then debug the bundled example
   test      run all linters and tests
-  corpus    build the large modules that tests and benchmarks read
+  corpus    build the large modules that tests and benchmarks read; --wide adds those
+            that only benchmarks read
   bench     measure wasmscope beside other tools
   release   write the archives and checksums to dist/release
 TEXT
@@ -43,6 +44,10 @@ demo() {
 corpus() {
   need_packages "${CORPUS_PACKAGES[@]}"
   bench/make-corpus.sh "$WASMSCOPE_CACHE/corpus" >/dev/null
+  if [ "${1:-}" = --wide ]; then
+    need_test_tools
+    bench/make-wide.sh
+  fi
 }
 
 # The packages that the wasm core links, which must also pass their tests as wasm.
@@ -91,7 +96,8 @@ bench() {
 need_program go 'Go 1.26 or later, from https://go.dev/dl'
 need_program npm 'Node 20 or later, from https://nodejs.org'
 case ${1:-build} in
-build | demo | corpus) "${1:-build}" ;;
+build | demo) "${1:-build}" ;;
+corpus) corpus "${@:2}" ;;
 test) run_tests ;;
 bench) bench "${@:2}" ;;
 release) source scripts/release.sh ;;

@@ -22,6 +22,10 @@ cell symbolize --code-offsets "$module" 1000
 cell doctor "$module"
 cell layout "$module"
 cell dump lines "$module"
-cell compact "$module" -o "$scratch/compacted.wasm"
-cell run "$module" --break "$function" --max-stops 1 --timeout 2m "$@"
+# Split units cannot be rewritten, and Emscripten's module needs its script.
+side=() target=${module%.wasm}.js
+[ ! -f "$module.dwp" ] || side=(--debug-out "$scratch/debug.wasm")
+[ -f "$target" ] || target=$module
+cell compact "$module" -o "$scratch/compacted.wasm" "${side[@]}"
+cell run "$target" --break "$function" --max-stops 1 --timeout 2m "$@"
 echo

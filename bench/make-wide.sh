@@ -5,7 +5,7 @@
 #   emscripten.wasm, .js        the same at -O2, by Emscripten
 #   rust.wasm                   a debug build of 200 modules that each instantiate the standard collections
 #
-# `./build.sh test` installs what this needs.
+# `./build.sh corpus --wide` installs what this needs, and runs it.
 set -euo pipefail
 WASMSCOPE_CACHE=${WASMSCOPE_CACHE:-$HOME/.cache/wasmscope}
 WASMSCOPE_TOOLCHAINS=$WASMSCOPE_CACHE/toolchains

@@ -20,6 +20,8 @@ func BenchmarkFirstScope(b *testing.B) {
 	}{
 		{"sqlite-O0.wasm", "sqlite3.c", 82554, "pCur"},
 		{"big.wasm", "u0150_fmt.cpp", 11, "seed"},
+		{"split.wasm", "u0150_fmt.cpp", 11, "seed"},
+		{"rust.wasm", "rust.rs", 1799, "ordered"},
 	} {
 		b.Run(program.module, func(b *testing.B) {
 			var listing, pausing time.Duration

@@ -105,9 +105,15 @@ const timeStep = `
 	return time(() => press('F10'), () => text('.status') !== before && document.querySelector('.cm-line.current.cm-activeLine') &&
 		text('[data-section=stack] [aria-selected=true]')?.endsWith(':' + line()))`
 
-// BenchmarkLoadBig loads big.wasm, from opening the page to its list of files. The longest task is
+// BenchmarkLoad loads a large module, from opening the page to its list of files. The longest task is
 // how long the page would not answer a click.
-func BenchmarkLoadBig(b *testing.B) {
+func BenchmarkLoad(b *testing.B) {
+	for _, module := range []string{"big.wasm", "split.wasm", "rust.wasm", "emscripten.js"} {
+		b.Run(module, func(b *testing.B) { measureLoad(b, module) })
+	}
+}
+
+func measureLoad(b *testing.B, module string) {
 	p := openPage(b, "about:blank")
 	p.Call("Page.enable", nil, nil)
 	p.Call("Page.addScriptToEvaluateOnNewDocument", cdp.Params{"source": timingHelpers + `
@@ -118,7 +124,7 @@ func BenchmarkLoadBig(b *testing.B) {
 		until(() => document.querySelector('.file-tree')).then(() => { globalThis.loaded = performance.now() });`}, nil)
 	var loads, stalls []float64
 	for b.Loop() {
-		server := servePage(b, corpusTarget(b, "big.wasm"))
+		server := servePage(b, corpusTarget(b, module))
 		p.Call("Page.navigate", cdp.Params{"url": server.URL}, nil)
 		p.Wait(fmt.Sprintf("location.href === %q && globalThis.sawProgress", server.URL))
 		p.Screenshot("page-loading")
