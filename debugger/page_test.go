@@ -263,3 +263,22 @@ func TestBreakpointHitsAfterARestartDuringAStepOrAPause(t *testing.T) {
 		})
 	}
 }
+
+func TestBreakpointHitsAfterRestartsInQuickSuccession(t *testing.T) {
+	r := start(t, pages(t), launch.Options{Target: "start.html"}, "scale")
+	r.stop()
+	for range 15 {
+		r.must(r.Restart(r.ctx))
+	}
+	// Only the last page's stop can last.
+	for {
+		event, err := r.Next(r.ctx)
+		r.must(err)
+		if stopped, ok := event.(debugger.Stopped); ok {
+			if _, err := stopped.Stop.Frames[0].Machine().Local(0); err == nil {
+				r.expect(stopped.Stop, "n", "21")
+				return
+			}
+		}
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -81,7 +80,8 @@ type Session struct {
 
 	plainSteps atomic.Bool // steps pause at every instruction, which tests compare their shortcuts with
 
-	binding sync.Mutex // held while breakpoints are resolved; taken before mu
+	binding    sync.Mutex // held while breakpoints are resolved; taken before mu
+	restarting sync.Mutex // taken before mu
 
 	mu             sync.Mutex
 	threads        []*Thread
@@ -153,55 +153,6 @@ func (s *Session) watchConnection(unwatch func()) {
 	for _, t := range s.Threads() {
 		s.removeThread(t)
 	}
-}
-
-// Start lets the program run: it loads the target's URL, or releases a process that waits for a debugger.
-func (s *Session) Start(ctx context.Context) error {
-	if url := s.options.Target.URL; url != "" {
-		return s.navigate(ctx, url)
-	}
-	return s.root.release().Wait(ctx, nil)
-}
-
-func (s *Session) navigate(ctx context.Context, url string) error {
-	var reply struct{ ErrorText string }
-	if err := s.root.call(ctx, "Page.navigate", cdp.Params{"url": url}, &reply); err != nil {
-		return err
-	}
-	if reply.ErrorText != "" {
-		return fmt.Errorf("cannot load %s (%s): check the address, and that its server is running", url, reply.ErrorText)
-	}
-	return nil
-}
-
-// Restart abandons what the page is doing and loads it again, with hit counts at zero.
-func (s *Session) Restart(ctx context.Context) error {
-	if s.options.Target.Node {
-		return errors.New("a Node process cannot be restarted from within: launch it again")
-	}
-	s.mu.Lock()
-	for _, b := range s.breakpoints {
-		b.hits = 0
-	}
-	stopped := s.root.pause != nil
-	s.exited = true
-	if s.root.step = nil; s.root.pausing.wanted() {
-		s.root.pausing = pauseUnwanted
-	}
-	s.root.endPause()
-	s.mu.Unlock()
-
-	// A page that is stopped or spinning cannot unload.
-	if stopped {
-		s.root.start("Debugger.resume", cdp.Params{"terminateOnResume": true})
-	} else {
-		s.root.start("Runtime.terminateExecution", nil)
-	}
-	// Going to an address with a fragment would only scroll.
-	if url := s.options.Target.URL; url != "" && !strings.Contains(url, "#") {
-		return s.navigate(ctx, url)
-	}
-	return s.root.call(ctx, "Page.reload", cdp.Params{"ignoreCache": true}, nil)
 }
 
 // Close detaches, which removes the breakpoints and lets the program run on.
