@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# make-wide.sh: add to the corpus three large modules that no test reads and nothing was tuned to.
+# make-wide.sh: add to the corpus three large modules of other kinds, which only benchmarks read.
 #
 #   split.wasm, split.wasm.dwp  big.wasm's sources with split DWARF 5
 #   emscripten.wasm, .js        the same at -O2, by Emscripten
