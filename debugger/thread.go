@@ -1,6 +1,7 @@
 package debugger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -148,7 +149,7 @@ func (s *Session) addThread(t *Thread) *Thread {
 
 // removeThread forgets a thread and those that it started.
 func (s *Session) removeThread(t *Thread) {
-	t.end(errThreadEnded)
+	t.end(cmp.Or(context.Cause(s.ctx), errThreadEnded)) // The session's reason may not have reached it yet.
 	if t.nested != nil {
 		_ = t.conn.Close()
 	}
