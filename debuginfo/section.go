@@ -39,7 +39,7 @@ func (s *section) near(offset uint64) ([]byte, error) {
 		return nil, fmt.Errorf("offset %#x is outside %s", offset, s.name)
 	}
 	if s.data.InMemory() {
-		return s.data.Window(int64(offset), 0)
+		return s.data.UpTo(int64(offset), s.data.Size())
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -57,14 +57,6 @@ func (d Data) UpTo(offset, n int64) ([]byte, error) {
 	return d.Bytes(offset, min(n, d.size-offset))
 }
 
-// Window returns the bytes from offset on: all of them when that is free, else up to n.
-func (d Data) Window(offset, n int64) ([]byte, error) {
-	if d.reader == nil {
-		n = d.size
-	}
-	return d.UpTo(offset, n)
-}
-
 // All reads every byte.
 func (d Data) All() ([]byte, error) {
 	if d.reader == nil {
