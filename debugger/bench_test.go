@@ -4,7 +4,6 @@ package debugger_test
 
 import (
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"testing"
@@ -82,40 +81,4 @@ func BenchmarkStepSQLite(b *testing.B) {
 			})
 		}
 	}
-}
-
-func liveHeap() int64 {
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
-}
-
-func TestMemoryStaysFlatOverStepsAndReloads(t *testing.T) {
-	const slack = 1 << 20
-	flat := func(t *testing.T, count int, act func()) {
-		t.Helper()
-		for range 5 {
-			act()
-		}
-		heap, goroutines := liveHeap(), runtime.NumGoroutine()
-		for range count {
-			act()
-		}
-		if grown, more := liveHeap()-heap, runtime.NumGoroutine()-goroutines; grown > slack || more > 10 {
-			t.Errorf("the heap grew by %d bytes, and there are %d more goroutines", grown, more)
-		}
-	}
-	t.Run("steps", func(t *testing.T) {
-		r := start(t, counter(t), launch.Options{Target: "counter.wasm", Args: []string{"-1"}}, "main")
-		stop := r.stop()
-		flat(t, 1000, func() { stop = r.stepAndLook(stop, debugger.StepInto) })
-	})
-	t.Run("reloads", func(t *testing.T) {
-		r := start(t, copies(t), launch.Options{Target: "copies.wasm"}, "copies.cpp@sort")
-		flat(t, 50, func() {
-			r.expect(r.stop(), "numbers", "[3, 1, 2]")
-			r.must(r.Restart(r.ctx))
-		})
-	})
 }

@@ -101,11 +101,12 @@ func TestAttachedTabSurvivesTrapsAndDetaching(t *testing.T) {
 	}
 }
 
-func TestGuestReportsButNeverEndsAnotherClientsPause(t *testing.T) {
+// guestsOfAPage opens a page, and returns a function that attaches a guest session to it.
+func guestsOfAPage(t *testing.T) (join func(debugger.Options) *rig) {
 	owner, attach := running(t, "idle.html")
 	target, err := launch.Start(owner.ctx, attach)
 	owner.must(err)
-	join := func(options debugger.Options) *rig {
+	return func(options debugger.Options) *rig {
 		transport, err := target.Dial(owner.ctx)
 		owner.must(err)
 		options.Guest = true
@@ -114,6 +115,10 @@ func TestGuestReportsButNeverEndsAnotherClientsPause(t *testing.T) {
 		t.Cleanup(session.Close)
 		return &rig{TB: t, Session: session, ctx: owner.ctx, dir: owner.dir}
 	}
+}
+
+func TestGuestReportsButNeverEndsAnotherClientsPause(t *testing.T) {
+	join := guestsOfAPage(t)
 	held := make(chan string, 1)
 	host := join(debugger.Options{})
 	guest := join(debugger.Options{BeforeStart: func(_ context.Context, m *debugger.Module) { held <- m.URL }})

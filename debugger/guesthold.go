@@ -11,8 +11,9 @@ import (
 type Hold struct {
 	// Offset is the instruction that it waits at.
 	Offset objfile.CodeOffset
-	pause  *pause
-	script *script
+
+	// Nothing here may lead to the module: a timer keeps its context, and so the hold, even once it is stopped.
+	thread *Thread
 	stay   bool
 }
 
@@ -25,7 +26,7 @@ func HoldOf(ctx context.Context) *Hold {
 }
 
 // CatchUp returns once the thread has answered what any client sent it earlier about breakpoints.
-func (h *Hold) CatchUp(ctx context.Context) { h.pause.thread.ping(ctx) }
+func (h *Hold) CatchUp(ctx context.Context) { h.thread.ping(ctx) }
 
 // BreakHere says that another client has just set a breakpoint on the very instruction, which V8 may no
 // longer stop at.
@@ -37,7 +38,7 @@ func (p *pause) holdAsGuest(st *step) {
 	if len(p.CallFrames) > 0 {
 		sc, offset, isWasm = p.CallFrames[0].wasmPlace() // This waits for the breakpoints.
 	}
-	hold := &Hold{Offset: offset, script: sc}
+	hold := &Hold{Offset: offset, thread: p.thread}
 	switch {
 	case !isWasm, p.thread.session.options.BeforeStart == nil:
 	case st == nil && strings.HasPrefix(sc.URL, "wasm:"):
@@ -61,8 +62,9 @@ func (p *pause) setStep(st *step) {
 }
 
 func (h *Hold) wait(p *pause) {
-	h.pause = p
-	p.thread.session.options.BeforeStart(context.WithValue(p.ctx, holdKey{}, h), h.script.module)
+	if sc, _, isWasm := p.CallFrames[0].wasmPlace(); isWasm {
+		p.thread.session.options.BeforeStart(context.WithValue(p.ctx, holdKey{}, h), sc.module)
+	}
 }
 
 // advance waits at the breakpoint that holdAsGuest set.

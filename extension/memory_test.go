@@ -3,34 +3,17 @@
 package extension_test
 
 import (
-	"os/exec"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
+	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 )
 
-// extensionMiB returns the resident memory of the extension's process, once it has had time to collect.
-func (r *rig) extensionMiB() float64 {
-	time.Sleep(5 * time.Second)
-	r.hidden.Call("HeapProfiler.collectGarbage", nil, nil)
-	var all struct{ ProcessInfo []struct{ ID int } }
-	r.browser.Call("SystemInfo.getProcessInfo", nil, &all)
-	for _, process := range all.ProcessInfo {
-		row, _ := exec.CommandContext(r.t.Context(), "ps", "-ww", "-o", "rss=,args=", "-p", strconv.Itoa(process.ID)).Output()
-		if strings.Contains(string(row), "--extension-process") {
-			kib, _ := strconv.ParseFloat(strings.Fields(string(row))[0], 64)
-			return kib / 1024
-		}
-	}
-	r.t.Fatal("the extension has no process")
-	return 0
-}
+const extensionProcess = "--extension-process"
 
-// BenchmarkMemory reports the extension's memory, with the sidebar open, after each fifth of a long session.
+// BenchmarkMemory reports the extension's memory, with the sidebar open, through a long session.
 func BenchmarkMemory(b *testing.B) {
 	pausedIn := func(b *testing.B, module, file string, line int) *rig {
 		r := inspect(b, serve(b, filepath.Dir(fixture.Corpus(b, module))).URL+"/?wasi&module="+module)
@@ -40,16 +23,9 @@ func BenchmarkMemory(b *testing.B) {
 		r.devtools.WaitText(scopeRows)
 		return r
 	}
-	repeat := func(b *testing.B, r *rig, count int, act func()) {
-		for done := 1; done <= count; done++ {
-			if act(); done%(count/5) == 0 {
-				b.ReportMetric(r.extensionMiB(), "MiB-after-"+strconv.Itoa(done))
-			}
-		}
-	}
 	b.Run("reloads", func(b *testing.B) {
 		r := pausedIn(b, "big.wasm", "u0150_fmt.cpp", 11)
-		repeat(b, r, 50, func() {
+		r.browser.ReportMemory(b, extensionProcess, 50, func() {
 			r.resume()
 			r.page.Eval("window.run = undefined", nil)
 			r.reload()
@@ -57,9 +33,13 @@ func BenchmarkMemory(b *testing.B) {
 			r.waitPaused("run", "u0150_fmt.cpp", 11)
 			r.devtools.WaitText(scopeRows, "seed")
 		})
+		r.resume()
+		r.page.Call("Page.navigate", cdp.Params{"url": "about:blank"}, nil)
+		time.Sleep(5 * time.Second)
+		b.ReportMetric(r.browser.ResidentMiB(extensionProcess), "MiB-after-leaving")
 	})
 	b.Run("steps", func(b *testing.B) {
 		r := pausedIn(b, "sqlite-O0.wasm", "sqlite3.c", 82554)
-		repeat(b, r, 1000, func() { r.press("Step into") })
+		r.browser.ReportMemory(b, extensionProcess, 1000, func() { r.press("Step into") })
 	})
 }

@@ -24,23 +24,37 @@ func (s sharedBytes) data() (objfile.Data, error) {
 	if file.IsNull() {
 		return objfile.Data{}, fmt.Errorf("the page shares no bytes as %d", s)
 	}
-	return source{file}.data(), nil
+	return dataOf(file), nil
 }
 
 // source is a Source of ts/source.ts.
 type source struct{ file js.Value }
 
-// collectEvery is how many bytes of new files prompt a collection. JavaScript frees a file only once Go has
-// collected its last reference, and Go's collector does not see the file's size.
+// collectEvery is how many bytes of new files prompt a collection. A file is closed once Go has collected
+// its last reference, and Go's collector does not see the file's size.
 const collectEvery = 32 << 20
 
-var uncollected int64
+var (
+	uncollected int64
+	collection  *time.Timer
+)
 
-func (s source) data() objfile.Data {
-	size := int64(s.file.Get("size").Float())
+// collectAfter moves the next collection that Go would not start by itself.
+func collectAfter(wait time.Duration) {
+	if collection != nil {
+		collection.Stop()
+	}
+	collection = time.AfterFunc(wait, runtime.GC)
+}
+
+// dataOf takes over one reader of a Source.
+func dataOf(file js.Value) objfile.Data {
+	s := &source{file}
+	runtime.AddCleanup(s, func(file js.Value) { file.Call("close") }, file)
+	size := int64(file.Get("size").Float())
 	if uncollected += size; uncollected > collectEvery {
 		uncollected = 0
-		time.AfterFunc(2*time.Second, runtime.GC) // Not at once, when the user is waiting for the file.
+		collectAfter(2 * time.Second) // Not at once, when the user is waiting for the file.
 	}
 	return objfile.FromReader(s, size)
 }
@@ -50,8 +64,9 @@ func (s source) data() objfile.Data {
 var copyFromSource = host.Get("copy")
 
 // ReadAt implements io.ReaderAt for the ranges that objfile.Data has checked.
-func (s source) ReadAt(p []byte, offset int64) (n int, err error) {
+func (s *source) ReadAt(p []byte, offset int64) (n int, err error) {
 	defer catch(&err) // A file can change on disk under its Blob.
+	defer runtime.KeepAlive(s)
 	for n < len(p) {
 		copied := copyFromSource.Invoke(s.file, offset+int64(n), len(p)-n, unsafe.Pointer(&p[n])).Int()
 		if copied == 0 {
@@ -86,7 +101,7 @@ func getter(cookies bool, progress func(loaded, total int64)) symbols.Getter {
 			Status:       answer.Get("status").Int(),
 			ContentRange: answer.Get("contentRange").String(),
 			Version:      answer.Get("version").String(),
-			Body:         source{answer.Get("body")}.data(),
+			Body:         dataOf(answer.Get("body")),
 		}, nil
 	}
 }

@@ -10,7 +10,9 @@ import (
 	"testing"
 
 	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/internal/browsertest"
 	"github.com/wasmscope/wasmscope/internal/fixture"
+	"github.com/wasmscope/wasmscope/launch"
 	"github.com/wasmscope/wasmscope/symbols"
 )
 
@@ -134,4 +136,32 @@ func measureLoad(b *testing.B, module string) {
 	}
 	report(b, "load-ms", 0.5, loads)
 	report(b, "longest-task-ms", 1, stalls)
+}
+
+// BenchmarkMemory reports the memory of the page's process through a long session.
+func BenchmarkMemory(b *testing.B) {
+	const pageProcess = "--type=renderer"
+	pausedIn := func(b *testing.B, module, location string) (tab, *browsertest.Browser) {
+		server := servePage(b, corpusTarget(b, module))
+		server.breakAt(b, location)
+		browser := browsertest.Start(b, launch.ChromeOptions{})
+		p := openIn(b, browser, server.URL)
+		p.WaitText(current, "")
+		return p, browser
+	}
+	b.Run("restarts", func(b *testing.B) {
+		p, browser := pausedIn(b, "big.wasm", "u0150_fmt.cpp:11")
+		browser.ReportMemory(b, pageProcess, 50, func() {
+			p.Press("Control+r")
+			p.WaitGone(status, "u0150_fmt.cpp:11")
+			p.WaitText(status, "u0150_fmt.cpp:11")
+		})
+	})
+	b.Run("steps", func(b *testing.B) {
+		p, browser := pausedIn(b, "sqlite-O0.wasm", "sqlite3_exec")
+		browser.ReportMemory(b, pageProcess, 1000, func() {
+			p.measure(`const before = text('[data-section=stack]');
+				return time(() => press('F11'), () => text('[data-section=stack]') !== before && document.querySelector('.cm-line.current'))`)
+		})
+	})
 }

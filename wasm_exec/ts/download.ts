@@ -32,11 +32,11 @@ export async function download(request: Get): Promise<Answer> {
   const stall = new AbortController();
   const timer = () => setTimeout(() => stall.abort(new Error(`no answer for ${stallMs / 1000} s`)), stallMs);
   let watchdog = timer();
+  const body = new Chunks();
   try {
     const response = await send(request, AbortSignal.any([request.signal, stall.signal]));
     if (!response) return fileAnswer(undefined);
     const header = (name: string) => response.headers.get(name) ?? '';
-    const body = new Chunks();
     const reader = response.body?.getReader();
     let reported = performance.now();
     for (let next = await reader?.read(); next?.value; next = await reader?.read()) {
@@ -50,6 +50,9 @@ export async function download(request: Get): Promise<Answer> {
     }
     const version = header('etag') + header('last-modified');
     return { status: response.status, contentRange: header('content-range'), version, body };
+  } catch (error) {
+    body.close();
+    throw error;
   } finally {
     clearTimeout(watchdog);
     stall.abort();

@@ -2,7 +2,6 @@
 import 'go-wasm-exec';
 import type { Answer, Get } from './download';
 import {
-  type Bytes,
   type Call,
   describeError,
   type FromWorker,
@@ -11,7 +10,7 @@ import {
   type ToWorker,
   transferable,
 } from './protocol';
-import { type Source, sourceOf } from './source';
+import { Shared, type Source } from './source';
 
 type Dispatch = (id: number, method: string, json: string) => void;
 
@@ -20,7 +19,7 @@ const firstPages = 1024;
 
 /** Returns the worker's handlers for messages and for uncaught errors. */
 export function hostCore(post: Post<FromWorker>, get: (request: Get) => Promise<Answer>) {
-  const shared = new Map<number, Bytes>();
+  const shared = new Map<number, Shared>();
   const asked = new PendingCalls();
   const early: Call[] = [];
   let dispatch: Dispatch | undefined;
@@ -33,10 +32,7 @@ export function hostCore(post: Post<FromWorker>, get: (request: Get) => Promise<
     reply: (id: number, json: string, error: string) => post({ kind: 'reply', id, json, error }),
     emit: (method: string, json: string) => post({ kind: 'call', method, json }),
     ask: (method: string, json: string) => asked.send(post, method, json),
-    shared: (handle: number) => {
-      const bytes = shared.get(handle);
-      return bytes ? sourceOf(bytes) : null;
-    },
+    shared: (handle: number) => shared.get(handle)?.open() ?? null,
     copy: (source: Source, offset: number, length: number, address: number) => {
       const bytes = source.read(offset, length);
       new Uint8Array(memory.buffer).set(bytes, address);
@@ -47,7 +43,8 @@ export function hostCore(post: Post<FromWorker>, get: (request: Get) => Promise<
   Object.assign(globalThis, { wasmscopeHost: host });
 
   function crash(cause: unknown): void {
-    post({ kind: 'crash', reason: describeError(cause), shared }, transferable(shared.values()));
+    const kept = new Map([...shared].map(([handle, { bytes }]) => [handle, bytes]));
+    post({ kind: 'crash', reason: describeError(cause), shared: kept }, transferable(kept.values()));
   }
 
   async function start(module: WebAssembly.Module): Promise<void> {
@@ -77,10 +74,15 @@ export function hostCore(post: Post<FromWorker>, get: (request: Get) => Promise<
   function receive(message: ToWorker): void {
     if (message.kind === 'call') deliver(message);
     else if (message.kind === 'reply') asked.settle(message);
-    else if (message.kind === 'share') shared.set(message.handle, message.bytes);
+    else if (message.kind === 'share') shared.set(message.handle, new Shared(message.bytes));
     else if (message.kind === 'start') start(message.module).catch(crash);
     // An early call may still name the handle.
-    else if (early.length === 0) shared.delete(message.handle);
+    else if (early.length === 0) release(message.handle);
+  }
+
+  function release(handle: number): void {
+    shared.get(handle)?.close();
+    shared.delete(handle);
   }
 
   return { receive, crash };

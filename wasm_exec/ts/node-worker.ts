@@ -5,20 +5,17 @@ import { download, fileAnswer } from './download';
 import { hostCore } from './host';
 import type { Source } from './source';
 
-const openFiles = new FinalizationRegistry<number>(closeSync);
-
 function openFile(url: URL): Source | undefined {
   if (!statSync(url, { throwIfNoEntry: false })?.isFile()) return undefined;
   const descriptor = openSync(url, 'r');
-  const source: Source = {
+  return {
     size: fstatSync(descriptor).size,
     read(offset, length) {
       const bytes = new Uint8Array(length);
       return bytes.subarray(0, readSync(descriptor, bytes, 0, length, offset));
     },
+    close: () => closeSync(descriptor),
   };
-  openFiles.register(source, descriptor);
-  return source;
 }
 
 const { receive, crash } = hostCore(

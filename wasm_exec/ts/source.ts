@@ -5,25 +5,47 @@ export interface Source {
   size: number;
   /** Returns at least one byte from `offset` on, and at most `length`. */
   read(offset: number, length: number): Uint8Array;
+  /** Says that one reader is done. An idle worker would otherwise keep the bytes, since it never collects. */
+  close(): void;
 }
 
-export function sourceOf(bytes: Bytes): Source {
-  if (bytes instanceof ArrayBuffer) {
-    return { size: bytes.byteLength, read: (offset, length) => new Uint8Array(bytes, offset, length) };
+/** Gives a buffer's memory back at once, except in Node 20, which has no way to. */
+function free(buffer: ArrayBuffer): void {
+  buffer.transfer?.(0);
+}
+
+/** Bytes from the page. Its handle is their first reader. */
+export class Shared implements Source {
+  readonly bytes: Bytes;
+  readonly size: number;
+  #readers = 1;
+
+  constructor(bytes: Bytes) {
+    this.bytes = bytes;
+    this.size = bytes instanceof ArrayBuffer ? bytes.byteLength : bytes.size;
   }
-  const reader = new FileReaderSync();
-  return {
-    size: bytes.size,
-    read: (offset, length) => new Uint8Array(reader.readAsArrayBuffer(bytes.slice(offset, offset + length))),
-  };
+
+  open(): this {
+    this.#readers++;
+    return this;
+  }
+
+  read(offset: number, length: number): Uint8Array {
+    if (this.bytes instanceof ArrayBuffer) return new Uint8Array(this.bytes, offset, length);
+    return new Uint8Array(new FileReaderSync().readAsArrayBuffer(this.bytes.slice(offset, offset + length)));
+  }
+
+  close(): void {
+    if (--this.#readers === 0 && this.bytes instanceof ArrayBuffer) free(this.bytes);
+  }
 }
 
 /** A download, kept in the pieces in which it arrived: joining them would double its memory. */
 export class Chunks implements Source {
   size = 0;
-  #chunks: { start: number; bytes: Uint8Array }[] = [];
+  #chunks: { start: number; bytes: Uint8Array<ArrayBuffer> }[] = [];
 
-  append(bytes: Uint8Array): void {
+  append(bytes: Uint8Array<ArrayBuffer>): void {
     this.#chunks.push({ start: this.size, bytes });
     this.size += bytes.length;
   }
@@ -37,5 +59,9 @@ export class Chunks implements Source {
     }
     const chunk = this.#chunks[low];
     return chunk?.bytes.subarray(offset - chunk.start, offset - chunk.start + length) ?? new Uint8Array();
+  }
+
+  close(): void {
+    for (const { bytes } of this.#chunks.splice(0)) free(bytes.buffer);
   }
 }
