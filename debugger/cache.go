@@ -6,17 +6,26 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 )
 
-// compareChunk is how much of two modules is compared at a time.
-const compareChunk = 1 << 20
+const (
+	// compareChunk is how much of two modules is compared at a time.
+	compareChunk = 1 << 20
+	// collectAbove is the size of module whose memory is worth a collection as soon as it is free, which is
+	// before the next page's has loaded.
+	collectAbove = 16 << 20
+	// letGoTime is long enough for a face to hear that a module has gone.
+	letGoTime = 100 * time.Millisecond
+)
 
 // Cache holds the modules that are in use. It knows them by build ID or content, never by URL alone, so one
 // parse serves every thread, session and other user of the same bytes.
@@ -206,6 +215,9 @@ func (m *Module) Release() {
 	defer c.mu.Unlock()
 	if m.users--; m.users == 0 {
 		c.modules = slices.DeleteFunc(c.modules, func(other *Module) bool { return other == m })
+		if m.Size > collectAbove {
+			time.AfterFunc(letGoTime, runtime.GC)
+		}
 	}
 }
 

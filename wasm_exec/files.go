@@ -34,18 +34,7 @@ type source struct{ file js.Value }
 // its last reference, and Go's collector does not see the file's size.
 const collectEvery = 32 << 20
 
-var (
-	uncollected int64
-	collection  *time.Timer
-)
-
-// collectAfter moves the next collection that Go would not start by itself.
-func collectAfter(wait time.Duration) {
-	if collection != nil {
-		collection.Stop()
-	}
-	collection = time.AfterFunc(wait, runtime.GC)
-}
+var uncollected int64
 
 // dataOf takes over one reader of a Source.
 func dataOf(file js.Value) objfile.Data {
@@ -54,7 +43,7 @@ func dataOf(file js.Value) objfile.Data {
 	size := int64(file.Get("size").Float())
 	if uncollected += size; uncollected > collectEvery {
 		uncollected = 0
-		collectAfter(2 * time.Second) // Not at once, when the user is waiting for the file.
+		time.AfterFunc(2*time.Second, runtime.GC) // Not at once, when the user is waiting for the file.
 	}
 	return objfile.FromReader(s, size)
 }

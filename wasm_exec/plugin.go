@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"time"
 
 	"github.com/wasmscope/wasmscope/extension"
 )
@@ -17,7 +16,7 @@ var plugin = extension.NewPlugin(getter, extension.Reader{
 
 func init() {
 	handle("plugin.addRawModule", addRawModule)
-	handle("plugin.removeRawModule", effect(removeRawModule))
+	handle("plugin.removeRawModule", effect(plugin.RemoveRawModule))
 	handle("plugin.sourceLocationToRawLocation", query(plugin.SourceLocationToRawLocation))
 	handle("plugin.rawLocationToSourceLocation", query(plugin.RawLocationToSourceLocation))
 	handle("plugin.getMappedLines", query(plugin.MappedLines))
@@ -44,15 +43,6 @@ func addRawModule(ctx context.Context, params rawModule) (result any, err error)
 		}
 	}
 	return plugin.AddRawModule(ctx, params.RawModule)
-}
-
-// letGoTime is long enough for the attachment and the sidebar to hear that a page has gone.
-const letGoTime = 150 * time.Millisecond
-
-// removeRawModule frees a module before the next page's has loaded, or when there is to be none.
-func removeRawModule(id string) {
-	plugin.RemoveRawModule(id)
-	collectAfter(letGoTime)
 }
 
 // asking returns a function that calls a method of the page.

@@ -9,9 +9,12 @@ export interface Source {
   close(): void;
 }
 
-/** Gives a buffer's memory back at once, except in Node 20, which has no way to. */
-function free(buffer: ArrayBuffer): void {
-  buffer.transfer?.(0);
+/** Gives memory back at once, in a message that is dropped. After `transfer(0)`, Chrome would still hold it. */
+function free(buffers: ArrayBuffer[]): void {
+  const { port1, port2 } = new MessageChannel();
+  port1.postMessage(null, buffers);
+  port1.close();
+  port2.close();
 }
 
 /** Bytes from the page. Its handle is their first reader. */
@@ -36,7 +39,7 @@ export class Shared implements Source {
   }
 
   close(): void {
-    if (--this.#readers === 0 && this.bytes instanceof ArrayBuffer) free(this.bytes);
+    if (--this.#readers === 0 && this.bytes instanceof ArrayBuffer) free([this.bytes]);
   }
 }
 
@@ -62,6 +65,6 @@ export class Chunks implements Source {
   }
 
   close(): void {
-    for (const { bytes } of this.#chunks.splice(0)) free(bytes.buffer);
+    free(this.#chunks.splice(0).map(({ bytes }) => bytes.buffer));
   }
 }
