@@ -69,11 +69,7 @@ func encodeSegments(memory []byte) []byte {
 	for rest := bytes.TrimLeft(memory, "\x00"); len(rest) > 0; count++ {
 		offset := len(memory) - len(rest)
 		content, after, _ := bytes.Cut(rest, make([]byte, segmentHeader))
-		segments = append(segments, 0, byte(objfile.OpI32Const))
-		if segments = binary.AppendUvarint(segments, uint64(offset)); segments[len(segments)-1]&0x40 != 0 {
-			segments[len(segments)-1] |= 0x80 // The offset is signed.
-			segments = append(segments, 0)
-		}
+		segments = appendSigned(append(segments, 0, byte(objfile.OpI32Const)), int64(offset))
 		segments = appendSized(append(segments, byte(objfile.OpEnd)), content)
 		rest = bytes.TrimLeft(after, "\x00")
 	}

@@ -1,117 +1,118 @@
 package main
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
-// Go wraps a function in a loop that starts with a br_table over its basic blocks. To jump, it stores
-// the block's number in a local and repeats the loop. V8's baseline tier, which runs all of a cold
-// start, searches that table on each jump. A jump forwards can name its block instead.
+// V8 searches Go's table on each jump, and counts the whole function as run, which makes it optimise functions
+// that are not hot. So jumps become plain branches and loops. A function or a loop keeps a table only for the
+// ways into its middle, and skips it for place 0.
 
-// blockNumber is the local that the table switches on. Nothing else reads what a jump stores there.
-const blockNumber = 0
-
-func threadJumps(wasm *objfile.Wasm) ([]byte, error) {
-	bodies, err := wasm.Bodies()
-	if err != nil {
-		return nil, err
-	}
-	payload := binary.AppendUvarint(nil, uint64(len(bodies)))
-	for _, body := range bodies {
-		code, err := wasm.BodyBytes(body)
-		if err == nil {
-			code, err = threadBody(code)
-		}
-		if err != nil {
-			return nil, err
-		}
-		payload = appendSized(payload, code)
-	}
-	return payload, nil
+type joiner struct {
+	function
+	lastLabel label
+	exits     map[int]label // of the block that ends before a piece, once something branches to it
+	loops     map[int]label // by first piece
 }
 
-type instruction struct {
-	op     objfile.Opcode
-	value  int   // the first immediate
-	labels []int // each as the depth inside the block that it names
-	depth  int   // of the blocks around it
-	bytes  []byte
+// straightenJumps takes new labels from after lastLabel.
+func straightenJumps(code []instruction, lastLabel label) []instruction {
+	j := &joiner{lastLabel: lastLabel, exits: map[int]label{}, loops: map[int]label{}}
+	head, tail, ok := j.cut(code)
+	if !ok {
+		return code
+	}
+	j.findLoops()
+	return slices.Concat(head, j.join(outside, len(j.pieces)), tail)
 }
 
-func decode(body []byte) (locals []byte, code []instruction, err error) {
-	d := objfile.NewDecoder(body, 0)
-	locals = body[:d.Size]
-	for depth := 0; d.Next(); {
-		in := instruction{op: d.Op, value: int(d.Index()), depth: depth, bytes: body[d.Offset:d.End()]}
-		for label := range d.Labels() {
-			in.labels = append(in.labels, depth-int(label))
-		}
-		code = append(code, in)
-		switch d.Op {
-		case objfile.OpBlock, objfile.OpLoop, objfile.OpIf:
-			depth++
-		case objfile.OpEnd:
-			depth--
-		default:
-		}
-	}
-	return locals, code, d.Err()
+func (j *joiner) newLabel() label {
+	j.lastLabel++
+	return j.lastLabel
 }
 
-// findSwitch returns where the loop and its table are.
-func findSwitch(code []instruction) (loop, table int, ok bool) {
-	loop = slices.IndexFunc(code, func(in instruction) bool { return in.op == objfile.OpLoop })
-	get := loop + 1
-	for get < len(code) && code[get].op == objfile.OpBlock {
-		get++
+// join returns the inside of the loop that starts at a piece, or from outside the whole function.
+func (j *joiner) join(start, end int) []instruction {
+	var blocks []instruction
+	code := j.table(start, end)
+	for i := max(start, 0); i < end; {
+		if i != start {
+			code = append(code, j.setPlace(i, 0)...)
+			if exit, open := j.exits[i]; open {
+				blocks, code = append(blocks, labelled(objfile.OpBlock, exit)), append(code, bare(objfile.OpEnd))
+			}
+		}
+		if loopEnd := j.pieces[i].loopEnd; i != start && loopEnd > 0 {
+			j.loops[i] = j.newLabel()
+			code = append(append(code, labelled(objfile.OpLoop, j.loops[i])), j.join(i, loopEnd)...)
+			code, i = append(code, bare(objfile.OpEnd)), loopEnd
+			continue
+		}
+		for _, in := range j.pieces[i].code {
+			if isJump(in) {
+				code = append(code, j.branch(in.op, i, int(in.value))...)
+			} else {
+				code = append(code, in)
+			}
+		}
+		i++
 	}
-	return loop, get + 1, loop >= 0 && startsWith(code[get:], objfile.OpLocalGet, objfile.OpBrTable) && code[get].value == blockNumber
+	slices.Reverse(blocks)
+	return append(blocks, code...)
 }
 
-func startsWith(code []instruction, ops ...objfile.Opcode) bool {
-	return len(code) >= len(ops) && slices.EqualFunc(code[:len(ops)], ops, func(in instruction, op objfile.Opcode) bool { return in.op == op })
+// towards returns the label that leads forwards to a piece, and the piece that it ends before. That is
+// another one if the way is through a loop's table.
+func (j *joiner) towards(from, to int) (label, int) {
+	first := from + 1
+	for first < to && j.pieces[first].loopEnd <= to {
+		first++
+	}
+	if _, open := j.exits[first]; !open {
+		j.exits[first] = j.newLabel()
+	}
+	return j.exits[first], first
 }
 
-func threadBody(body []byte) ([]byte, error) {
-	locals, code, err := decode(body)
-	loop, table, found := findSwitch(code)
-	if err != nil || !found {
-		return body, err
+// setPlace tells the table of the loop that starts at a piece, if there is one, where to go.
+func (j *joiner) setPlace(i, place int) []instruction {
+	if !j.hasTable(i, j.pieces[i].loopEnd) {
+		return nil
 	}
-	repeat, blocks := code[loop].depth+1, code[table].labels
-	open := code[table].depth // the table's blocks that lie deeper have ended
-	forwardJump := func(code []instruction) (target int, ok bool) {
-		if !startsWith(code, objfile.OpI32Const, objfile.OpLocalSet, objfile.OpBr) || code[1].value != blockNumber || code[2].labels[0] != repeat {
-			return 0, false
-		}
-		target = blocks[min(code[0].value, len(blocks)-1)]
-		return target, target <= open
-	}
+	return []instruction{i32(int64(place)), set(placeLocal)}
+}
 
-	out := slices.Clone(locals)
-	loopAt, repeats := 0, false
-	for i := 0; i < len(code); i++ {
-		in := code[i]
-		if i == loop {
-			loopAt = len(out)
-		} else if i > table {
-			open = min(open, in.depth)
-		}
-		if target, ok := forwardJump(code[i:]); ok {
-			out = binary.AppendUvarint(append(out, byte(objfile.OpBr)), uint64(in.depth-target))
-			i += 2
-		} else if target, ok := forwardJump(code[i+1:]); ok && in.op == objfile.OpIf && code[i+4].op == objfile.OpEnd {
-			out = binary.AppendUvarint(append(out, byte(objfile.OpBrIf)), uint64(in.depth-target))
-			i += 4
-		} else {
-			out, repeats = append(out, in.bytes...), repeats || slices.Contains(in.labels, repeat)
-		}
+func (j *joiner) branch(op objfile.Opcode, from, to int) []instruction {
+	target, first, place := j.loops[to], to, 0
+	if to > from {
+		target, first = j.towards(from, to)
 	}
-	if !repeats {
-		out[loopAt] = byte(objfile.OpBlock)
+	if first != to {
+		place = slices.Index(j.pieceAt, to)
 	}
-	return out, nil
+	return append(j.setPlace(first, place), labelled(op, target))
+}
+
+func (j *joiner) table(start, end int) []instruction {
+	if !j.hasTable(start, end) {
+		return nil
+	}
+	atStart, firstPlace := j.newLabel(), slices.Index(j.pieceAt, max(start, 0))
+	var targets []label
+	needed := 0
+	for _, to := range j.pieceAt[firstPlace:] {
+		target := atStart
+		if j.entersWithin(start, end, to) {
+			target, _ = j.towards(start, to)
+			needed = len(targets) + 1
+		}
+		targets = append(targets, target)
+	}
+	code := []instruction{get(placeLocal), labelled(objfile.OpIf, atStart), get(placeLocal)}
+	if firstPlace > 0 {
+		code = append(code, i32(int64(firstPlace)), bare(objfile.OpI32Sub))
+	}
+	return append(code, labelled(objfile.OpBrTable, append(targets[:needed], atStart)...), bare(objfile.OpEnd))
 }

@@ -1,16 +1,22 @@
-// Command postlink removes two costs that Go's toolchain leaves in a wasm program, and that every
-// start of the core would pay. What it does not recognise it leaves as it is.
+// Command postlink removes costs that Go's toolchain leaves in a wasm program, and that every start of the
+// core would pay. They come from Go's own conventions, which a general optimiser has to keep.
 //
 //	postlink IN OUT
 package main
 
 import (
 	"encoding/binary"
+	"go/version"
 	"log"
 	"os"
+	"runtime"
+	"slices"
 
 	"github.com/wasmscope/wasmscope/objfile"
 )
+
+// knownGo is the release whose conventions these rewrites rest on. Another's output is left as it is.
+const knownGo = "go1.26"
 
 func main() {
 	log.SetFlags(0)
@@ -18,7 +24,7 @@ func main() {
 		log.Fatal("usage: postlink IN OUT")
 	}
 	module, err := os.ReadFile(os.Args[1])
-	if err == nil {
+	if err == nil && version.Lang(runtime.Version()) == knownGo {
 		module, err = rewrite(module)
 	}
 	if err == nil {
@@ -35,7 +41,7 @@ func rewrite(module []byte) ([]byte, error) {
 		return nil, err
 	}
 	rewriters := map[objfile.SectionID]func(*objfile.Wasm) ([]byte, error){
-		objfile.SectionCode: threadJumps,
+		objfile.SectionCode: rewriteCode,
 		objfile.SectionData: thinData,
 	}
 	out := append([]byte(nil), module[:objfile.HeaderSize]...)
@@ -52,6 +58,30 @@ func rewrite(module []byte) ([]byte, error) {
 		out = appendSized(append(out, byte(section.ID)), payload)
 	}
 	return out, nil
+}
+
+func rewriteCode(wasm *objfile.Wasm) ([]byte, error) {
+	bodies, err := wasm.Bodies()
+	if err != nil {
+		return nil, err
+	}
+	payload := binary.AppendUvarint(nil, uint64(len(bodies)))
+	for _, body := range bodies {
+		linked, err := wasm.BodyBytes(body)
+		if err != nil {
+			return nil, err
+		}
+		locals, code, err := decode(linked)
+		if err != nil {
+			return nil, err
+		}
+		// Only assembly with a convention of its own starts otherwise.
+		if startsWith(code, with(objfile.OpGlobalGet, spGlobal), set(spLocal)) {
+			code = acceptReturnAddress(straightenJumps(shorten(code), label(len(code))))
+		}
+		payload = appendSized(payload, encode(slices.Clone(locals), code))
+	}
+	return payload, nil
 }
 
 func appendSized(to, bytes []byte) []byte {

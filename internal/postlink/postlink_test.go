@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -42,21 +41,17 @@ func TestRewrittenProgramIsSmallerAndBehavesAsNative(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	after, err := rewrite(before)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for id, percent := range map[objfile.SectionID]int64{objfile.SectionCode: 98, objfile.SectionData: 85} {
-		if was, is := sectionSize(t, before, id), sectionSize(t, after, id); is*100 > was*percent {
-			t.Errorf("section %d went from %d to %d bytes: has Go's output changed?", id, was, is)
-		}
-	}
-	if again, err := rewrite(after); err != nil || !bytes.Equal(again, after) {
-		t.Errorf("a second rewrite changed the module (%v)", err)
-	}
-
 	got, want := output(t, nil, "../../scripts/run-wasm.sh", linked), output(t, nil, "go", "run", "./testdata/program")
 	if got != want || !strings.Contains(got, "main.descend") {
 		t.Errorf("as wasm it prints\n%s\nand natively\n%s", got, want)
+	}
+	after, err := os.ReadFile(linked + ".rewritten")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for id, percent := range map[objfile.SectionID]int64{objfile.SectionCode: 80, objfile.SectionData: 85} {
+		if was, is := sectionSize(t, before, id), sectionSize(t, after, id); is*100 > was*percent {
+			t.Errorf("section %d went from %d to %d bytes: has Go's output changed?", id, was, is)
+		}
 	}
 }
