@@ -25,16 +25,19 @@ const notInlined = [
     'debugger',
     'diagnose',
     'cdp',
-    'dwarfeval',
-    'dwarfeval/expr',
+    'dwarfeval/...',
+    'layout',
     'wasm_exec',
   ].map((folder) => `./${folder}`),
   'maragu.dev/gomponents/...',
   'github.com/ianlancetaylor/demangle',
+  'crypto/...',
   'encoding/json',
   'fmt',
   'math/big',
   'net/...',
+  'os',
+  'time',
 ];
 
 /** @typedef {import('esbuild').BuildOptions} Options */

@@ -18,6 +18,9 @@ var layers = []string{
 	"dwarfeval", "compact", "symbols", "layout", "offsetmap", "debuginfo", "objfile", "cdp", "examples", "",
 }
 
+// forAll are the packages below every layer.
+var forAll = []string{modulePath + "/internal/order", modulePath + "/internal/warmup"}
+
 // onlyImports narrows that for packages that must know less.
 var onlyImports = map[string][]string{
 	"cdp":       {},
@@ -61,7 +64,7 @@ func TestImportsPointDown(t *testing.T) {
 				allowed = layers[slices.Index(layers, from):]
 			}
 			for imported := range strings.FieldsSeq(imports) {
-				if to, ours := layerOf(imported); ours && to != from && imported != modulePath+"/internal/warmup" && !slices.Contains(allowed, to) {
+				if to, ours := layerOf(imported); ours && to != from && !slices.Contains(forAll, imported) && !slices.Contains(allowed, to) {
 					t.Errorf("%s must not import %s", importer, imported)
 				}
 				if imported == "debug/dwarf" || imported == "syscall/js" && from != "wasm_exec" {

@@ -183,9 +183,13 @@ func ParseSlot(valueType, value string) (dwarfeval.Slot, error) {
 		x, err := strconv.ParseFloat(value, 64)
 		return dwarfeval.Slot{Size: 8, Lo: math.Float64bits(x)}, err
 	case "v128":
-		var lanes [4]uint32
-		_, err := fmt.Sscanf(value, "i32x4 0x%x 0x%x 0x%x 0x%x", &lanes[0], &lanes[1], &lanes[2], &lanes[3])
-		return dwarfeval.Slot{Size: 16, Lo: uint64(lanes[1])<<32 | uint64(lanes[0]), Hi: uint64(lanes[3])<<32 | uint64(lanes[2])}, err
+		lanes := strings.Split(value, " 0x") // after "i32x4"
+		if len(lanes) != 5 {
+			return dwarfeval.Slot{}, fmt.Errorf("%q is not four lanes", value)
+		}
+		lo, loErr := strconv.ParseUint(fmt.Sprintf("%08s%08s", lanes[2], lanes[1]), 16, 64)
+		hi, hiErr := strconv.ParseUint(fmt.Sprintf("%08s%08s", lanes[4], lanes[3]), 16, 64)
+		return dwarfeval.Slot{Size: 16, Lo: lo, Hi: hi}, errors.Join(loErr, hiErr)
 	}
 	return dwarfeval.Slot{}, nil
 }

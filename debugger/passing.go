@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/wasmscope/wasmscope/internal/order"
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
@@ -46,7 +47,7 @@ func (st *step) pass(added span) {
 		added.End = slices.MaxFunc([]point{sp.End, added.End}, point.compare)
 	}
 	spans = append(spans, added)
-	slices.SortFunc(spans, func(a, b span) int { return a.Start.compare(b.Start) })
+	order.Stable(spans, func(a, b span) int { return a.Start.compare(b.Start) })
 	st.passing[added.ScriptID] = spans
 }
 

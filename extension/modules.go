@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/internal/order"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/view"
 	"github.com/wasmscope/wasmscope/view/panel"
@@ -25,7 +26,7 @@ func (t *Tab) modules() []*debugger.Module {
 			}
 		}
 	}
-	slices.SortStableFunc(modules, func(a, b *debugger.Module) int { return cmp.Compare(a.URL, b.URL) })
+	order.Stable(modules, func(a, b *debugger.Module) int { return cmp.Compare(a.URL, b.URL) })
 	return modules
 }
 

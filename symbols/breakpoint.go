@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/internal/order"
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
@@ -190,7 +191,7 @@ func (m *Module) place(copies map[codeCopy][]Span) (sites []Site) {
 			sites = append(sites, m.site(offset, key.call))
 		}
 	}
-	slices.SortFunc(sites, func(a, b Site) int { return cmp.Or(cmp.Compare(a.Offset, b.Offset), a.Depth-b.Depth) })
+	order.Stable(sites, func(a, b Site) int { return cmp.Or(cmp.Compare(a.Offset, b.Offset), a.Depth-b.Depth) })
 	return slices.CompactFunc(sites, func(a, b Site) bool { return a.Offset == b.Offset })
 }
 
