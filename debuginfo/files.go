@@ -84,8 +84,7 @@ func (t *fileTable) file(in *folder, name, md5 []byte, source *Value) *File {
 
 func (t *fileTable) fileAt(path string, md5 []byte, source *Value) *File {
 	if t.byPath[path] == nil {
-		file := &File{Path: path, MD5: slices.Clone(md5), source: *source}
-		file.source.bytes, t.byPath[path] = slices.Clone(source.bytes), file
+		t.byPath[path] = &File{Path: path, MD5: slices.Clone(md5), source: source.withBytes(slices.Clone(source.bytes()))}
 	}
 	return t.byPath[path]
 }

@@ -2,6 +2,7 @@ package debuginfo
 
 import (
 	"fmt"
+	"unsafe"
 
 	"github.com/wasmscope/wasmscope/objfile"
 )
@@ -57,24 +58,24 @@ func (f format) read(c *objfile.Cursor, form Form) Value {
 	if form == FormIndirect {
 		form = Form(c.ULEB())
 	}
-	v := Value{Form: form}
+	v := Value{encoded: encoded{Form: form}}
 	switch form {
 	case FormUdata, FormRefUdata, FormStrx, FormAddrx, FormLoclistx, FormRnglistx, FormGNUAddrIndex, FormGNUStrIndex:
 		v.number = c.ULEB()
 	case FormSdata:
 		v.number = uint64(c.SLEB())
 	case FormExprloc, FormBlock:
-		v.bytes = c.Bytes(c.ULEB())
+		v = v.withBytes(c.Bytes(c.ULEB()))
 	case FormBlock1:
-		v.bytes = c.Bytes(uint64(c.U8()))
+		v = v.withBytes(c.Bytes(uint64(c.U8())))
 	case FormBlock2:
-		v.bytes = c.Bytes(uint64(c.U16()))
+		v = v.withBytes(c.Bytes(uint64(c.U16())))
 	case FormBlock4:
-		v.bytes = c.Bytes(uint64(c.U32()))
+		v = v.withBytes(c.Bytes(uint64(c.U32())))
 	case FormData16:
-		v.bytes = c.Bytes(16)
+		v = v.withBytes(c.Bytes(16))
 	case FormString:
-		v.bytes = c.CBytes()
+		v = v.withBytes(c.CBytes())
 	case FormFlagPresent:
 		v.number = 1
 	default:
@@ -90,11 +91,25 @@ func (f format) read(c *objfile.Cursor, form Form) Value {
 // Value is an attribute's value. Each accessor reports whether the value is of its class; the
 // zero Value, which stands for a missing attribute, is of none.
 type Value struct {
-	Form   Form
+	encoded
 	number uint64
-	bytes  []byte
+	first  *byte
 	unit   *Unit
 }
+
+// encoded lets a Value have four fields in four words, the most that Go keeps in registers. With a slice for its
+// bytes, most of reading an attribute would be copying.
+type encoded struct {
+	Form Form
+	size uint32 // of a block or a string within the entry
+}
+
+func (v Value) withBytes(b []byte) Value {
+	v.first, v.size = unsafe.SliceData(b), uint32(len(b))
+	return v
+}
+
+func (v Value) bytes() []byte { return unsafe.Slice(v.first, v.size) }
 
 // Exists reports whether the attribute was there.
 func (v Value) Exists() bool { return v.Form != 0 }
@@ -115,7 +130,7 @@ func (v Value) Uint() (uint64, bool) {
 func (v Value) Block() ([]byte, bool) {
 	switch v.Form {
 	case FormExprloc, FormBlock, FormBlock1, FormBlock2, FormBlock4, FormData16:
-		return v.bytes, true
+		return v.bytes(), true
 	}
 	return nil, false
 }
@@ -146,7 +161,7 @@ func (v Value) textUpTo(limit int) []byte {
 	var err error
 	switch v.Form {
 	case FormString:
-		return v.bytes
+		return v.bytes()
 	case FormStrp:
 		text, err = v.unit.sections.str.cstring(v.number, limit)
 	case FormLineStrp:

@@ -190,7 +190,7 @@ func (h *lineHeader) readPathTable(u *Unit, c *objfile.Cursor, add func(pathEntr
 			case contentFolder:
 				entry.folder = v.number
 			case contentMD5:
-				entry.md5 = v.bytes
+				entry.md5 = v.bytes()
 			case contentSource:
 				entry.source = v
 			}

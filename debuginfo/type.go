@@ -46,6 +46,7 @@ type Type struct {
 	definition lazy[*Type]
 	fields     lazy[*fields]
 	array      lazy[*arrayShape]
+	elem       atomic.Pointer[Type]
 	align      atomic.Int64
 	// hasVirtualBase is known once align is.
 	hasVirtualBase atomic.Bool
@@ -166,7 +167,12 @@ func (t *Type) Elem() *Type {
 	case t.made != nil && t.made.elem != nil:
 		return t.made.elem
 	}
-	return t.Entry.Type()
+	elem := t.elem.Load()
+	if elem == nil {
+		elem = t.Entry.Type()
+		t.elem.Store(elem)
+	}
+	return elem
 }
 
 // Unaliased strips typedefs and qualifiers. Unlike Underlying, it never searches other units.
