@@ -37,6 +37,7 @@ type opcodes struct {
 	plain    [256]opcodeInfo
 	prefixed [4][]opcodeInfo
 	unknown  opcodeInfo
+	rare     sync.Once // SIMD and atomics are most of the table, and most modules have neither
 }
 
 var opcodeTable = sync.OnceValue(func() *opcodes {
@@ -45,14 +46,22 @@ var opcodeTable = sync.OnceValue(func() *opcodes {
 	t.addNumeric()
 	t.addMemory()
 	t.addReferences()
-	t.addAtomics()
-	t.addSIMD()
 	return t
 })
 
 func (t *opcodes) lookup(op Opcode) *opcodeInfo {
 	if op <= 0xff {
 		return &t.plain[op]
+	}
+	return t.lookupPrefixed(op)
+}
+
+func (t *opcodes) lookupPrefixed(op Opcode) *opcodeInfo {
+	if op >= simd {
+		t.rare.Do(func() {
+			t.addSIMD()
+			t.addAtomics()
+		})
 	}
 	page, index := op>>16-prefixGC, int(op&0xffff)
 	if page >= Opcode(len(t.prefixed)) || index >= len(t.prefixed[page]) {
@@ -62,13 +71,15 @@ func (t *opcodes) lookup(op Opcode) *opcodeInfo {
 }
 
 func (t *opcodes) set(op Opcode, info opcodeInfo) {
-	if op > 0xff {
-		page := &t.prefixed[op>>16-prefixGC]
-		for len(*page) <= int(op&0xffff) {
-			*page = append(*page, opcodeInfo{})
-		}
+	if op <= 0xff {
+		t.plain[op] = info
+		return
 	}
-	*t.lookup(op) = info
+	page := &t.prefixed[op>>16-prefixGC]
+	for len(*page) <= int(op&0xffff) {
+		*page = append(*page, opcodeInfo{})
+	}
+	(*page)[op&0xffff] = info
 }
 
 // add defines consecutive opcodes that share a stack effect and operands.

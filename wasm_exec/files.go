@@ -4,12 +4,12 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
 	"syscall/js"
 	"time"
-	"unsafe"
 
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
@@ -28,7 +28,10 @@ func (s sharedBytes) data() (objfile.Data, error) {
 }
 
 // source is a Source of ts/source.ts.
-type source struct{ file js.Value }
+type source struct {
+	id int32
+	_  *struct{} // Go packs small objects without pointers together, and would not clean up one alone.
+}
 
 // collectEvery is how many bytes of new files prompt a collection. A file is closed once Go has collected
 // its last reference, and Go's collector does not see the file's size.
@@ -38,8 +41,8 @@ var uncollected int64
 
 // dataOf takes over one reader of a Source.
 func dataOf(file js.Value) objfile.Data {
-	s := &source{file}
-	runtime.AddCleanup(s, func(file js.Value) { file.Call("close") }, file)
+	s := &source{id: int32(host.Call("open", file).Int())}
+	runtime.AddCleanup(s, func(id int32) { host.Call("close", id) }, s.id)
 	size := int64(file.Get("size").Float())
 	if uncollected += size; uncollected > collectEvery {
 		uncollected = 0
@@ -48,20 +51,23 @@ func dataOf(file js.Value) objfile.Data {
 	return objfile.FromReader(s, size)
 }
 
-// copyFromSource writes straight into Go's memory. Opening a module makes thousands of small reads, and
-// js.CopyBytesToGo would cost each an object and a finalizer.
-var copyFromSource = host.Get("copy")
+// copyFromSource writes straight into Go's memory, and returns how many bytes, or -1. Opening a module makes
+// thousands of small reads, and syscall/js would cost each more than its bytes do.
+//
+//go:wasmimport wasmscope copy
+func copyFromSource(id int32, offset float64, length uint32, into *byte) int32
 
 // ReadAt implements io.ReaderAt for the ranges that objfile.Data has checked.
 func (s *source) ReadAt(p []byte, offset int64) (n int, err error) {
-	defer catch(&err) // A file can change on disk under its Blob.
 	defer runtime.KeepAlive(s)
 	for n < len(p) {
-		copied := copyFromSource.Invoke(s.file, offset+int64(n), len(p)-n, unsafe.Pointer(&p[n])).Int()
-		if copied == 0 {
+		copied := copyFromSource(s.id, float64(offset+int64(n)), uint32(len(p)-n), &p[n])
+		if copied < 0 { // A file can change on disk under its Blob.
+			return n, errors.New(host.Get("readFailure").String())
+		} else if copied == 0 {
 			return n, io.ErrUnexpectedEOF
 		}
-		n += copied
+		n += int(copied)
 	}
 	return n, nil
 }

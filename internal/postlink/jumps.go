@@ -39,7 +39,9 @@ func (j *joiner) join(start, end int) []instruction {
 	code := j.table(start, end)
 	for i := max(start, 0); i < end; {
 		if i != start {
-			code = append(code, j.setPlace(i, 0)...)
+			if len(code) > 0 && code[len(code)-1].op.FallsThrough() {
+				code = append(code, j.setPlace(i, 0)...)
+			}
 			if exit, open := j.exits[i]; open {
 				blocks, code = append(blocks, labelled(objfile.OpBlock, exit)), append(code, bare(objfile.OpEnd))
 			}

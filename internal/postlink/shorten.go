@@ -33,6 +33,7 @@ var rules = append([]rule{
 	}},
 	{[]instruction{with(opI64Load, anything), bare(opWrap)}, narrowLoad(opI32Load)},
 	{[]instruction{with(opI64Load8U, anything), bare(opWrap)}, narrowLoad(opI32Load8U)},
+	{[]instruction{bare(opI64Eqz), bare(opI32Eqz), bare(opI32Eqz)}, by(bare(opI64Eqz))},
 	// A return pops the frame, and then the return address.
 	{slices.Repeat(moveSP(objfile.OpI32Add, anyI32), 2), func(run []instruction) []instruction {
 		return moveSP(objfile.OpI32Add, i32(run[1].value+run[6].value))

@@ -20,6 +20,8 @@ const firstPages = 1024;
 /** Returns the worker's handlers for messages and for uncaught errors. */
 export function hostCore(post: Post<FromWorker>, get: (request: Get) => Promise<Answer>) {
   const shared = new Map<number, Shared>();
+  const sources = new Map<number, Source>();
+  let lastSource = 0;
   const asked = new PendingCalls();
   const early: Call[] = [];
   let dispatch: Dispatch | undefined;
@@ -33,14 +35,30 @@ export function hostCore(post: Post<FromWorker>, get: (request: Get) => Promise<
     emit: (method: string, json: string) => post({ kind: 'call', method, json }),
     ask: (method: string, json: string) => asked.send(post, method, json),
     shared: (handle: number) => shared.get(handle)?.open() ?? null,
-    copy: (source: Source, offset: number, length: number, address: number) => {
-      const bytes = source.read(offset, length);
-      new Uint8Array(memory.buffer).set(bytes, address);
-      return bytes.length;
+    open: (source: Source) => {
+      sources.set(++lastSource, source);
+      return lastSource;
     },
+    close: (id: number) => {
+      sources.get(id)?.close();
+      sources.delete(id);
+    },
+    readFailure: '',
     get,
   };
   Object.assign(globalThis, { wasmscopeHost: host });
+
+  /** Go calls this directly, and cannot catch what it throws. */
+  function copy(id: number, offset: number, length: number, address: number): number {
+    try {
+      const bytes = (sources.get(id) as Source).read(offset, length >>> 0);
+      new Uint8Array(memory.buffer).set(bytes, address >>> 0);
+      return bytes.length;
+    } catch (error) {
+      host.readFailure = describeError(error);
+      return -1;
+    }
+  }
 
   function crash(cause: unknown): void {
     const kept = new Map([...shared].map(([handle, { bytes }]) => [handle, bytes]));
@@ -55,7 +73,7 @@ export function hostCore(post: Post<FromWorker>, get: (request: Get) => Promise<
       lastWords += new TextDecoder().decode(bytes);
       return bytes.length;
     };
-    const instance = new WebAssembly.Instance(module, go.importObject);
+    const instance = new WebAssembly.Instance(module, { ...go.importObject, wasmscope: { copy } });
     memory = instance.exports.mem as WebAssembly.Memory;
     memory.grow(firstPages);
     // Running returns here as soon as Go's main function blocks, with its methods registered.
