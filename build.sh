@@ -83,6 +83,8 @@ run_tests() {
   go test -count 1 -p 1 -race -short ./cdp ./debugger ./debuginfo ./launch ./symbols
   go test -count 1 -race -run 'Namesake|Overlap|Relay' ./web
   GOOS=js GOARCH=wasm go test -count 1 -exec "$PWD/scripts/run-wasm.sh" $(core_packages)
+  # Go's own tests of stacks, panics and scheduling are the oracle for what postlink does to them.
+  GOOS=js GOARCH=wasm go test -count 1 -short -exec "$PWD/scripts/run-wasm.sh" runtime reflect
 }
 
 bench() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# commands.sh MODULE FUNCTION [RUN_FLAG...]: print a table row with the wall time and peak memory
-# of each command on a module, the best of three runs. `run` stops once in FUNCTION.
+# commands.sh MODULE FUNCTION [FLAG...]: print a table row with the wall time and peak memory
+# of each command on a module, the best of three runs. `run` and `script` stop once in FUNCTION.
 set -euo pipefail
 
 module=$1 function=$2
@@ -22,10 +22,13 @@ cell symbolize --code-offsets "$module" 1000
 cell doctor "$module"
 cell layout "$module"
 cell dump lines "$module"
+cell link "$module" --debug https://example.com/debug.wasm -o "$scratch/linked.wasm"
 # Split units cannot be rewritten, and Emscripten's module needs its script.
 side=() target=${module%.wasm}.js
 [ ! -f "$module.dwp" ] || side=(--debug-out "$scratch/debug.wasm")
 [ -f "$target" ] || target=$module
 cell compact "$module" -o "$scratch/compacted.wasm" "${side[@]}"
 cell run "$target" --break "$function" --max-stops 1 --timeout 2m "$@"
+echo 'session = launch(args[0]); session.breakpoint(args[1]); print(session.resume().frame.locals)' >"$scratch/stop.star"
+cell script "$@" "$scratch/stop.star" "$target" "$function"
 echo

@@ -41,6 +41,12 @@ function whole(command, expected, input) {
   return { ms, MiB: Number(stderr.toString().trim().split('\n').at(-1)) / 1024 };
 }
 
+/** Times a process so short that starting it from Node would be a third of the figure. */
+function brief(command, expected) {
+  const count = 100;
+  return { ms: whole(['sh', '-c', `for i in $(seq ${count}); do "$@"; done`, 'sh', ...command], expected).ms / count };
+}
+
 function script(name, ...args) {
   const command = ['--no-warnings', join(root, 'bench', name), ...args];
   return JSON.parse(execFileSync(process.execPath, command, { cwd: work, encoding: 'utf8' }).split('\n')[0]);
@@ -130,8 +136,8 @@ const rows = [
     name: '`layout` of all types in a native SQLite build',
     goal: 2,
     peer: 'pahole',
-    ours: () => whole([wasmscope, 'layout', 'sqlite.so'], 'BtShared'),
-    theirs: () => whole(['pahole', 'sqlite.so'], 'BtShared'),
+    ours: () => brief([wasmscope, 'layout', 'sqlite.so'], 'BtShared'),
+    theirs: () => brief(['pahole', 'sqlite.so'], 'BtShared'),
   },
 ];
 

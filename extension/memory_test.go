@@ -3,20 +3,16 @@
 package extension_test
 
 import (
-	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/wasmscope/wasmscope/cdp"
-	"github.com/wasmscope/wasmscope/internal/fixture"
 )
-
-const extensionProcess = "--extension-process"
 
 // BenchmarkMemory reports the extension's memory, with the sidebar open, through a long session.
 func BenchmarkMemory(b *testing.B) {
 	pausedIn := func(b *testing.B, module, file string, line int) *rig {
-		r := inspect(b, serve(b, filepath.Dir(fixture.Corpus(b, module))).URL+"/?wasi&module="+module)
+		r := inspect(b, serveCorpus(b, module))
 		r.openSidebar()
 		r.toggleBreakpoint("/"+file, line)
 		r.run(1)

@@ -10,9 +10,7 @@ import (
 	"testing"
 
 	"github.com/wasmscope/wasmscope/cdp"
-	"github.com/wasmscope/wasmscope/internal/browsertest"
 	"github.com/wasmscope/wasmscope/internal/fixture"
-	"github.com/wasmscope/wasmscope/launch"
 	"github.com/wasmscope/wasmscope/symbols"
 )
 
@@ -35,6 +33,8 @@ const timingHelpers = `
 		await frame();
 		return performance.now() - start;
 	};`
+
+const pageProcess = "--type=renderer"
 
 func corpusTarget(b *testing.B, name string) Config {
 	module := fixture.Corpus(b, name)
@@ -110,7 +110,7 @@ const timeStep = `
 // BenchmarkLoad loads a large module, from opening the page to its list of files. The longest task is
 // how long the page would not answer a click.
 func BenchmarkLoad(b *testing.B) {
-	for _, module := range []string{"big.wasm", "split.wasm", "rust.wasm", "emscripten.js"} {
+	for _, module := range []string{"sqlite-O0.wasm", "big.wasm", "split.wasm", "rust.wasm", "emscripten.js"} {
 		b.Run(module, func(b *testing.B) { measureLoad(b, module) })
 	}
 }
@@ -128,10 +128,11 @@ func measureLoad(b *testing.B, module string) {
 	for b.Loop() {
 		server := servePage(b, corpusTarget(b, module))
 		p.Call("Page.navigate", cdp.Params{"url": server.URL}, nil)
-		p.Wait(fmt.Sprintf("location.href === %q && globalThis.sawProgress", server.URL))
+		p.Wait(fmt.Sprintf("location.href === %q && (globalThis.sawProgress || globalThis.loaded)", server.URL))
 		p.Screenshot("page-loading")
 		p.Wait("globalThis.loaded")
 		loads, stalls = append(loads, p.measure("return loaded")), append(stalls, p.measure("return longest"))
+		b.ReportMetric(p.browser.ResidentMiB(pageProcess), "MiB")
 		server.stop()
 	}
 	report(b, "load-ms", 0.5, loads)
@@ -140,26 +141,24 @@ func measureLoad(b *testing.B, module string) {
 
 // BenchmarkMemory reports the memory of the page's process through a long session.
 func BenchmarkMemory(b *testing.B) {
-	const pageProcess = "--type=renderer"
-	pausedIn := func(b *testing.B, module, location string) (tab, *browsertest.Browser) {
+	pausedIn := func(b *testing.B, module, location string) tab {
 		server := servePage(b, corpusTarget(b, module))
 		server.breakAt(b, location)
-		browser := browsertest.Start(b, launch.ChromeOptions{})
-		p := openIn(b, browser, server.URL)
+		p := openPage(b, server.URL)
 		p.WaitText(current, "")
-		return p, browser
+		return p
 	}
 	b.Run("restarts", func(b *testing.B) {
-		p, browser := pausedIn(b, "big.wasm", "u0150_fmt.cpp:11")
-		browser.ReportMemory(b, pageProcess, 50, func() {
+		p := pausedIn(b, "big.wasm", "u0150_fmt.cpp:11")
+		p.browser.ReportMemory(b, pageProcess, 50, func() {
 			p.Press("Control+r")
 			p.WaitGone(status, "u0150_fmt.cpp:11")
 			p.WaitText(status, "u0150_fmt.cpp:11")
 		})
 	})
 	b.Run("steps", func(b *testing.B) {
-		p, browser := pausedIn(b, "sqlite-O0.wasm", "sqlite3_exec")
-		browser.ReportMemory(b, pageProcess, 1000, func() {
+		p := pausedIn(b, "sqlite-O0.wasm", "sqlite3_exec")
+		p.browser.ReportMemory(b, pageProcess, 1000, func() {
 			p.measure(`const before = text('[data-section=stack]');
 				return time(() => press('F11'), () => text('[data-section=stack]') !== before && document.querySelector('.cm-line.current'))`)
 		})
