@@ -19,8 +19,8 @@ const emscriptenPage = `<script>
 </script><script src="emscripten.js"></script><script>window.run = undefined /* Emscripten has one too */</script>`
 
 // serveCorpus returns the URL of a page that loads a large module.
-func serveCorpus(b *testing.B, module string) string {
-	s := serve(b, filepath.Dir(fixture.Corpus(b, module)))
+func serveCorpus(t testing.TB, module string) string {
+	s := serve(t, filepath.Dir(fixture.Corpus(t, module)))
 	if module != "emscripten.wasm" {
 		return s.URL + "/?wasi&module=" + module
 	}

@@ -158,6 +158,12 @@ func BenchmarkMemory(b *testing.B) {
 	})
 	b.Run("steps", func(b *testing.B) {
 		p := pausedIn(b, "sqlite-O0.wasm", "sqlite3_exec")
+		reportCollected := func(when string) {
+			p.Call("HeapProfiler.collectGarbage", nil, nil)
+			b.ReportMetric(p.browser.ResidentMiB(pageProcess), "MiB-collected-"+when)
+		}
+		reportCollected("before")
+		defer reportCollected("after")
 		p.browser.ReportMemory(b, pageProcess, 1000, func() {
 			p.measure(`const before = text('[data-section=stack]');
 				return time(() => press('F11'), () => text('[data-section=stack]') !== before && document.querySelector('.cm-line.current'))`)
