@@ -168,6 +168,6 @@ for (const row of rows.filter(({ name }) => name.includes(positionals[0] ?? ''))
 }
 const [ourSize, theirSize] = [join(root, 'dist/plugin/core.wasm'), peerCore].map((file) => statSync(file).size / 1e6);
 console.log(
-  `| Size of the wasm core | ${ourSize.toFixed(1)} MB | Google's engine: ${Math.round(theirSize)} MB | ` +
+  `| Size of the wasm core | ${ourSize.toFixed(2)} MB | Google's engine: ${Math.round(theirSize)} MB | ` +
     `${(theirSize / ourSize).toFixed(1)}x | 8 MB${ourSize > 8 ? ', missed' : ''} |`,
 );

@@ -120,7 +120,7 @@ func fillGaps(fields []*Member, bit int64) []*Member {
 	order := make([]*Member, 0, len(fields))
 	for len(rest) > 0 {
 		best := 0
-		for i := range rest {
+		for i := 1; i < len(rest) && rest[best].nextOffset(bit) > bit; i++ {
 			if rest[i].nextOffset(bit) < rest[best].nextOffset(bit) {
 				best = i
 			}
