@@ -18,17 +18,9 @@ const cores = { extension: 'nopage', page: 'noextension' };
 
 /** Inlining adds megabytes to these packages, and none is on a path where it saves time that shows. */
 const notInlined = [
-  ...[
-    'view/...',
-    'web/...',
-    'extension',
-    'debugger',
-    'diagnose',
-    'cdp',
-    'dwarfeval/...',
-    'layout',
-    'wasm_exec',
-  ].map((folder) => `./${folder}`),
+  ...['view/...', 'web/...', 'extension', 'debugger', 'diagnose', 'cdp', 'dwarfeval/...', 'layout', 'wasm_exec'].map(
+    (folder) => `./${folder}`,
+  ),
   'maragu.dev/gomponents/...',
   'github.com/ianlancetaylor/demangle',
   'crypto/...',
