@@ -72,6 +72,9 @@ func Examine(ctx context.Context, m *symbols.Module) []Finding {
 		})
 	}
 	counts := survey(ctx, m)
+	if err := stillReadable(m); err != nil {
+		return []Finding{fromError(Error, TopicDamage, err)} // The counts would blame the build.
+	}
 	findings = append(findings, dwarfKind(m), codeForm(ctx, m))
 	if m.Refused != nil {
 		findings = append(findings, fromError(Warning, TopicSideFiles, m.Refused))
@@ -82,6 +85,15 @@ func Examine(ctx context.Context, m *symbols.Module) []Finding {
 		findings = append(findings, Finding{Severity: OK, Topic: TopicDamage, Message: "none found"})
 	}
 	return findings
+}
+
+// stillReadable fails for a file that has been rebuilt under a browser, which then refuses all of it.
+func stillReadable(m *symbols.Module) error {
+	_, err := m.Wasm.Data.UpTo(0, 1)
+	if err == nil && m.DebugWasm != nil {
+		_, err = m.DebugWasm.Data.UpTo(0, 1)
+	}
+	return err
 }
 
 // fromError splits an error of the form "cause; remedy".

@@ -230,3 +230,20 @@ func TestAPathInDWARFCannotLeaveTheRoots(t *testing.T) {
 	config.Search.Folders = []string{folderURL(t, filepath.Dir(private))}
 	openIn(t, p.browser, servePage(t, config).URL).WaitText(".cm-line", "confidential")
 }
+
+// A large module is read as it is needed, and the browser refuses a file that has changed since it was chosen.
+func TestADroppedModuleThatChangesOnDiskSaysSo(t *testing.T) {
+	module := filepath.Join(t.TempDir(), "app.wasm")
+	must(t, os.WriteFile(module, fixture.Read(t, fixture.Corpus(t, "big.wasm")), 0o600))
+	p := openPage(t, hostStatically(t).url)
+	p.ChooseFiles(chooser, module)
+	p.WaitText(".file-tree", "")
+	p.tool("Doctor")
+	p.WaitText(doctor, "app.wasm", "Check it all")
+
+	must(t, os.WriteFile(module, []byte("rebuilt"), 0o600))
+	p.Click(doctor+" button", "Check it all")
+	p.WaitText(doctor, "has changed or gone since it was chosen", "again")
+	p.WaitGone(doctor, "without -g")
+	p.wantNoProblems()
+}

@@ -35,7 +35,12 @@ export class Shared implements Source {
 
   read(offset: number, length: number): Uint8Array {
     if (this.bytes instanceof ArrayBuffer) return new Uint8Array(this.bytes, offset, length);
-    return new Uint8Array(new FileReaderSync().readAsArrayBuffer(this.bytes.slice(offset, offset + length)));
+    try {
+      return new Uint8Array(new FileReaderSync().readAsArrayBuffer(this.bytes.slice(offset, offset + length)));
+    } catch {
+      // The browser's own words blame permissions.
+      throw new Error('the file has changed or gone since it was chosen; choose it again');
+    }
   }
 
   close(): void {
