@@ -18,7 +18,7 @@ cell() {
 }
 
 printf '| %s, %d MB |' "$(basename "$module")" $(($(wc -c <"$module") / 1000000))
-cell symbolize --code-offsets "$module" 1000
+cell symbolize --code-offsets "$module" 500000
 cell doctor "$module"
 cell layout "$module"
 cell dump lines "$module"
