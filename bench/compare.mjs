@@ -44,7 +44,8 @@ function whole(command, expected, input) {
 /** Times a process so short that starting it from Node would be a third of the figure. */
 function brief(command, expected) {
   const count = 100;
-  return { ms: whole(['sh', '-c', `for i in $(seq ${count}); do "$@"; done`, 'sh', ...command], expected).ms / count };
+  const repeat = `for i in $(seq ${count}); do "$@" || exit; done`;
+  return { ms: whole(['sh', '-c', repeat, 'sh', ...command], expected).ms / count };
 }
 
 function script(name, ...args) {

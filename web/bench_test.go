@@ -107,10 +107,13 @@ const timeStep = `
 	return time(() => press('F10'), () => text('.status') !== before && document.querySelector('.cm-line.current.cm-activeLine') &&
 		text('[data-section=stack] [aria-selected=true]')?.endsWith(':' + line()))`
 
-// BenchmarkLoad loads a large module, from opening the page to its list of files. The longest task is
+// smallModule loads before a progress bar is due.
+const smallModule = "sqlite-O0.wasm"
+
+// BenchmarkLoad loads a module, from opening the page to its list of files. The longest task is
 // how long the page would not answer a click.
 func BenchmarkLoad(b *testing.B) {
-	for _, module := range []string{"sqlite-O0.wasm", "big.wasm", "split.wasm", "rust.wasm", "emscripten.js"} {
+	for _, module := range []string{smallModule, "big.wasm", "split.wasm", "rust.wasm", "emscripten.js"} {
 		b.Run(module, func(b *testing.B) { measureLoad(b, module) })
 	}
 }
@@ -128,8 +131,11 @@ func measureLoad(b *testing.B, module string) {
 	for b.Loop() {
 		server := servePage(b, corpusTarget(b, module))
 		p.Call("Page.navigate", cdp.Params{"url": server.URL}, nil)
-		p.Wait(fmt.Sprintf("location.href === %q && (globalThis.sawProgress || globalThis.loaded)", server.URL))
-		p.Screenshot("page-loading")
+		p.Wait(fmt.Sprintf("location.href === %q", server.URL))
+		if module != smallModule {
+			p.Wait("globalThis.sawProgress")
+			p.Screenshot("page-loading")
+		}
 		p.Wait("globalThis.loaded")
 		loads, stalls = append(loads, p.measure("return loaded")), append(stalls, p.measure("return longest"))
 		b.ReportMetric(p.browser.ResidentMiB(pageProcess), "MiB")

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -48,6 +49,10 @@ func TestRewrittenProgramIsSmallerAndBehavesAsNative(t *testing.T) {
 	after, err := os.ReadFile(linked + ".rewritten")
 	if err != nil {
 		t.Fatal(err)
+	}
+	// Calling it here also makes Go's test cache notice a change to it.
+	if own, err := rewrite(before); err != nil || !bytes.Equal(own, after) {
+		t.Fatalf("the command did not write what rewrite gives (%v): is this %s?", err, knownGo)
 	}
 	for id, percent := range map[objfile.SectionID]int64{objfile.SectionCode: 80, objfile.SectionData: 85} {
 		if was, is := sectionSize(t, before, id), sectionSize(t, after, id); is*100 > was*percent {
