@@ -22,6 +22,7 @@ export class Shared implements Source {
   readonly bytes: Bytes;
   readonly size: number;
   #readers = 1;
+  #blobReader: FileReaderSync | undefined;
 
   constructor(bytes: Bytes) {
     this.bytes = bytes;
@@ -35,8 +36,9 @@ export class Shared implements Source {
 
   read(offset: number, length: number): Uint8Array {
     if (this.bytes instanceof ArrayBuffer) return new Uint8Array(this.bytes, offset, length);
+    this.#blobReader ??= new FileReaderSync();
     try {
-      return new Uint8Array(new FileReaderSync().readAsArrayBuffer(this.bytes.slice(offset, offset + length)));
+      return new Uint8Array(this.#blobReader.readAsArrayBuffer(this.bytes.slice(offset, offset + length)));
     } catch {
       // The browser's own words blame permissions.
       throw new Error('the file has changed or gone since it was chosen; choose it again');
