@@ -22,6 +22,7 @@ cell symbolize --code-offsets "$module" 500000
 cell doctor "$module"
 cell layout "$module"
 cell dump lines "$module"
+cell dump sources "$module"
 cell link "$module" --debug https://example.com/debug.wasm -o "$scratch/linked.wasm"
 # Split units cannot be rewritten, and Emscripten's module needs its script.
 side=() target=${module%.wasm}.js
