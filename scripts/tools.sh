@@ -64,6 +64,7 @@ need_node_modules() {
 need_test_tools() {
   need_packages "${CORPUS_PACKAGES[@]}" llvm-22 chromium fonts-dejavu-core gcc libc6-dev git jq procps zip unzip
   need_toolchain emscripten emscripten=4.0.9
+  need_toolchain binaryen binaryen=121
   need_toolchain rust rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0 rust-src=1.96.0
   need_toolchain zig zig=0.15.2
   need_toolchain lint golangci-lint=2.12.2
