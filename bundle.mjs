@@ -16,22 +16,6 @@ const browserWorker = { entryPoints: { 'core-worker': 'wasm_exec/ts/browser-work
 /** Each core leaves out the other's face, by this build tag. */
 const cores = { extension: 'nopage', page: 'noextension' };
 
-/** Inlining adds megabytes to these packages, and none is on a path where it saves time that shows. */
-const notInlined = [
-  ...['view/...', 'web/...', 'extension', 'debugger', 'diagnose', 'cdp', 'dwarfeval/...', 'layout', 'wasm_exec'].map(
-    (folder) => `./${folder}`,
-  ),
-  'maragu.dev/gomponents/...',
-  'github.com/ianlancetaylor/demangle',
-  'crypto/...',
-  'encoding/json',
-  'fmt',
-  'math/big',
-  'net/...',
-  'os',
-  'time',
-];
-
 /** @typedef {import('esbuild').BuildOptions} Options */
 /** @type {Record<string, {core: keyof typeof cores, copy: Record<string, string>, options: Options, worker: Options}>} */
 const targets = {
@@ -89,10 +73,9 @@ function go(args, variables = {}) {
 function buildCore(name) {
   const file = join(out, `${name}-core.wasm`);
   const options = ['-trimpath', '-buildvcs=false', '-ldflags=-s -w', `-tags=${cores[name]}`];
-  const smaller = notInlined.map((pattern) => `-gcflags=${pattern}=-l`);
   if (flags['no-core']) return file;
   const linked = join(out, `${name}-linked.wasm`);
-  go(['build', ...options, ...smaller, '-o', linked, './wasm_exec'], { GOOS: 'js', GOARCH: 'wasm' });
+  go(['build', ...options, '-o', linked, './wasm_exec'], { GOOS: 'js', GOARCH: 'wasm' });
   go(['run', './internal/postlink', linked, file]);
   return file;
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/wasmscope/wasmscope/internal/order"
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
@@ -47,7 +46,7 @@ func (st *step) pass(added span) {
 		added.End = slices.MaxFunc([]point{sp.End, added.End}, point.compare)
 	}
 	spans = append(spans, added)
-	order.Stable(spans, func(a, b span) int { return a.Start.compare(b.Start) })
+	slices.SortStableFunc(spans, func(a, b span) int { return a.Start.compare(b.Start) })
 	st.passing[added.ScriptID] = spans
 }
 

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"iter"
 	"math"
+	"slices"
 	"sort"
 
-	"github.com/wasmscope/wasmscope/internal/order"
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
@@ -153,7 +153,7 @@ func (s *Sequence) decode(into []Row) []Row {
 	rows := s.table.machine.sequence(&c, into)
 	for i := 1; i < len(rows); i++ {
 		if rows[i].Address < rows[i-1].Address { // as Zig's own backend writes them
-			order.Stable(rows, func(a, b Row) int { return cmp.Compare(a.Address, b.Address) })
+			slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(a.Address, b.Address) })
 			break
 		}
 	}

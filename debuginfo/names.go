@@ -8,8 +8,6 @@ import (
 	"runtime"
 	"slices"
 	"sort"
-
-	"github.com/wasmscope/wasmscope/internal/order"
 )
 
 // NameKind is a kind of thing that can be found by name.
@@ -183,7 +181,7 @@ func (info *Info) searchOrder(kind NameKind, stem uint32) iter.Seq[*Unit] {
 // ends early, because what a user's unit only declares, a library's small unit defines.
 func (info *Info) sortUnitsBySize() []*Unit {
 	units := slices.Concat(info.sections.units, info.sections.typeUnits)
-	order.Stable(units, func(a, b *Unit) int { return cmp.Compare(a.size, b.size) })
+	slices.SortStableFunc(units, func(a, b *Unit) int { return cmp.Compare(a.size, b.size) })
 	return units
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval/flow"
 	"github.com/wasmscope/wasmscope/dwarfeval/location"
-	"github.com/wasmscope/wasmscope/internal/order"
 	"github.com/wasmscope/wasmscope/layout"
 )
 
@@ -168,7 +167,7 @@ func (f *Frame) loadedOnly(t *debuginfo.Type, address uint64, loads []flow.Span)
 	if l, err := f.program.layouts.Of(t); err == nil && len(known) > 0 {
 		known = append(known, l.Padding...)
 	}
-	order.Stable(known, func(a, b layout.Span) int { return cmp.Compare(a.BitOffset, b.BitOffset) })
+	slices.SortStableFunc(known, func(a, b layout.Span) int { return cmp.Compare(a.BitOffset, b.BitOffset) })
 	var pieces []piece
 	end := int64(0)
 	for _, span := range append(known, layout.Span{BitOffset: 8 * size}) {

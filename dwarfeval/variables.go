@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
-	"github.com/wasmscope/wasmscope/internal/order"
 )
 
 // VariableKind says where a variable is declared.
@@ -85,14 +84,14 @@ func (f *Frame) listVariables() []Variable {
 		}
 	}
 	variables = f.withCaptures(variables)
-	order.Stable(variables, func(a, b Variable) int { return cmp.Compare(a.Kind, b.Kind) })
+	slices.SortStableFunc(variables, func(a, b Variable) int { return cmp.Compare(a.Kind, b.Kind) })
 	f.renameHidden(variables)
 	return variables
 }
 
 // inSourceOrder sorts locals by line, and leaves the arguments in their order before them.
 func inSourceOrder(variables []debuginfo.Entry) []debuginfo.Entry {
-	order.Stable(variables, func(a, b debuginfo.Entry) int { return cmp.Compare(localLine(a), localLine(b)) })
+	slices.SortStableFunc(variables, func(a, b debuginfo.Entry) int { return cmp.Compare(localLine(a), localLine(b)) })
 	return variables
 }
 

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/wasmscope/wasmscope/debugger"
-	"github.com/wasmscope/wasmscope/internal/order"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/view"
 	"github.com/wasmscope/wasmscope/view/panel"
@@ -26,7 +25,7 @@ func (t *Tab) modules() []*debugger.Module {
 			}
 		}
 	}
-	order.Stable(modules, func(a, b *debugger.Module) int { return cmp.Compare(a.URL, b.URL) })
+	slices.SortStableFunc(modules, func(a, b *debugger.Module) int { return cmp.Compare(a.URL, b.URL) })
 	return modules
 }
 

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
-	"github.com/wasmscope/wasmscope/internal/order"
 )
 
 const (
@@ -253,7 +252,7 @@ func (c *Cache) addVariants(l *Layout, depth int) error {
 
 // finish orders the members, and works out all that follows from them.
 func (c *Cache) finish(l *Layout) error {
-	order.Stable(l.Members, func(a, b Member) int { return cmp.Compare(a.BitOffset, b.BitOffset) })
+	slices.SortStableFunc(l.Members, func(a, b Member) int { return cmp.Compare(a.BitOffset, b.BitOffset) })
 	for i := range l.Members {
 		m := &l.Members[i]
 		if m.Layout.Caveat != "" && m.BitSize == 0 {

@@ -3,8 +3,6 @@ package layout
 import (
 	"cmp"
 	"slices"
-
-	"github.com/wasmscope/wasmscope/internal/order"
 )
 
 // maxFilledMembers bounds the structs for which the quadratic search for an order is tried.
@@ -98,7 +96,7 @@ func roundUp(n, multiple int64) int64 { return (n + multiple - 1) / multiple * m
 // candidateOrders returns the orders worth trying, the plainest first.
 func candidateOrders(fields []*Member, start int64) [][]*Member {
 	byAlignment := slices.Clone(fields)
-	order.Stable(byAlignment, func(a, b *Member) int { return cmp.Compare(b.align, a.align) })
+	slices.SortStableFunc(byAlignment, func(a, b *Member) int { return cmp.Compare(b.align, a.align) })
 	bitFieldsLast := slices.Clone(byAlignment)
 	rank := func(m *Member) int64 {
 		if m.Role == BitField {
@@ -106,7 +104,7 @@ func candidateOrders(fields []*Member, start int64) [][]*Member {
 		}
 		return m.align
 	}
-	order.Stable(bitFieldsLast, func(a, b *Member) int { return cmp.Compare(rank(b), rank(a)) })
+	slices.SortStableFunc(bitFieldsLast, func(a, b *Member) int { return cmp.Compare(rank(b), rank(a)) })
 	orders := [][]*Member{bitFieldsLast, byAlignment}
 	if len(fields) <= maxFilledMembers {
 		orders = append(orders, fillGaps(bitFieldsLast, start), fillGaps(byAlignment, start))

@@ -7,7 +7,6 @@ import (
 	"sort"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
-	"github.com/wasmscope/wasmscope/internal/order"
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
@@ -191,7 +190,7 @@ func (m *Module) place(copies map[codeCopy][]Span) (sites []Site) {
 			sites = append(sites, m.site(offset, key.call))
 		}
 	}
-	order.Stable(sites, func(a, b Site) int { return cmp.Or(cmp.Compare(a.Offset, b.Offset), a.Depth-b.Depth) })
+	slices.SortStableFunc(sites, func(a, b Site) int { return cmp.Or(cmp.Compare(a.Offset, b.Offset), a.Depth-b.Depth) })
 	return slices.CompactFunc(sites, func(a, b Site) bool { return a.Offset == b.Offset })
 }
 

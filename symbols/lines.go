@@ -6,7 +6,6 @@ import (
 	"sort"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
-	"github.com/wasmscope/wasmscope/internal/order"
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
@@ -69,7 +68,7 @@ func (m *Module) appendScopeSpans(spans []Span, scope *debuginfo.Scope) []Span {
 }
 
 func mergeSpans(spans []Span) []Span {
-	order.Stable(spans, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
+	slices.SortStableFunc(spans, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
 	merged := spans[:0]
 	for _, span := range spans {
 		if last := len(merged) - 1; last >= 0 && span.Start <= merged[last].End {
@@ -99,7 +98,7 @@ func (m *Module) BodyLines(offset objfile.CodeOffset) []Line {
 				lines = append(lines, Line{span, m.Path(line.File), line.Line, line.Column, line.Flags})
 			}
 		}
-		order.Stable(lines, func(a, b Line) int { return cmp.Compare(a.Start, b.Start) })
+		slices.SortStableFunc(lines, func(a, b Line) int { return cmp.Compare(a.Start, b.Start) })
 		return lines
 	})
 }
@@ -121,7 +120,7 @@ func (m *Module) codeOf(path string, number int) []debuginfo.Line {
 		for _, file := range m.sources().files[path] {
 			lines = append(lines, m.Info.LinesOf(file, number)...)
 		}
-		order.Stable(lines, func(a, b debuginfo.Line) int { return cmp.Compare(a.Low, b.Low) })
+		slices.SortStableFunc(lines, func(a, b debuginfo.Line) int { return cmp.Compare(a.Low, b.Low) })
 		return lines
 	})
 }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/wasmscope/wasmscope/debuginfo"
-	"github.com/wasmscope/wasmscope/internal/order"
 )
 
 // UnknownError reports that a module has no file, function or type of some name. Another module may.
@@ -47,7 +47,7 @@ func Near(name string, known iter.Seq[string], lastPart func(string) string) (ne
 			near = append(near, candidate)
 		}
 	}
-	order.Stable(near, func(a, b string) int { return cmp.Or(distances[a]-distances[b], len(a)-len(b), cmp.Compare(a, b)) })
+	slices.SortStableFunc(near, func(a, b string) int { return cmp.Or(distances[a]-distances[b], len(a)-len(b), cmp.Compare(a, b)) })
 	return near[:min(len(near), most)]
 }
 

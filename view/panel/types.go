@@ -11,7 +11,6 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
-	"github.com/wasmscope/wasmscope/internal/order"
 	"github.com/wasmscope/wasmscope/layout"
 	"github.com/wasmscope/wasmscope/view"
 )
@@ -115,7 +114,7 @@ func (p *Panel) searchTypes() {
 			p.types.matches = append(p.types.matches, m.search(p.types.query)...)
 		}
 	}
-	order.Stable(p.types.matches, func(a, b match) int {
+	slices.SortStableFunc(p.types.matches, func(a, b match) int {
 		if a.exact == b.exact {
 			return cmp.Compare(b.Waste(), a.Waste())
 		} else if a.exact {

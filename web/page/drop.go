@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debugger"
-	"github.com/wasmscope/wasmscope/internal/order"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 	"github.com/wasmscope/wasmscope/view"
@@ -140,7 +139,7 @@ func (w *workspace) droppedWasm() []File {
 		}
 	})
 	var bare, described []File
-	order.Stable(files, func(a, b File) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(files, func(a, b File) int { return cmp.Compare(a.Name, b.Name) })
 	for _, file := range slices.DeleteFunc(files, func(file File) bool { return !isWasm(file) }) {
 		if hasDWARF(file) {
 			described = append(described, file)
