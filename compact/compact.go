@@ -28,9 +28,9 @@ type Options struct {
 
 // Result is a compacted module.
 type Result struct {
-	Module Output
+	Module objfile.Output
 	// Debug is the side file, if one was asked for. It is the whole module with its DWARF.
-	Debug Output
+	Debug objfile.Output
 	// TwinReason is why the DWARF could not be rewritten. Debug then keeps the expanded code.
 	TwinReason            error
 	CodeBefore, CodeAfter int64
@@ -98,7 +98,7 @@ func (j *job) run(ctx context.Context) (err error) {
 		j.result.Debug, j.result.TwinReason = j.withDWARF(twin, nil), why
 	}
 	j.result.Module = slices.Concat(program.head, program.tail)
-	j.result.Module.addVector(debugLinkSection, []byte(j.DebugURL))
+	j.result.Module.AddVector(debugLinkSection, []byte(j.DebugURL))
 	return nil
 }
 
@@ -111,15 +111,15 @@ func (j *job) newBuildID() ([]byte, error) {
 		return nil, nil
 	}
 	hash := sha256.New()
-	_, err := io.Copy(hash, Output{j.w.Data}.Reader())
+	_, err := io.Copy(hash, objfile.Output{j.w.Data}.Reader())
 	return hash.Sum(nil)[:idSize], err
 }
 
 // program is a module without DWARF, parted where its DWARF was.
-type program struct{ head, tail Output }
+type program struct{ head, tail objfile.Output }
 
 func (j *job) program(shrink bool) (program, error) {
-	p := program{head: newOutput()}
+	p := program{head: objfile.NewOutput()}
 	out := &p.head
 	code, _ := j.w.Section(objfile.SectionCode)
 	for _, s := range j.w.Sections {
@@ -128,21 +128,21 @@ func (j *job) program(shrink bool) (program, error) {
 			out = &p.tail
 		case isDWARF(s), j.leavesOut(s):
 		case shrink && s.ID == objfile.SectionCode:
-			out.add(s.ID, "", objfile.FromBytes(j.code.payload))
+			out.Add(s.ID, "", objfile.FromBytes(j.code.payload))
 		case shrink && isCodeMetadata(s):
 			moved, err := moveCodeMetadata(j.w, s, j.code)
 			if err != nil {
 				return p, err
 			}
-			out.add(s.ID, s.Name, objfile.FromBytes(moved))
+			out.Add(s.ID, s.Name, objfile.FromBytes(moved))
 		case shrink && s.ID == objfile.SectionCustom && !holdsNoOffsets(s.Name) && !slices.Contains(j.Keep, s.Name):
 			return p, staleSection(s.Name)
 		default:
-			out.copy(j.w, s)
+			out.Copy(j.w, s)
 		}
 	}
 	if j.buildID != nil {
-		p.tail.addVector(buildIDSection, j.buildID)
+		p.tail.AddVector(buildIDSection, j.buildID)
 	}
 	return p, nil
 }
@@ -161,13 +161,13 @@ func staleSection(name string) error {
 }
 
 // withDWARF puts the DWARF where it was: LLVM's tools insist on the order of the sections after it.
-func (j *job) withDWARF(p program, rewritten map[string][]byte) Output {
+func (j *job) withDWARF(p program, rewritten map[string][]byte) objfile.Output {
 	out := slices.Clone(p.head)
 	for _, s := range j.dwarf {
 		if contents, changed := rewritten[s.Name]; changed {
 			s.Data = objfile.FromBytes(contents)
 		}
-		out.add(s.ID, s.Name, s.Data)
+		out.Add(s.ID, s.Name, s.Data)
 	}
 	return append(out, p.tail...)
 }

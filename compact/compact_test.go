@@ -33,7 +33,7 @@ func built(t testing.TB, name string) []byte {
 
 func open(module []byte) *objfile.Wasm { return must(objfile.OpenWasm(objfile.FromBytes(module))) }
 
-func contents(o compact.Output) []byte { return must(io.ReadAll(o.Reader())) }
+func contents(o objfile.Output) []byte { return must(io.ReadAll(o.Reader())) }
 
 func run(module []byte, options compact.Options) (*compact.Result, error) {
 	return compact.Compact(context.Background(), open(module), options)
