@@ -80,6 +80,8 @@ func (v *Value) arrayContent() *content {
 	c := listContent(length, func(index int64) *Value { return v.element(index, size) })
 	if !known {
 		c.count = unknownCount
+	} else if packedLaneWidth(t) == 0 && isByte(t.Elem()) {
+		c.first = v.derive("", t.Elem(), v.storage)
 	}
 	if kind, _ := characterKind(t.Elem()); kind == character && !v.raw && !t.IsVector() {
 		if !known {

@@ -15,8 +15,9 @@ const MaxChildren = 10_000
 
 // parts returns the content whose children stand for the value's.
 func (v *Value) parts() *content {
+	format := v.format
 	v = v.Unwrap()
-	c := v.content()
+	c := v.contentIn(format)
 	if c.shape != Pointer {
 		return c
 	}
@@ -24,7 +25,7 @@ func (v *Value) parts() *content {
 		return &content{}
 	}
 	target := v.Deref()
-	if inner := target.Unwrap().content(); inner.err == nil && inner.shape >= List {
+	if inner := target.Unwrap().contentIn(format); inner.err == nil && inner.shape >= List {
 		return inner
 	}
 	return recordContent("", []*Value{target})
@@ -32,9 +33,8 @@ func (v *Value) parts() *content {
 
 // HasChildren reports whether the value is worth expanding. It does not read a pointer's target.
 func (v *Value) HasChildren() bool {
-	v = v.Unwrap()
-	if v.Shape() == Pointer {
-		return v.canExpand()
+	if inner := v.Unwrap(); inner.contentIn(v.format).shape == Pointer {
+		return inner.canExpand()
 	}
 	return v.NumChildren() > 0
 }
@@ -58,6 +58,9 @@ func (v *Value) Children(from, count int64) []*Value {
 	for child := range c.children(v, from, min(count, MaxChildren)) {
 		if child.key != nil && child.Name == "" {
 			child.Name = "[" + child.key.keyText() + "]"
+		}
+		if child.format != v.format {
+			child = child.In(v.format)
 		}
 		children = append(children, child)
 	}

@@ -37,6 +37,10 @@ type content struct {
 	shape Shape
 	err   error
 	label string // a scalar's text, or the variant of a record or tuple
+	// kind is set for a scalar that is more than its text.
+	kind Kind
+	// first is the first element of a list whose elements are adjacent.
+	first *Value
 	// count is the number of children, or unknownCount.
 	count      int64
 	at         func(index int64) *Value
@@ -105,15 +109,15 @@ func (v *Value) findContent() *content {
 func (v *Value) plainContent() *content {
 	switch t := v.Type.Underlying(); t.Kind {
 	case debuginfo.KindBase:
-		return textOrError(v.baseText())
+		return v.baseContent()
 	case debuginfo.KindEnum:
-		return textOrError(v.enumText())
+		return v.enumContent()
 	case debuginfo.KindPointer:
 		return v.addressContent()
 	case debuginfo.KindMemberPointer:
 		return textOrError(v.memberPointerText())
 	case debuginfo.KindUnspecified:
-		return textContent("nullptr")
+		return &content{label: "nullptr", kind: KindAddress}
 	case debuginfo.KindFunction:
 		return textContent(t.Entry.QualifiedName())
 	case debuginfo.KindArray:
@@ -139,6 +143,13 @@ func emptyContent(text string) *content {
 	return &content{label: text, absent: fmt.Errorf("it holds nothing (%s)", text)}
 }
 
+// nullContent is emptyContent for the language's own word for nothing.
+func nullContent(text string) *content {
+	c := emptyContent(text)
+	c.kind = KindNull
+	return c
+}
+
 // stringContent is count code units from first on, which is often a pointer's Deref.
 func stringContent(first *Value, count int64) *content {
 	c := sliceContent(first, count)
@@ -161,7 +172,9 @@ func sliceContent(first *Value, count int64) *content {
 	case count < 0 || size > 0 && first.pieces == nil && !first.frame.fits(first.address, uint64(count), uint64(size)):
 		return errorContent(errInvalid)
 	}
-	return listContent(count, func(index int64) *Value { return first.neighbour(index, size) })
+	c := listContent(count, func(index int64) *Value { return first.neighbour(index, size) })
+	c.first = first
+	return c
 }
 
 var errInvalid = errors.New("not initialised, or damaged: its length does not fit in memory")
@@ -233,7 +246,7 @@ func pointerContent(pointer *Value) *content {
 	case err != nil && pointer.implicitTarget() == nil:
 		return errorContent(err)
 	case err == nil && address == 0:
-		return emptyContent("nullptr")
+		return nullContent("nullptr")
 	case pointer.Type.Underlying().Elem().Unaliased().Kind == debuginfo.KindVoid:
 		return innerContent(pointer)
 	}

@@ -10,24 +10,28 @@ import (
 	"github.com/wasmscope/wasmscope/dwarfeval/literal"
 )
 
-// enumText writes an enumerator's name, several for a set of flags, or else the number.
-func (v *Value) enumText() (string, error) {
+// enumContent is an enumerator's name, several for a set of flags, or else the number.
+func (v *Value) enumContent() *content {
 	data, err := v.integerBytes()
 	if err != nil {
-		return "", err
+		return errorContent(err)
 	}
 	enumerators, size := v.Type.Underlying().Enumerators(), min(len(data), 16)
 	for _, e := range enumerators {
-		if bytes.Equal(e.Value[:size], data) {
-			return e.Name, nil
+		switch {
+		case !bytes.Equal(e.Value[:size], data):
+		case e.Name == "true" || e.Name == "false": // Old C defines its own bool.
+			return boolContent(e.Name == "true")
+		default:
+			return textContent(e.Name)
 		}
 	}
 	if value := literal.Integer(data, false); size <= 8 && value.Sign() != 0 {
 		if text, ok := flagsText(value.Uint64(), enumerators, size); ok {
-			return text, nil
+			return textContent(text)
 		}
 	}
-	return literal.Integer(data, isSigned(v.Type)).String(), nil
+	return &content{label: literal.Integer(data, isSigned(v.Type)).String(), kind: KindInteger}
 }
 
 // flagsText names the bits of value, if the enumerators look like flags: single

@@ -49,7 +49,7 @@ func libcxxWeak(v *Value) *content {
 		return nil
 	}
 	if address, err := control.Uint(); err == nil && address == 0 {
-		return emptyContent("nullptr")
+		return nullContent("nullptr")
 	}
 	owners := control.Deref().member("__shared_owners_")
 	if !owners.exists() {
@@ -75,7 +75,7 @@ func libcxxOptional(v *Value) *content {
 	case err != nil:
 		return errorContent(err)
 	case flag == 0:
-		return emptyContent("nullopt")
+		return nullContent("nullopt")
 	}
 	return innerContent(value)
 }

@@ -54,6 +54,15 @@ func TestArgumentsAreRightOrWithheldThroughoutThePrologue(t *testing.T) {
 	}
 }
 
+func TestALongStringIsCutButCanBeHadWhole(t *testing.T) {
+	endless := pausetest.Scope(t, stopAt(t, "testdata/c", cRecipe, "values.c", "// aggregates")).Lookup("endless")
+	s := endless.Snapshot(dwarfeval.SnapshotOptions{})
+	whole, err := endless.WholeText()
+	if err != nil || !s.Cut || len(whole) <= len(s.Value) || whole[len(whole)-1] != '"' {
+		t.Errorf("%d bytes (cut: %v), and %d in whole: %v", len(s.Value), s.Cut, len(whole), err)
+	}
+}
+
 func TestWritingABitFieldLeavesItsNeighbours(t *testing.T) {
 	frame := pausetest.Scope(t, stopAt(t, "testdata/c", cRecipe, "values.c", "// aggregates"))
 	bits := frame.Lookup("bits")

@@ -111,6 +111,9 @@ func rustFields(v *Value) *content {
 		label = ""
 	}
 	members := t.Members()
+	if len(members) == 0 && label == "None" {
+		return nullContent(label)
+	}
 	if len(members) == 0 {
 		return textContent(label)
 	}

@@ -107,27 +107,31 @@ func floatFormat(t *debuginfo.Type, size int) (literal.FloatFormat, bool) {
 	}
 }
 
-// baseText writes a number, bool or character.
-func (v *Value) baseText() (string, error) {
+// baseContent is a number, bool or character.
+func (v *Value) baseContent() *content {
 	encoding := v.Type.Encoding()
 	if encoding == debuginfo.EncodingFloat || encoding == debuginfo.EncodingComplexFloat {
-		return v.floatText(encoding == debuginfo.EncodingComplexFloat)
+		c := textOrError(v.floatText(encoding == debuginfo.EncodingComplexFloat))
+		if encoding == debuginfo.EncodingFloat {
+			c.kind = KindFloat
+		}
+		return c
 	}
 	n, err := v.BigInt()
 	if err != nil {
-		return "", err
+		return errorContent(err)
 	}
 	if encoding == debuginfo.EncodingBoolean && n.BitLen() <= 1 {
-		return strconv.FormatBool(n.Sign() != 0), nil
+		return boolContent(n.Sign() != 0)
 	}
 	// Signed and unsigned char are mostly numbers, and a bit-field always is.
 	kind, size := characterKind(v.Type)
 	if code := n.Int64(); v.bitField == 0 && (kind == character || kind == byteOrCharacter && code >= ' ' && code <= '~') {
 		if quoted, ok := literal.Character(uint32(code), size); ok {
-			return n.String() + " " + quoted, nil
+			return &content{label: n.String() + " " + quoted, kind: KindInteger}
 		}
 	}
-	return n.String(), nil
+	return &content{label: n.String(), kind: KindInteger}
 }
 
 func (v *Value) floatText(isComplex bool) (string, error) {

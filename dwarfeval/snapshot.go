@@ -2,6 +2,7 @@ package dwarfeval
 
 import (
 	"cmp"
+
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/layout"
 )
@@ -39,6 +40,10 @@ type Snapshot struct {
 	Formatted bool `json:"-"`
 	// Shape is how the value presents itself.
 	Shape Shape `json:"-"`
+	// Kind is what sort of data it is.
+	Kind Kind `json:"-"`
+	// Cut says that Value is only the start of a string, which [Value.WholeText] has in full.
+	Cut bool `json:"-"`
 	// Target is the struct that an outermost reference or smart pointer is shown as.
 	Target *Snapshot `json:"-"`
 	// Layout is set for a struct, union or array.
@@ -69,7 +74,7 @@ func (v *Value) Snapshot(options SnapshotOptions) Snapshot {
 	}
 	if target := v.Unwrap(); target != v && root.Error == "" && (target.Shape() == Record || target.Shape() == Tuple) {
 		if _, inside := target.Within(v); !inside {
-			root.Target = new(target.Snapshot(SnapshotOptions{Bytes: options.Bytes}))
+			root.Target = new(target.In(v.format).Snapshot(SnapshotOptions{Bytes: options.Bytes}))
 		}
 	}
 	// Breadth first, so that the budget cuts the deepest levels and not the last members.
@@ -98,14 +103,15 @@ func (v *Value) Snapshot(options SnapshotOptions) Snapshot {
 // describe takes a snapshot without children, and adds the values that it read to parts.
 func (v *Value) describe(outermost bool, parts *int) Snapshot {
 	s := Snapshot{Name: v.Name, Type: v.TypeName(), ByValue: v.ByValue}
-	text, read, err := v.measuredText()
-	*parts += read
+	text, err := v.writeText(maxTextString)
+	*parts += text.parts
 	if err != nil {
 		s.Error = err.Error()
 		s.Formatted = v.IsFormatted()
 		return s
 	}
-	s.Value, s.Recovered, s.Uncertain = text, v.Recovered, v.Uncertain || v.Unwrap().Uncertain
+	s.Kind, s.Cut = v.Kind(), text.cut
+	s.Value, s.Recovered, s.Uncertain = text.String(), v.Recovered, v.Uncertain || v.Unwrap().Uncertain
 	s.Doubt = cmp.Or(v.Doubt, v.Unwrap().Doubt)
 	s.Expandable, s.Formatted, s.Shape = v.HasChildren(), v.IsFormatted(), v.Shape()
 	if v.Unwrap().Shape() != Pointer {

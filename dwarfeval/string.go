@@ -109,15 +109,15 @@ func zeroUnit(data []byte, unit int) int {
 	return -1
 }
 
-func (c characters) quote(limit int64) (string, error) {
+func (c characters) quote(limit int64) (text string, cut bool, err error) {
 	data, unit, more, err := c.read(limit)
 	switch {
 	case err != nil:
-		return "", err
+		return "", false, err
 	case more:
-		return literal.String(literal.TrimPartial(data, unit), unit) + ellipsis, nil
+		return literal.String(literal.TrimPartial(data, unit), unit) + ellipsis, true, nil
 	}
-	return literal.String(data, unit), nil
+	return literal.String(data, unit), false, nil
 }
 
 // StringBytes returns the whole text of a value whose Shape is String, with wide text as UTF-8.

@@ -19,15 +19,19 @@ const ellipsis = "…"
 // Text returns the value on one line, as a person would write it. A part that
 // cannot be had is marked in its place; the error is for the whole.
 func (v *Value) Text() (string, error) {
-	text, _, err := v.measuredText()
-	return text, err
+	w, err := v.writeText(maxTextString)
+	return w.String(), err
 }
 
-// measuredText also counts the values that it read.
-func (v *Value) measuredText() (text string, parts int, err error) {
-	var w textWriter
-	err = w.value(v, 0)
-	return w.String(), w.parts, err
+// WholeText is Text, but does not cut a string that is the whole value, up to a mebibyte.
+func (v *Value) WholeText() (string, error) {
+	w, err := v.writeText(maxStringSize)
+	return w.String(), err
+}
+
+func (v *Value) writeText(stringLimit int64) (*textWriter, error) {
+	w := &textWriter{format: v.format, stringLimit: stringLimit}
+	return w, w.value(v, 0)
 }
 
 // keyText is the text of a value that names a map's entry.
@@ -39,6 +43,10 @@ func (v *Value) keyText() string {
 
 type textWriter struct {
 	strings.Builder
+	format Format
+	// stringLimit is for a string at the outermost level, and cut says that it was longer.
+	stringLimit int64
+	cut         bool
 	// read and failed count the parts written, so that a struct at a wild address is one error.
 	read, failed int
 	failure      error
@@ -48,7 +56,7 @@ type textWriter struct {
 // value writes nothing if it returns an error.
 func (w *textWriter) value(v *Value, level int) error {
 	w.parts++
-	c := v.Unwrap().content()
+	c := v.Unwrap().contentIn(w.format)
 	if c.err != nil {
 		return c.err
 	}
@@ -56,14 +64,15 @@ func (w *textWriter) value(v *Value, level int) error {
 	case Scalar, Pointer:
 		w.WriteString(c.label)
 	case String:
-		limit := int64(maxTextString)
+		limit := w.stringLimit
 		if level > 0 {
 			limit = maxNestedTextString
 		}
-		text, err := c.characters.quote(limit)
+		text, cut, err := c.characters.quote(limit)
 		if err != nil && c.label == "" {
 			return err
 		}
+		w.cut = cut
 		w.WriteString(cmp.Or(text, c.label))
 	default:
 		return w.aggregate(v, c, level)
@@ -73,7 +82,7 @@ func (w *textWriter) value(v *Value, level int) error {
 }
 
 func (w *textWriter) aggregate(v *Value, c *content, level int) error {
-	var inner textWriter
+	inner := textWriter{format: w.format}
 	inner.elements(v, c, level)
 	w.parts += inner.parts
 	if inner.read == 0 && inner.failed > 0 && (level > 0 || !readableBeyondText(v, c)) {

@@ -37,6 +37,7 @@ type Value struct {
 	reference    *debuginfo.Type // the reference that led here
 	maybeDerived bool            // it may be part of an object of a derived class
 	raw          bool
+	format       Format
 	doubted      bool // uncertain as a whole, and not only in some pieces
 	key          *Value
 	fixed, shown *content

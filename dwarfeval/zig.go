@@ -62,7 +62,7 @@ func hasMembers(t *debuginfo.Type, first, second string) bool {
 func zigSlice(v *Value) *content {
 	pointer := v.member("ptr")
 	if address, err := pointer.Uint(); err == nil && address == 0 {
-		return emptyContent("null")
+		return nullContent("null")
 	}
 	if pointer.Type.Elem().Entry.Name() == "u8" {
 		return counted(stringContent, pointer, v.member("len"))
@@ -83,7 +83,7 @@ func zigOptional(v *Value) *content {
 	case err != nil:
 		return errorContent(err)
 	case some == 0:
-		return emptyContent("null")
+		return nullContent("null")
 	case some > 1:
 		return errorContent(errUndefined)
 	}

@@ -73,6 +73,10 @@ func frameEval(f *debugger.Frame, c call) (any, error) {
 	if v.snapshot.Uncertain {
 		return nil, fmt.Errorf("%s may be stale here, because the code is optimised; value() gives it all the same", v.snapshot.Name)
 	}
+	// Data cannot carry a mark, so it is said beside it.
+	if len(v.snapshot.Marks()) > 0 {
+		c.runner.say("%s = %s", v.snapshot.Name, v)
+	}
 	return v.data(c)
 }
 

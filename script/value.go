@@ -5,13 +5,10 @@ package script
 import (
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 
 	"go.starlark.net/starlark"
 
 	"github.com/wasmscope/wasmscope/debugger"
-	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 )
 
@@ -29,16 +26,7 @@ type value struct {
 
 func newValue(v *dwarfeval.Value) *value { return &value{v, v.Snapshot(dwarfeval.SnapshotOptions{})} }
 
-func (v *value) String() string {
-	switch s := v.snapshot; {
-	case s.Error != "":
-		return "<" + s.Error + ">"
-	case s.Uncertain:
-		return s.Value + " (uncertain)"
-	default:
-		return s.Value
-	}
-}
+func (v *value) String() string { return v.snapshot.Marked() }
 
 func (v *value) err() error {
 	if v.snapshot.Error == "" {
@@ -90,12 +78,8 @@ type dataReader struct {
 }
 
 func (r *dataReader) read(v *dwarfeval.Value, depth int) (starlark.Value, error) {
-	switch v = v.Unwrap(); v.Shape() {
-	case dwarfeval.Scalar, dwarfeval.Pointer:
-		return scalarData(v)
-	case dwarfeval.String:
-		data, err := v.StringBytes()
-		return starlark.String(data), err
+	if v = v.Unwrap(); v.Shape() < dwarfeval.List {
+		return primitiveData(v)
 	}
 	count := v.NumChildren()
 	if r.budget -= count; r.budget < 0 || depth == maxDataDepth {
@@ -169,37 +153,19 @@ func dictionary(keys, items []starlark.Value) starlark.Value {
 	return dict
 }
 
-func scalarData(v *dwarfeval.Value) (starlark.Value, error) {
-	text, err := v.Text()
-	bits, _, float := dwarfeval.NumberFormat(v.Type)
-	switch kind := v.Type.Unaliased().Kind; {
+func primitiveData(v *dwarfeval.Value) (starlark.Value, error) {
+	p, err := v.Primitive()
+	switch {
 	case err != nil:
 		return nil, err
-	case float:
-		return floatData(v)
-	case text == "true" || text == "false":
-		return starlark.Bool(text == "true"), nil
-	case bits == 0 && slices.Contains([]string{"None", "null", "nullptr", "nullopt"}, text):
+	case p.Kind == dwarfeval.KindNull:
 		return starlark.None, nil
-	case bits == 0, v.IsFormatted():
-		return starlark.String(text), nil
-	default:
-		n, err := v.BigInt()
-		if err != nil {
-			return nil, err
-		}
-		if kind == debuginfo.KindEnum && text != n.String() {
-			return starlark.String(text), nil
-		}
-		return starlark.MakeBigInt(n), nil
+	case p.Kind == dwarfeval.KindBool:
+		return starlark.Bool(p.Bool), nil
+	case p.Kind == dwarfeval.KindFloat:
+		return starlark.Float(p.Float), nil
+	case p.Int != nil:
+		return starlark.MakeBigInt(p.Int), nil
 	}
-}
-
-func floatData(v *dwarfeval.Value) (starlark.Value, error) {
-	exact, err := v.Float()
-	if exact == nil {
-		return starlark.Float(math.NaN()), err
-	}
-	nearest, _ := exact.Float64()
-	return starlark.Float(nearest), nil
+	return starlark.String(p.Text), nil
 }

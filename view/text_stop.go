@@ -3,7 +3,6 @@
 package view
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
@@ -73,11 +72,8 @@ func (p *page) value(v dwarfeval.Snapshot) {
 		return
 	}
 	p.put(plain, " = "+v.Value)
-	if v.Recovered {
-		p.put(padStyle, "  (recovered: as on entry)")
-	}
-	if v.Uncertain {
-		p.put(padStyle, "  (uncertain: "+cmp.Or(v.Doubt, "may be stale")+")")
+	for _, mark := range v.Marks() {
+		p.put(padStyle, "  "+mark.String())
 	}
 	object := Shown(v)
 	hasMap := len(object.Bytes) > 0 && (IsStruct(object) || HasPadding(object))

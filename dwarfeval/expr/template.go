@@ -52,17 +52,14 @@ func closingBrace(text string) int {
 func describe(frame *dwarfeval.Frame, expression string) string {
 	expression = strings.TrimSuffix(expression, ":?") // A habit from Rust's format strings.
 	value, err := Read(frame, expression)
-	var text string
-	if err == nil {
-		text, err = value.Text()
+	var shown dwarfeval.Snapshot
+	if err != nil {
+		shown.Error = err.Error()
+	} else {
+		shown = value.Snapshot(dwarfeval.SnapshotOptions{})
 	}
-	switch {
-	case err != nil:
-		return "<" + strings.TrimSpace(expression) + ": " + err.Error() + ">"
-	case value.Uncertain:
-		return text + " (uncertain)"
-	case value.Recovered:
-		return text + " (recovered)"
+	if shown.Error != "" {
+		shown.Error = strings.TrimSpace(expression) + ": " + shown.Error
 	}
-	return text
+	return shown.Marked()
 }

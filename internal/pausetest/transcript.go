@@ -44,8 +44,9 @@ func readTranscript(t *testing.T, folder string) (stops []transcriptStop) {
 // where TEXT is the value, followed by "(recovered)" or "(uncertain)" if so
 // marked, or "error: " and the reason. In TEXT, * stands for any text, and
 // "(uncertain?)" for a mark that only some builds have. A VIEW is
-// type, raw, count, padding, children, last (two children) or caller (the next
-// frame). The expression "variables" lists their names.
+// type, raw, count, padding, children, last (two children), caller (the next
+// frame), data (the kind and the Go value), or a format such as /x, which may precede a view.
+// The expression "variables" lists their names.
 func Play(t *testing.T, folder, recipe, target string) {
 	stops := readTranscript(t, folder)
 	var breakpoints []string
@@ -94,7 +95,14 @@ func show(t *testing.T, frames []*debugger.Frame, question string) string {
 	if err != nil {
 		return "error: " + err.Error()
 	}
+	if strings.HasPrefix(view, "/") {
+		format, err := dwarfeval.ParseFormat(view[1:2])
+		check(t, err)
+		v, view = v.In(format), strings.TrimSpace(view[2:])
+	}
 	switch view {
+	case "data":
+		return describeData(v)
 	case "type":
 		return v.TypeName()
 	case "raw":
@@ -122,6 +130,18 @@ func describe(v *dwarfeval.Value) string {
 		return s.Value + " (recovered)"
 	}
 	return s.Value
+}
+
+func describeData(v *dwarfeval.Value) string {
+	p, err := v.Primitive()
+	if err != nil {
+		return "error: " + err.Error()
+	}
+	return map[dwarfeval.Kind]string{
+		dwarfeval.KindCompound: "compound", dwarfeval.KindNull: "null", dwarfeval.KindBool: fmt.Sprint("bool ", p.Bool),
+		dwarfeval.KindInteger: fmt.Sprint("integer ", p.Int), dwarfeval.KindFloat: fmt.Sprint("float ", p.Float),
+		dwarfeval.KindAddress: fmt.Sprint("address ", p.Int), dwarfeval.KindString: "string " + p.Text, dwarfeval.KindSymbol: "symbol " + p.Text,
+	}[p.Kind]
 }
 
 func describeAll(values []*dwarfeval.Value) string {

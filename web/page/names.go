@@ -179,14 +179,8 @@ func appendValue(parts []string, value *dwarfeval.Value) []string {
 	if snapshot.Error != "" {
 		return parts
 	}
-	text := snapshot.Value
-	if runes := []rune(text); len(runes) > maxValueRunes {
-		text = string(runes[:maxValueRunes]) + "…"
+	if runes := []rune(snapshot.Value); len(runes) > maxValueRunes {
+		snapshot.Value = string(runes[:maxValueRunes]) + "…"
 	}
-	if snapshot.Uncertain {
-		text += " (uncertain)"
-	} else if snapshot.Recovered {
-		text += " (on entry)"
-	}
-	return append(parts, value.Name+" = "+text)
+	return append(parts, value.Name+" = "+snapshot.Marked())
 }
