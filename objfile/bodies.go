@@ -2,6 +2,7 @@ package objfile
 
 import (
 	"fmt"
+	"math"
 	"sort"
 )
 
@@ -40,17 +41,24 @@ func (w *Wasm) BodyBytes(b Body) ([]byte, error) {
 	return w.code.Data.Bytes(int64(b.Start), int64(b.End-b.Start))
 }
 
-// FunctionIndex is the index by which calls and the name section know a body.
+// NoFunction is the index of no function. It has no name, signature or body.
+const NoFunction = math.MaxUint32
+
+// FunctionIndex is the index by which calls and the name section know a body. It is NoFunction
+// if the imports, which count first, cannot be read; Interface then says why.
 func (w *Wasm) FunctionIndex(b Body) uint32 {
 	iface, _ := w.iface()
+	if iface.importsLost {
+		return NoFunction
+	}
 	return uint32(iface.ImportedFunctions + b.Ordinal)
 }
 
 // BodyOf returns the body of the function with an index. An import has none.
 func (w *Wasm) BodyOf(index uint32) (Body, bool) {
 	bodies, _ := w.bodies()
-	if ordinal := index - w.FunctionIndex(Body{}); uint64(ordinal) < uint64(len(bodies)) {
-		return bodies[ordinal], true
+	if first := w.FunctionIndex(Body{}); first != NoFunction && index >= first && int(index-first) < len(bodies) {
+		return bodies[index-first], true
 	}
 	return Body{}, false
 }

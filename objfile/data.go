@@ -3,9 +3,11 @@
 package objfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"time"
 )
 
 // ErrTruncated reports a read past the end of the data.
@@ -18,6 +20,8 @@ type Data struct {
 	reader io.ReaderAt
 	start  int64
 	size   int64
+
+	modified int64 // in Unix nanoseconds; 0 if unknown
 }
 
 // FromBytes wraps bytes that are in memory.
@@ -28,6 +32,36 @@ func FromReader(r io.ReaderAt, size int64) Data { return Data{reader: r, size: s
 
 // Size is the number of bytes.
 func (d Data) Size() int64 { return d.size }
+
+// Dated returns the same bytes, with the time at which their file was last written.
+func (d Data) Dated(modified time.Time) Data {
+	if !modified.IsZero() {
+		d.modified = modified.UnixNano()
+	}
+	return d
+}
+
+// Modified is when the file was last written, or the zero time if that is not known.
+func (d Data) Modified() time.Time {
+	if d.modified == 0 {
+		return time.Time{}
+	}
+	return time.Unix(0, d.modified)
+}
+
+// Equal reports whether both can be read and have the same bytes.
+func (d Data) Equal(other Data) bool {
+	const chunk = 1 << 20
+	var ours, theirs []byte
+	for at := int64(0); at < d.size && d.size == other.size; at += chunk {
+		a, errA := d.Borrow(at, min(chunk, d.size-at), &ours)
+		b, errB := other.Borrow(at, min(chunk, d.size-at), &theirs)
+		if errA != nil || errB != nil || !bytes.Equal(a, b) {
+			return false
+		}
+	}
+	return d.size == other.size
+}
 
 // InMemory reports whether reads are free of copying.
 func (d Data) InMemory() bool { return d.reader == nil }

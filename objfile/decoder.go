@@ -7,8 +7,8 @@ import (
 
 // Flags in the alignment field of a memory instruction.
 const (
-	alignmentMask   = 0x1f
-	alignmentOrder  = 0x20 // a memory ordering follows
+	alignmentMask   = 0x0f
+	alignmentOrder  = 0x10 // a memory ordering follows
 	alignmentMemory = 0x40 // a memory index follows
 )
 

@@ -82,6 +82,8 @@ func TestInstructionsThatLLVMLacks(t *testing.T) {
 		"try_table catch 1 2 catch_all_ref 0":     "\x1f\x40\x02\x00\x01\x02\x03\x00",
 		"select externref":                        "\x1c\x01\x6f",
 		"i32.load align=1 2 offset=1099511627776": "\x28\x40\x02\x80\x80\x80\x80\x80\x20",
+		"i32.atomic.load 1 offset=8":              "\xfe\x10\x12\x01\x08", // acquire-release
+		"i64.atomic.rmw.add 3 17 offset=8":        "\xfe\x1f\x53\x03\x11\x08",
 		"return_call_ref 5":                       "\x15\x05",
 		"struct.get_u 3 1":                        "\xfb\x04\x03\x01",
 		"array.new_fixed 2 4":                     "\xfb\x08\x02\x04",

@@ -85,6 +85,8 @@ type Interface struct {
 	ImportedFunctions int
 	Memories          []Memory
 	Globals           []Global
+
+	importsLost bool // the import section is damaged, so no function's index is known
 }
 
 // Interface decodes types, imports and exports. With an error it still returns what it read.
@@ -93,7 +95,7 @@ func (w *Wasm) Interface() (*Interface, error) { return w.iface() }
 // Signature returns the type of the function with an index.
 func (w *Wasm) Signature(function uint32) (Signature, bool) {
 	iface, _ := w.iface()
-	if int(function) >= len(iface.FunctionTypes) || int(iface.FunctionTypes[function]) >= len(iface.Types) {
+	if iface.importsLost || int(function) >= len(iface.FunctionTypes) || int(iface.FunctionTypes[function]) >= len(iface.Types) {
 		return Signature{}, false
 	}
 	return iface.Types[iface.FunctionTypes[function]], true
@@ -108,7 +110,7 @@ func (w *Wasm) readInterface() (*Interface, error) {
 		read func(*Cursor)
 	}{
 		{SectionType, "type", f.readTypeGroup},
-		{SectionImport, "import", f.readImport},
+		{SectionImport, "import", f.readImports},
 		{SectionFunction, "function", f.readFunction},
 		{SectionMemory, "memory", f.readMemory},
 		{SectionGlobal, "global", func(c *Cursor) { f.readGlobal(c); readConstant(c) }},
@@ -119,6 +121,7 @@ func (w *Wasm) readInterface() (*Interface, error) {
 			part.read(&c)
 		}
 		if c.Err() != nil {
+			f.importsLost = f.importsLost || part.id == SectionImport
 			failures = append(failures, fmt.Errorf("the %s section is damaged: %w", part.name, c.Err()))
 		}
 	}
@@ -172,8 +175,31 @@ func readValueTypes(c *Cursor) []ValueType {
 	return types
 }
 
-func (f *Interface) readImport(c *Cursor) {
-	imp := Import{Module: c.Name(), Name: c.Name(), Kind: ExternKind(c.U8())}
+// readImports reads one import, or a group that shares a module name. A group has an empty
+// name, and one of two marks in place of the kind.
+func (f *Interface) readImports(c *Cursor) {
+	const sharedModule, sharedType = 0x7f, 0x7e
+	module, name, kind := c.Name(), c.Name(), c.U8()
+	switch {
+	case name == "" && kind == sharedModule:
+		for n := c.Count(); n > 0 && c.Err() == nil; n-- {
+			f.readImport(c, Import{Module: module, Name: c.Name(), Kind: ExternKind(c.U8())})
+		}
+	case name == "" && kind == sharedType:
+		imp, description := Import{Module: module, Kind: ExternKind(c.U8())}, *c
+		new(Interface).readImport(c, imp) // The names follow the type.
+		for n := c.Count(); n > 0 && c.Err() == nil; n-- {
+			again := description
+			imp.Name = c.Name()
+			f.readImport(&again, imp)
+		}
+	default:
+		f.readImport(c, Import{Module: module, Name: name, Kind: ExternKind(kind)})
+	}
+}
+
+// readImport reads the type of an import whose names and kind are known.
+func (f *Interface) readImport(c *Cursor, imp Import) {
 	switch imp.Kind {
 	case ExternFunction:
 		imp.Index = uint32(f.ImportedFunctions)

@@ -25,7 +25,7 @@ func MapFile(path string) (Data, error) {
 	if err != nil {
 		return Data{}, fmt.Errorf("mapping %s: %w", path, err)
 	}
-	return FromBytes(mapped), nil
+	return FromBytes(mapped).Dated(info.ModTime()), nil
 }
 
 // OpenFile reads a file on demand. The file is closed once nothing refers to the Data.
@@ -34,7 +34,7 @@ func OpenFile(path string) (Data, error) {
 	if err != nil {
 		return Data{}, err
 	}
-	return FromReader(unchangedFile{file, info}, info.Size()), nil
+	return FromReader(unchangedFile{file, info}, info.Size()).Dated(info.ModTime()), nil
 }
 
 // unchangedFile refuses to mix the bytes of two builds.

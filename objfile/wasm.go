@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"unicode"
 )
 
 // FileOffset counts bytes from the start of a module, as stack traces and CDP do.
@@ -101,6 +102,7 @@ func OpenWasm(data Data) (*Wasm, error) {
 func checkHeader(head []byte) error {
 	text := bytes.TrimLeft(head, "\xef\xbb\xbf \t\r\n")
 	starts := func(b []byte, prefix string) bool { return bytes.HasPrefix(b, []byte(prefix)) }
+	isBinary := bytes.ContainsFunc(head, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
 	switch {
 	case starts(head, "\x00asm\x01\x00\x00\x00"):
 		return nil
@@ -114,6 +116,12 @@ func checkHeader(head []byte) error {
 		return fmt.Errorf("WebAssembly binary version %#x is unknown; only version 1 is read", head[4:HeaderSize])
 	case starts(head, "\x1f\x8b"):
 		return errors.New("the file is compressed with gzip; unpack it first with gunzip")
+	case starts(head, "\x28\xb5\x2f\xfd"):
+		return errors.New("the file is compressed with Zstandard; unpack it first with zstd -d")
+	case starts(head, "\xfd7zXZ"), starts(head, "BZh"), starts(head, "PK\x03\x04"):
+		return errors.New("the file is compressed with xz, bzip2 or zip; unpack it first")
+	case isBinary && !starts(head, "BC\xc0\xde") && !starts(head, "\x7fELF"): // Brotli has no magic number.
+		return errors.New("the file is not a WebAssembly module, or it is compressed, as a .wasm.br is; unpack that with brotli -d, or give the .wasm file that the linker wrote")
 	case starts(text, "<"):
 		return errors.New("the file is HTML, not WebAssembly: probably a server's error page; check the URL and download it again")
 	case starts(text, "(module"):

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -18,9 +19,15 @@ const (
 )
 
 // IsObject reports whether the file is a compiler's output or a partial link, not a program.
+// A program linked with --emit-relocs has a linking section too, but it has a memory and exports.
+// A partial link exports nothing, and a compiler imports memory under a name of its own.
 func (w *Wasm) IsObject() bool {
-	_, ownsMemory := w.Section(SectionMemory)
-	return w.Custom("linking").Size() > 0 && !ownsMemory && w.Custom("dylink.0").Size() == 0
+	if w.Custom("linking").Size() == 0 || w.Custom("dylink.0").Size() > 0 {
+		return false
+	}
+	iface, _ := w.iface()
+	return len(iface.Exports) == 0 || len(iface.Memories) == 0 ||
+		slices.ContainsFunc(iface.Imports, func(imp Import) bool { return imp.Name == "__linear_memory" })
 }
 
 // ZeroIsLive reports whether address 0 can be real, and not the mark of something removed.

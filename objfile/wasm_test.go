@@ -57,14 +57,16 @@ func TestContainer(t *testing.T) {
 func TestWhatIsNotAModuleIsNamed(t *testing.T) {
 	sample := string(containerSample(t))
 	for content, want := range map[string]string{
-		"":                           "empty",
-		"\ufeff\n<!DOCTYPE html>":    "HTML",
-		"\x1f\x8b\x08\x00":           "gunzip",
-		"\x00asm\x0d\x00\x01\x00":    "component",
-		"\x00asm\x01":                "truncated",
-		sample[:len(sample)-3]:       "truncated",
-		"(module)":                   "WebAssembly text",
-		"int main(void) { return; }": "not a WebAssembly module",
+		"":                                 "empty",
+		"\ufeff\n<!DOCTYPE html>":          "HTML",
+		"\x1f\x8b\x08\x00":                 "gunzip",
+		"\x28\xb5\x2f\xfd\x24":             "compressed with Zstandard",
+		"\x1b\x43\x00\xf8\x8d\x94\x6e\xde": "compressed",
+		"\x00asm\x0d\x00\x01\x00":          "component",
+		"\x00asm\x01":                      "truncated",
+		sample[:len(sample)-3]:             "truncated",
+		"(module)":                         "WebAssembly text",
+		"int main(void) { return; }":       "not a WebAssembly module",
 		// A section that claims 4 GiB.
 		sample[:8] + "\x00\xff\xff\xff\xff\x0f\x01a": "truncated",
 	} {
@@ -91,6 +93,7 @@ func TestLEBsReadBackAtAnyWidth(t *testing.T) {
 
 func FuzzContainer(f *testing.F) {
 	f.Add(containerSample(f))
+	f.Add([]byte(withImports(groupedImports)))
 	f.Fuzz(func(t *testing.T, content []byte) {
 		w, err := objfile.OpenWasm(objfile.FromReader(bytes.NewReader(content), int64(len(content))))
 		if err != nil {
@@ -107,6 +110,7 @@ func FuzzContainer(f *testing.F) {
 		w.TableFunction(1, nil)
 		w.GlobalIndex("__tls_base")
 		w.Producers()
+		w.IsObject()
 		w.BuildID()
 	})
 }
@@ -143,5 +147,57 @@ func TestRelocationsNameTheirSectionByIndex(t *testing.T) {
 	renamed := bytes.Replace(object, []byte("reloc..debug_info"), []byte("reloc.another_one"), 1)
 	if got, want := info(renamed), info(object); !bytes.Equal(got, want) || len(bytes.Trim(want, "\x00")) == 0 {
 		t.Errorf("with the relocations renamed, the section is %x, want %x", got, want)
+	}
+}
+
+func TestOnlyUnlinkedFilesAreObjects(t *testing.T) {
+	dir := fixture.BuildFiles(t, map[string]string{"a.c": `int g = 3; __attribute__((export_name("f"))) int f(void) { return g; }`}, `
+		$CC -g -c a.c -o compiled.o
+		wasm-ld-22 -r compiled.o -o partial.o
+		wasm-ld-22 -r --import-memory compiled.o -o partial-imported.o
+		wasm-ld-22 --no-entry --emit-relocs compiled.o -o owned.wasm
+		wasm-ld-22 --no-entry --emit-relocs --import-memory compiled.o -o imported.wasm
+		wasm-ld-22 --no-entry --emit-relocs --import-memory=js,heap compiled.o -o renamed.wasm`)
+	for _, name := range []string{"compiled.o", "partial.o", "partial-imported.o", "owned.wasm", "imported.wasm", "renamed.wasm"} {
+		if got := fixture.Wasm(t, dir, name).IsObject(); got != strings.HasSuffix(name, ".o") {
+			t.Errorf("%s is an object: %v", name, got)
+		}
+	}
+}
+
+// groupedImports has one plain import and a group of each compact kind.
+const groupedImports = "\x03" + "\x01m\x01a\x00\x00" +
+	"\x01n\x00\x7f\x02" + "\x01b\x03\x7f\x00" + "\x01c\x00\x00" +
+	"\x01o\x00\x7e\x00\x00\x02" + "\x01d\x01e"
+
+// withImports returns a module with one function of its own, which is named "own" if four are imported.
+func withImports(imports string) string {
+	return "\x00asm\x01\x00\x00\x00" + "\x01\x04\x01\x60\x00\x00" + "\x02" + string(rune(len(imports))) + imports +
+		"\x03\x02\x01\x00" + "\x0a\x04\x01\x02\x00\x0b" + "\x00\x10\x04name\x01\x09\x02\x01\x01c\x04\x03own"
+}
+
+func TestCompactImports(t *testing.T) {
+	w, err := objfile.OpenWasm(objfile.FromBytes([]byte(withImports(groupedImports))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	iface, err := w.Interface()
+	if got, want := fmt.Sprint(iface.Imports), "[{m a 0 0} {n b 3 0} {n c 0 1} {o d 0 2} {o e 0 3}]"; got != want || err != nil {
+		t.Errorf("the imports are %s (%v), want %s", got, err, want)
+	}
+	if name := w.Names().Function(w.FunctionIndex(objfile.Body{})); name != "own" {
+		t.Errorf("the function is named %q", name)
+	}
+}
+
+func TestDamagedImportsGiveNoFunctionAnothersName(t *testing.T) {
+	w, err := objfile.OpenWasm(objfile.FromBytes([]byte(withImports(strings.Replace(groupedImports, "\x00\x7f", "\x00\x7d", 1)))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = w.Interface()
+	_, hasBody := w.BodyOf(1)
+	if name := w.Names().Function(w.FunctionIndex(objfile.Body{})); name != "" || hasBody || err == nil {
+		t.Errorf("the function is named %q; an import has a body: %v; error %v", name, hasBody, err)
 	}
 }
