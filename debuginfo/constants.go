@@ -159,6 +159,8 @@ const (
 	FormGNUStrIndex   Form = 0x1f02
 	FormGNURefAlt     Form = 0x1f20
 	FormGNUStrpAlt    Form = 0x1f21
+	// FormLLVMAddrxOffset is an index into .debug_addr, and four bytes to add to that address.
+	FormLLVMAddrxOffset Form = 0x2001
 )
 
 // Encoding is how a base type's bits are read: a DW_ATE constant.

@@ -62,6 +62,8 @@ func (f format) read(c *objfile.Cursor, form Form) Value {
 	switch form {
 	case FormUdata, FormRefUdata, FormStrx, FormAddrx, FormLoclistx, FormRnglistx, FormGNUAddrIndex, FormGNUStrIndex:
 		v.number = c.ULEB()
+	case FormLLVMAddrxOffset:
+		v.number, v.size = c.ULEB(), c.U32()
 	case FormSdata:
 		v.number = uint64(c.SLEB())
 	case FormExprloc, FormBlock:
@@ -101,7 +103,7 @@ type Value struct {
 // bytes, most of reading an attribute would be copying.
 type encoded struct {
 	Form Form
-	size uint32 // of a block or a string within the entry
+	size uint32 // of a block or a string within the entry; the addend of FormLLVMAddrxOffset
 }
 
 func (v Value) withBytes(b []byte) Value {
@@ -187,6 +189,12 @@ func (v Value) Address() (Address, bool) {
 	case FormAddrx, FormAddrx1, FormAddrx2, FormAddrx3, FormAddrx4, FormGNUAddrIndex:
 		address, err := v.unit.Address(v.number)
 		return address, err == nil
+	case FormLLVMAddrxOffset:
+		base, err := v.unit.Address(v.number)
+		if !v.unit.IsDead(base) {
+			base += Address(v.size)
+		}
+		return base, err == nil
 	}
 	return 0, false
 }

@@ -205,6 +205,12 @@ func (r *rewriter) rewriteAttr(e Entry, attr Attr, v Value, f field) {
 	case FormAddrx, FormAddrx1, FormAddrx2, FormAddrx3, FormAddrx4, FormGNUAddrIndex:
 		r.moveIndexed(e.unit, v.number)
 		return
+	case FormLLVMAddrxOffset:
+		const addendSize = 4
+		if base := r.moveIndexed(e.unit, v.number); !e.unit.IsDead(base) {
+			r.moveDistance(field{f.section, f.offset + f.size - addendSize, addendSize, false, uint64(v.size)}, base)
+		}
+		return
 	}
 	switch attr {
 	case AttrLowPC, AttrHighPC, AttrEntryPC, attrStartScope:
