@@ -65,6 +65,7 @@ type Wasm struct {
 	iface    func() (*Interface, error)
 	names    func() *Names
 	elements func() []elementSegment
+	graphs   graphCache
 }
 
 // OpenWasm reads the section headers of a module.

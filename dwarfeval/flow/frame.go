@@ -41,7 +41,7 @@ func (f *Function) FrameBase(local uint32, offset objfile.CodeOffset) FrameBase 
 		return FrameBaseSet
 	}
 	state := FrameBaseSet
-	f.walkBack(at, func(before node) bool {
+	f.graph.WalkBack(at, func(before node) bool {
 		if before != set && f.writesTo(before, local) {
 			state = FrameBaseReused
 		}

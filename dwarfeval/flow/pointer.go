@@ -20,7 +20,7 @@ type PointerUse struct {
 // PointerUses lists the uses of a local that can have run, or are running, when
 // the program is paused at offset.
 func (f *Function) PointerUses(local uint32, offset objfile.CodeOffset) (uses []PointerUse) {
-	f.walkBack(f.nodeAt(offset), func(at node) bool {
+	f.graph.WalkBack(f.nodeAt(offset), func(at node) bool {
 		if f.reads(at, local) || f.writesTo(at, local) && f.code[at].op == objfile.OpLocalTee {
 			uses = f.appendUses(uses, at)
 		}
@@ -34,9 +34,10 @@ func (f *Function) appendUses(uses []PointerUse, at node) []PointerUse {
 	added := int64(0)
 	for {
 		maker := &f.code[at]
-		if at = maker.user; at == unknown {
-			return append(uses, PointerUse{Offset: f.body.Start + objfile.CodeOffset(maker.offset)})
+		if maker.user == unknown {
+			return append(uses, PointerUse{Offset: f.offsetOf(at)})
 		}
+		at = maker.user
 		user := &f.code[at]
 		if amount, ok := f.constant(user.operands[1]); ok && isAdd(user.op) {
 			added += amount

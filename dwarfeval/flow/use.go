@@ -130,23 +130,11 @@ func (f *Function) incomingReads(parameter uint32) []node {
 // reachedUnwritten marks the nodes to which some path from start leads
 // without writing a local.
 func (f *Function) reachedUnwritten(start node, local uint32) []bool {
-	jumpsFrom := f.jumpsFrom()
-	reached := make([]bool, f.nodes)
-	for pending := []node{start}; len(pending) > 0; {
-		at := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		if reached[at] {
-			continue
-		}
+	reached := make([]bool, f.graph.Size())
+	f.graph.Walk(start, func(at node) bool {
 		reached[at] = true
-		if int(at) < len(f.code) && f.writesTo(at, local) {
-			continue
-		}
-		pending = append(pending, jumpsFrom[at]...)
-		if f.fallsInto(at + 1) {
-			pending = append(pending, at+1)
-		}
-	}
+		return !f.graph.IsInstruction(at) || !f.writesTo(at, local)
+	})
 	return reached
 }
 
