@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/dwarfeval/trust"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 )
@@ -222,7 +222,7 @@ func sources(ctx context.Context, m *symbols.Module) (findings []Finding) {
 
 // renumberedLocals says whether an optimiser has spoiled the locations of variables.
 func renumberedLocals(m *symbols.Module) []Finding {
-	if !dwarfeval.NewProgram(m).LocalsRenumbered() {
+	if !trust.NewProgram(m).LocalsRenumbered() {
 		return nil
 	}
 	return []Finding{{

@@ -6,6 +6,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval/location"
+	"github.com/wasmscope/wasmscope/dwarfeval/trust"
 )
 
 // The wasm globals to which the addresses of variables can be relative.
@@ -22,7 +23,7 @@ const (
 // relocations: there LLVM writes 1 for both __tls_base and __memory_base. And
 // Binaryen removes and reorders globals without telling DWARF.
 func (f *Frame) baseGlobal(unit *debuginfo.Unit, p location.Piece, index uint32) (actual uint32, exists bool, err error) {
-	form, ok := p.Form(indexedAddress(unit))
+	form, ok := p.Form(trust.IndexedAddress(unit))
 	if _, isSplit := unit.Split(); !ok || !form.HasAddress || !isSplit && f.program.mayBeBase(index) {
 		return index, index != math.MaxUint32, nil
 	}

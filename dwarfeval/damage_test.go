@@ -6,12 +6,12 @@ import (
 	"slices"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/dwarfeval/trust"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
+	"pgregory.net/rapid"
 )
 
 const libcxxRecipe = "$CXX -std=c++20 -g *.cpp -o a.wasm"
@@ -67,7 +67,7 @@ func FuzzModule(f *testing.F) {
 			return
 		}
 		program := dwarfeval.NewProgram(m)
-		program.LocalsRenumbered()
+		trust.NewProgram(m).LocalsRenumbered()
 		bodies, _ := m.Wasm.Bodies()
 		for _, body := range bodies {
 			frame, err := program.Frame((body.Start+3*body.End)/4, 0, newSynthetic())

@@ -2,13 +2,12 @@ package dwarfeval
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math/bits"
 	"sync"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
-	"github.com/wasmscope/wasmscope/dwarfeval/flow"
+	"github.com/wasmscope/wasmscope/dwarfeval/trust"
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
@@ -17,46 +16,24 @@ import (
 type Frame struct {
 	program *Program
 	machine Machine
-	offset  objfile.CodeOffset
-	address candidates
-	line    int
-	scope   *debuginfo.Scope // the call's innermost
-	// function is the scope of the wasm function, into which the call may be inlined.
-	function *debuginfo.Scope
-	unit     *debuginfo.Unit
+	trust   *trust.Frame
+	unit    *debuginfo.Unit
 
 	variables func() []Variable
-	code      func() (*flow.Function, error)
-	base      func() (Place, error)
-	linesSeen func() map[int]bool
 }
 
 // Frame returns the call at an offset: the innermost for inlineIndex 0, and so
 // on outwards. Without a machine it still gives names, types and places.
 func (p *Program) Frame(offset objfile.CodeOffset, inlineIndex int, machine Machine) (*Frame, error) {
-	address, err := p.candidatesAt(offset)
+	call, err := p.trust.Frame(offset, inlineIndex)
 	if err != nil {
 		return nil, err
-	}
-	calls := p.module.Frames(offset)
-	if inlineIndex < 0 || inlineIndex >= len(calls) || calls[inlineIndex].Scope == nil {
-		if unit := p.module.Info.UnitAt(address.low); unit != nil && !unit.IsComplete() {
-			return nil, errors.New("its split DWARF file was not found")
-		}
-		return nil, errors.New("the debug info does not describe this function; compile it with -g")
 	}
 	if machine == nil {
 		machine = noMachine{}
 	}
-	call := calls[inlineIndex]
-	f := &Frame{
-		program: p, machine: machine, offset: offset, address: address, line: call.Line,
-		scope: call.Scope, function: calls[len(calls)-1].Scope.Call(), unit: call.Scope.Call().Entry.Declaration().Unit(),
-	}
+	f := &Frame{program: p, machine: machine, trust: call, unit: call.Unit()}
 	f.variables = sync.OnceValue(f.listVariables)
-	f.code = sync.OnceValues(func() (*flow.Function, error) { return p.flow.FunctionAt(offset) })
-	f.base = sync.OnceValues(f.placeFrameBase)
-	f.linesSeen = sync.OnceValue(f.listLinesSeen)
 	return f, nil
 }
 

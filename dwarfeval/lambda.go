@@ -10,7 +10,7 @@ import (
 // withCaptures replaces a C++ lambda's own this, which the source cannot name,
 // by what the lambda captures. That may include the this of the method around it.
 func (f *Frame) withCaptures(variables []Variable) []Variable {
-	if len(variables) == 0 || variables[0].Name != "this" || !strings.HasPrefix(f.scope.Call().Entry.Name(), "operator()") {
+	if len(variables) == 0 || variables[0].Name != "this" || !strings.HasPrefix(f.trust.Scope().Call().Entry.Name(), "operator()") {
 		return variables
 	}
 	this := variables[0]

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval/trust"
 )
 
 // Lookup finds a name as the source would at this point: among the variables,
@@ -105,7 +106,7 @@ func (f *Frame) qualifications(name string) []string {
 		return []string{name}
 	}
 	var names []string
-	for scope := f.scope.Call().Entry.Declaration().Parent(); scope.Parent().Exists(); scope = scope.Parent() {
+	for scope := f.trust.Scope().Call().Entry.Declaration().Parent(); scope.Parent().Exists(); scope = scope.Parent() {
 		if scope.Name() != "" {
 			names = append(names, "::"+scope.QualifiedName()+"::"+name)
 		}
@@ -121,7 +122,7 @@ func (f *Frame) resolveGlobal(find finder, name string) (meaning, bool) {
 	}
 	for e := range find(debuginfo.NameEnumerator, name) {
 		t := e.Parent().AsType()
-		return meaning{value: f.Temporary(t, constantBytes(e.Attr(debuginfo.AttrConstValue), t))}, true
+		return meaning{value: f.Temporary(t, trust.ConstantBytes(e.Attr(debuginfo.AttrConstValue), t))}, true
 	}
 	if class, last := splitQualified(name); class != "" {
 		for e := range find(debuginfo.NameType, class) {
@@ -176,7 +177,7 @@ func (f *Frame) staticMember(m debuginfo.Member) *Value {
 
 // LookupType finds a type by name, as the source would at this point, or else in any scope.
 func (f *Frame) LookupType(name string) (*debuginfo.Type, bool) {
-	for _, scope := range slices.Backward(f.scopes()) {
+	for _, scope := range slices.Backward(f.trust.Scopes()) {
 		for e := range scope.Entry.Children() {
 			if e.Name() == name && e.Tag() != debuginfo.TagInlinedSubroutine && e.AsType().Kind != debuginfo.KindUnknown {
 				return e.AsType(), true

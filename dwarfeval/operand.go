@@ -6,6 +6,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval/literal"
+	"github.com/wasmscope/wasmscope/dwarfeval/trust"
 )
 
 // This file has what source expressions need to know of types and values.
@@ -54,7 +55,7 @@ func OwnsMemory(t *debuginfo.Type) bool {
 		}
 		seen[t] = true
 		convention, _ := t.Entry.Uint(debuginfo.AttrCallingConvention)
-		if convention == conventionPassByReference || rustOwner(t) {
+		if convention == trust.ConventionPassByReference || rustOwner(t) {
 			return true
 		}
 		if t.Kind == debuginfo.KindArray {

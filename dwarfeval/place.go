@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/wasmscope/wasmscope/dwarfeval/location"
+	"github.com/wasmscope/wasmscope/dwarfeval/trust"
 )
 
 // Place is how to find a variable at one instruction, in terms simple enough to compile.
@@ -28,30 +29,30 @@ func (f *Frame) Place(v Variable) (Place, error) {
 	if v.capture != nil {
 		return v.capture.place(f)
 	}
-	where, err := f.siteOf(v)
+	where, err := f.trust.SiteOf(v.declared())
 	switch {
 	case err != nil:
 		return Place{}, err
-	case where.doubt != "":
+	case where.Doubt != "":
 		return Place{}, errNoPlace
-	case where.pieces == nil:
-		return Place{Constant: where.constant}, nil
-	case len(where.pieces) > 1 || where.pieces[0].BitSize > 0 || where.pieces[0].doubt != "" || where.behindLoaded:
+	case where.Pieces == nil:
+		return Place{Constant: where.Constant}, nil
+	case len(where.Pieces) > 1 || where.Pieces[0].BitSize > 0 || where.Pieces[0].Doubt != "" || where.OnlyLoaded:
 		return Place{}, errNoPlace
 	}
-	piece := where.pieces[0].Piece
-	form, ok := piece.Form(indexedAddress(where.unit))
+	piece := where.Pieces[0].Piece
+	form, ok := piece.Form(trust.IndexedAddress(where.Unit))
 	place := Place{Slot: form.Slot, Offsets: form.Offsets, IsValue: form.IsValue}
 	switch {
 	case !ok:
 		return Place{}, errNoPlace
 	case form.FrameBase:
-		base, err := f.base()
-		place.Slot = base.Slot
+		base, err := f.trust.FrameBase()
+		place.Slot = location.SlotID{Space: location.Local, Index: base}
 		return place, err
 	case form.Slot.Space == location.Global:
 		var exists bool
-		if place.Slot.Index, exists, err = f.baseGlobal(where.unit, piece, form.Slot.Index); !exists {
+		if place.Slot.Index, exists, err = f.baseGlobal(where.Unit, piece, form.Slot.Index); !exists {
 			place.Slot = location.SlotID{}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval/location"
+	"github.com/wasmscope/wasmscope/dwarfeval/trust"
 	"github.com/wasmscope/wasmscope/layout"
 )
 
@@ -18,10 +19,10 @@ func (f *Frame) Read(v Variable) *Value {
 	t := v.Type()
 	source := Value{frame: f}
 	var s storage
-	if where, err := f.siteOf(v); err != nil {
+	if where, err := f.trust.SiteOf(v.declared()); err != nil {
 		source.Err = err
 	} else {
-		source.Recovered = where.recovered
+		source.Recovered = where.Recovered
 		s, source.Doubt, source.Err = f.locate(where, t)
 		source.doubted = source.Doubt != ""
 	}
@@ -31,18 +32,18 @@ func (f *Frame) Read(v Variable) *Value {
 }
 
 // locate runs a site's expressions.
-func (f *Frame) locate(where site, t *debuginfo.Type) (s storage, doubt string, err error) {
-	if where.pieces == nil {
-		return immediate(where.constant), where.doubt, nil
+func (f *Frame) locate(where trust.Site, t *debuginfo.Type) (s storage, doubt string, err error) {
+	if where.Pieces == nil {
+		return immediate(where.Constant), where.Doubt, nil
 	}
 	size, _ := t.Size()
 	var pieces []piece
-	for _, p := range where.pieces {
-		pieces = append(pieces, f.locatePiece(where.unit, p, size))
+	for _, p := range where.Pieces {
+		pieces = append(pieces, f.locatePiece(where.Unit, p, size))
 	}
-	if whole := pieces[0]; where.pieces[0].BitSize == 0 && whole.data == nil && whole.target == nil {
-		if where.behindLoaded && whole.err == nil {
-			return f.loadedOnly(t, whole.address, where.loads), whole.doubt, nil
+	if whole := pieces[0]; where.Pieces[0].BitSize == 0 && whole.data == nil && whole.target == nil {
+		if where.OnlyLoaded && whole.err == nil {
+			return f.loadedOnly(t, whole.address, where.Loads), whole.doubt, nil
 		}
 		return inMemory(whole.address), whole.doubt, whole.err
 	}
@@ -52,23 +53,23 @@ func (f *Frame) locate(where site, t *debuginfo.Type) (s storage, doubt string, 
 	return scattered(pieces), "", nil
 }
 
-func (f *Frame) locatePiece(unit *debuginfo.Unit, p sitePiece, objectSize int64) piece {
-	located := piece{Span: p.span(objectSize), err: p.err, skip: int64(p.BitOffset), doubt: p.doubt}
-	if p.err != nil {
+func (f *Frame) locatePiece(unit *debuginfo.Unit, p trust.Piece, objectSize int64) piece {
+	located := piece{Span: p.Span(objectSize), err: p.Err, skip: int64(p.BitOffset), doubt: p.Doubt}
+	if p.Err != nil {
 		return located
 	}
 	result, err := p.Evaluate(f.contextFor(unit, p.Piece), uint64(objectSize))
 	located.err, located.address = err, result.Address
 	if result.Ambiguous {
-		located.doubt = doubtComputed
+		located.doubt = trust.DoubtComputed
 	}
 	switch {
 	case err != nil:
 	case result.Kind == location.ImplicitPointer:
-		located.err = optimisedOut("only what it points to is known")
+		located.err = trust.OptimisedOut("only what it points to is known")
 		located.target = func() *Value { return f.implicitTarget(unit, result) }
 	case result.Kind == location.Immediate && 8*int64(len(result.Bytes)) < located.skip+located.BitSize:
-		located.err = optimisedOut("the debug info gives fewer bits than it has")
+		located.err = trust.OptimisedOut("the debug info gives fewer bits than it has")
 	case result.Kind == location.Immediate:
 		located.data = append([]byte{}, result.Bytes...)
 	}
@@ -90,7 +91,7 @@ func (f *Frame) implicitTarget(unit *debuginfo.Unit, pointer location.Result) *V
 
 // evaluate runs an expression for a number: a member's address, given the object's, or a bound.
 func (f *Frame) evaluate(unit *debuginfo.Unit, expression []byte, object *uint64) (uint64, error) {
-	pieces, err := location.Parse(expression, formatOf(unit))
+	pieces, err := location.Parse(expression, trust.FormatOf(unit))
 	if err != nil || len(pieces) != 1 {
 		return 0, cmp.Or(err, ErrOptimisedOut)
 	}
@@ -131,22 +132,21 @@ func (c context) Slot(id location.SlotID) (Slot, error) {
 }
 
 func (c context) EntrySlot(id location.SlotID) (Slot, error) {
-	code, err := c.frame.code()
-	if err != nil || id.Space != location.Local {
-		return Slot{}, cmp.Or(err, ErrOptimisedOut)
+	if id.Space != location.Local {
+		return Slot{}, ErrOptimisedOut
 	}
-	if err := c.frame.checkArrived(code, id.Index); err != nil {
+	if err := c.frame.trust.CheckArrived(id.Index); err != nil {
 		return Slot{}, err
 	}
 	return c.Local(id.Index)
 }
 
 func (c context) FrameBase() (uint64, error) {
-	base, err := c.frame.base()
+	base, err := c.frame.trust.FrameBase()
 	if err != nil {
 		return 0, err
 	}
-	slot, err := c.Local(base.Slot.Index)
+	slot, err := c.Local(base)
 	return slot.Lo, err
 }
 
@@ -158,13 +158,8 @@ func (c context) ThreadBase() (uint64, error) {
 	return slot.Lo, err
 }
 
-func (c context) IndexedAddress(index uint64) (uint64, error) { return indexedAddress(c.unit)(index) }
-
-func indexedAddress(u *debuginfo.Unit) func(index uint64) (uint64, error) {
-	return func(index uint64) (uint64, error) {
-		address, err := u.Address(index)
-		return uint64(address), err
-	}
+func (c context) IndexedAddress(index uint64) (uint64, error) {
+	return trust.IndexedAddress(c.unit)(index)
 }
 
 func (c context) BaseType(offset uint64) (location.BaseType, error) {
@@ -191,6 +186,6 @@ func (c context) Procedure(offset uint64, inSection bool) ([]byte, error) {
 	if err != nil || len(list) == 0 {
 		return nil, err
 	}
-	current, err := c.frame.current(list)
+	current, err := c.frame.trust.Current(list)
 	return current.Expr, err
 }

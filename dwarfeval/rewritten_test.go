@@ -10,6 +10,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/compact"
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/dwarfeval/trust"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
@@ -102,8 +103,8 @@ func TestLocalsThatWasmOptRenumberedAreWithheld(t *testing.T) {
 			t.Fatal(err)
 		}
 		a, n := frame.Lookup("a"), frame.Lookup("n")
-		if program.LocalsRenumbered() != renumbered || errors.Is(a.Err, dwarfeval.ErrRenumbered) != renumbered || n.Err != nil {
-			t.Errorf("%s: renumbered is %v; a: %v; n: %v", name, program.LocalsRenumbered(), a.Err, n.Err)
+		if trust.NewProgram(m).LocalsRenumbered() != renumbered || errors.Is(a.Err, trust.ErrRenumbered) != renumbered || n.Err != nil {
+			t.Errorf("%s: renumbered is %v; a: %v; n: %v", name, trust.NewProgram(m).LocalsRenumbered(), a.Err, n.Err)
 		}
 	}
 }

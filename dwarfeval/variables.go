@@ -7,16 +7,17 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval/trust"
 )
 
 // VariableKind says where a variable is declared.
-type VariableKind uint8
+type VariableKind = trust.Kind
 
 // The kinds of variable. A function's static variables are Local.
 const (
-	Argument VariableKind = iota + 1
-	Local
-	Global
+	Argument = trust.Argument
+	Local    = trust.Local
+	Global   = trust.Global
 )
 
 // Variable is a name in scope. Making one decodes neither its type nor its location.
@@ -28,6 +29,10 @@ type Variable struct {
 	entry   debuginfo.Entry
 	scope   *debuginfo.Scope
 	capture *capture // set for what a lambda captures
+}
+
+func (v Variable) declared() trust.Variable {
+	return trust.Variable{Entry: v.entry, Scope: v.scope, Kind: v.Kind}
 }
 
 // Type returns the variable's declared type.
@@ -59,20 +64,10 @@ func isInternal(e debuginfo.Entry) bool {
 	return name == "" || strings.HasSuffix(name, "{vtable}") || reserved && e.Flag(debuginfo.AttrArtificial)
 }
 
-// scopes lists the call's scopes that hold the instruction, outermost first.
-func (f *Frame) scopes() []*debuginfo.Scope {
-	scopes := []*debuginfo.Scope{f.scope}
-	for s := f.scope; !s.IsCall(); s = s.Parent {
-		scopes = append(scopes, s.Parent)
-	}
-	slices.Reverse(scopes)
-	return scopes
-}
-
 func (f *Frame) listVariables() []Variable {
 	var variables []Variable
-	for _, scope := range f.scopes() {
-		for _, e := range inSourceOrder(declaredIn(scope.Entry)) {
+	for _, scope := range f.trust.Scopes() {
+		for _, e := range inSourceOrder(trust.DeclaredIn(scope.Entry)) {
 			if isInternal(e) || e.IsDeclaration() || e.IsDeadVariable() {
 				continue
 			}
@@ -104,42 +99,6 @@ func localLine(e debuginfo.Entry) uint64 {
 	return line
 }
 
-// declaredIn lists a scope's variables. An inlined or
-// cloned copy may leave out those that it has no place for: its origin has them all.
-func declaredIn(scope debuginfo.Entry) []debuginfo.Entry {
-	own := variablesUnder(nil, scope)
-	origin := scope.OwnAttr(debuginfo.AttrAbstractOrigin).Entry()
-	if !origin.Exists() {
-		return own
-	}
-	all := variablesUnder(nil, origin)
-	position := make(map[debuginfo.Entry]int, len(all))
-	for i, e := range all {
-		position[e] = i
-	}
-	for _, e := range own {
-		if i, ok := position[e.OwnAttr(debuginfo.AttrAbstractOrigin).Entry()]; ok {
-			all[i] = e
-		} else {
-			all = append(all, e)
-		}
-	}
-	return all
-}
-
-func variablesUnder(variables []debuginfo.Entry, scope debuginfo.Entry) []debuginfo.Entry {
-	for e := range scope.Children() {
-		switch e.Tag() {
-		case debuginfo.TagFormalParameter, debuginfo.TagVariable:
-			variables = append(variables, e)
-		case debuginfo.TagFormalParameterPack:
-			packed, _ := e.Params()
-			variables = append(variables, packed...)
-		}
-	}
-	return variables
-}
-
 // renameHidden numbers the variables that share a name with one that is visible.
 func (f *Frame) renameHidden(variables []Variable) {
 	byName := make(map[string][]*Variable, len(variables))
@@ -167,13 +126,13 @@ func (f *Frame) renameHidden(variables []Variable) {
 // isDeclaredLater reports whether the paused line comes before a variable's
 // declaration. DWARF's scopes are whole blocks; in the source, a name begins where it is declared.
 func (f *Frame) isDeclaredLater(v *Variable) bool {
-	return f.line > 0 && localLine(v.entry) > uint64(f.line)
+	return f.trust.Line() > 0 && localLine(v.entry) > uint64(f.trust.Line())
 }
 
 // concrete returns this call's copy of a variable that a type refers to.
 func (f *Frame) concrete(variable debuginfo.Entry) Variable {
-	for _, scope := range f.scopes() {
-		for _, e := range declaredIn(scope.Entry) {
+	for _, scope := range f.trust.Scopes() {
+		for _, e := range trust.DeclaredIn(scope.Entry) {
 			if e == variable || e.OwnAttr(debuginfo.AttrAbstractOrigin).Entry() == variable {
 				return Variable{Name: e.Name(), Kind: Local, entry: e, scope: scope}
 			}

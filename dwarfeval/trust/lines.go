@@ -1,10 +1,10 @@
-package dwarfeval
+package trust
 
 import (
 	"slices"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
-	"github.com/wasmscope/wasmscope/dwarfeval/flow"
+	"github.com/wasmscope/wasmscope/dwarfeval/trust/flow"
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
@@ -18,7 +18,7 @@ func (f *Frame) doubtLocal(code *flow.Function, v Variable, local uint32, reassi
 		return doubtUnused
 	case reassigned && slices.ContainsFunc(readers, func(at objfile.CodeOffset) bool { return !isToCome(at) }):
 		return doubtReassigned
-	case f.isPastPrologue() && f.skipsLineAfter(v.entry.Declared().Line):
+	case f.isPastPrologue() && f.skipsLineAfter(v.Entry.Declared().Line):
 		// At a function's breakpoint nothing has run, whichever line comes first.
 		return doubtSkipped
 	}
@@ -31,7 +31,7 @@ func (f *Frame) isShared(v Variable, local uint32, writes []flow.Write) bool {
 		// A local variable's lone location does not say where it starts.
 		isStale := len(writes) > 0 && b.Contains(f.addressOf(writes[0].Offset)) &&
 			(b.Range != debuginfo.Everywhere || b.variable.Tag() == debuginfo.TagFormalParameter)
-		return b.variable != v.entry && b.call == v.scope.Call() && b.Contains(f.address.low) && !isStale
+		return b.variable != v.Entry && b.call == v.Scope.Call() && b.Contains(f.address.low) && !isStale
 	})
 }
 
@@ -49,8 +49,10 @@ func (f *Frame) skipsLineAfter(since int) bool {
 
 func (f *Frame) listLinesSeen() map[int]bool {
 	seen := map[int]bool{}
-	for _, v := range f.Variables() {
-		seen[v.entry.Declared().Line] = true
+	for _, scope := range f.Scopes() {
+		for _, e := range DeclaredIn(scope.Entry) {
+			seen[e.Declared().Line] = true
+		}
 	}
 	for row := range f.program.module.Info.LinesIn(debuginfo.Range{Low: f.function.Ranges[0].Low, High: f.address.low}) {
 		seen[f.lineInCall(row)] = true

@@ -1,4 +1,4 @@
-package dwarfeval
+package trust
 
 import (
 	"slices"
@@ -25,7 +25,7 @@ type passing struct {
 // The values of DW_AT_calling_convention that matter.
 const (
 	conventionNormal          = 1
-	conventionPassByReference = 4
+	ConventionPassByReference = 4
 )
 
 func pointerType(size int) objfile.ValueType {
@@ -46,7 +46,7 @@ func classify(t *debuginfo.Type, pointerSize int) passing {
 		return passing{}
 	case !t.IsRecord():
 		return classifyScalar(t, size, indirect)
-	case convention == conventionPassByReference:
+	case convention == ConventionPassByReference:
 		return indirect
 	}
 	scalars := appendScalars(nil, t, 0)
@@ -72,7 +72,7 @@ func classifyScalar(t *debuginfo.Type, size int64, indirect passing) passing {
 		return in(objfile.F32)
 	case isFloat && size == 8:
 		return in(objfile.F64)
-	case !isInteger(t) && (!isFloat || size != 16):
+	case !t.IsInteger() && (!isFloat || size != 16):
 		return passing{}
 	case size <= 4:
 		return in(objfile.I32)

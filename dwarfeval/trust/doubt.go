@@ -1,19 +1,19 @@
-package dwarfeval
+package trust
 
 import (
 	"iter"
 	"slices"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
-	"github.com/wasmscope/wasmscope/dwarfeval/flow"
 	"github.com/wasmscope/wasmscope/dwarfeval/location"
+	"github.com/wasmscope/wasmscope/dwarfeval/trust/flow"
 )
 
 // LLVM drops, sinks and hoists assignments and leaves another of the variable's
 // values in force, often without a trace. So in optimised code a value is doubted
 // unless something confirms it. These are the reasons.
 const (
-	doubtComputed   = "it is worked out from other values, which may be right only in part"
+	DoubtComputed   = "it is worked out from other values, which may be right only in part"
 	doubtReassigned = "it has several values, and an assignment may have been moved past this line"
 	doubtFolded     = "it was folded to a constant, which may ignore an assignment or bits that are not used"
 	doubtUnused     = "no code from this line on is known to use it, so an assignment may have been dropped or moved"
@@ -27,7 +27,7 @@ const (
 )
 
 // doubt says why a piece may not hold the value that the source has at the paused line, or "".
-func (f *Frame) doubt(v Variable, list []debuginfo.Location, p sitePiece) string {
+func (f *Frame) doubt(v Variable, list []debuginfo.Location, p Piece) string {
 	switch {
 	case p.UsesFrameBase() && !f.isOptimised():
 		return ""
@@ -38,7 +38,7 @@ func (f *Frame) doubt(v Variable, list []debuginfo.Location, p sitePiece) string
 	incoming, reassigned := f.isIncomingPiece(v, list, p), hasOtherValues(list, p)
 	switch {
 	case p.Computes():
-		return doubtComputed
+		return DoubtComputed
 	case incoming && !f.arrivedIn(v, p, slots[0].Index):
 		return doubtMisplaced
 	case reassigned && !incoming:
@@ -52,10 +52,10 @@ func (f *Frame) doubt(v Variable, list []debuginfo.Location, p sitePiece) string
 	local := slots[0].Index
 	writes := code.LastWrites(local, f.offset)
 	// LLVM may name a local for a value that is not there, so the write must be the variable's initialiser.
-	initialised := len(writes) == 1 && f.lineOf(writes[0].Maker) == v.entry.Declared().Line && f.boundAt(v, list, p)(writes[0].End)
+	initialised := len(writes) == 1 && f.lineOf(writes[0].Maker) == v.Entry.Declared().Line && f.boundAt(v, list, p)(writes[0].End)
 	// An inlined call's argument borrows its caller's local.
-	borrowed := v.Kind == Argument && v.scope != f.function && code.HasOneValue(local) &&
-		(len(writes) == 0 || !v.scope.Contains(f.addressOf(writes[0].Maker)))
+	borrowed := v.Kind == Argument && v.Scope != f.function && code.HasOneValue(local) &&
+		(len(writes) == 0 || !v.Scope.Contains(f.addressOf(writes[0].Maker)))
 	switch {
 	case !incoming && !borrowed && (!initialised || v.Kind == Argument):
 		return doubtMisplaced
@@ -73,13 +73,13 @@ func (f *Frame) doubt(v Variable, list []debuginfo.Location, p sitePiece) string
 
 func isPointerOrFloat(t *debuginfo.Type) bool {
 	u := t.Unaliased()
-	return u.Kind == debuginfo.KindPointer || isReference(u) || u.Kind == debuginfo.KindBase && u.Encoding() == debuginfo.EncodingFloat
+	return u.Kind == debuginfo.KindPointer || u.IsReference() || u.Kind == debuginfo.KindBase && u.Encoding() == debuginfo.EncodingFloat
 }
 
 // doubtMemory trusts a variable in memory once other code can see it. From
 // then on the optimiser must keep it up to date, like anything on the heap.
-func (f *Frame) doubtMemory(v Variable, list []debuginfo.Location, p sitePiece) string {
-	form, ok := p.Form(indexedAddress(v.entry.Unit()))
+func (f *Frame) doubtMemory(v Variable, list []debuginfo.Location, p Piece) string {
+	form, ok := p.Form(IndexedAddress(v.Entry.Unit()))
 	isStatic := len(p.Slots()) == 0 && !p.UsesFrameBase() || ok && form.Slot.Space == location.Global
 	switch {
 	case isStatic && list[0].Range == debuginfo.Everywhere, !f.isOptimised():
@@ -88,7 +88,7 @@ func (f *Frame) doubtMemory(v Variable, list []debuginfo.Location, p sitePiece) 
 		return doubtReassigned
 	case form.FrameBase:
 		base, _ := f.base() // checkPiece would have failed
-		form.Slot = base.Slot
+		form.Slot = location.SlotID{Space: location.Local, Index: base}
 	}
 	code, err := f.code()
 	if err != nil || !ok || len(form.Offsets) > 1 || form.Slot.Space != location.Local {
@@ -96,8 +96,8 @@ func (f *Frame) doubtMemory(v Variable, list []debuginfo.Location, p sitePiece) 
 	}
 	size, sized := v.Type().Size()
 	// Variables of different scopes may share a stack slot.
-	inScope := f.program.coverage(slices.Clone(v.scope.Ranges))
-	span := flow.Span{Offset: uint64(form.Offsets[0]), Size: uint64(p.span(size).BitSize / 8)}
+	inScope := f.program.coverage(slices.Clone(v.Scope.Ranges))
+	span := flow.Span{Offset: uint64(form.Offsets[0]), Size: uint64(p.Span(size).BitSize / 8)}
 	if sized && size == 0 || code.IsAboutToStoreAddress(form.Slot.Index, span, f.offset) ||
 		slices.ContainsFunc(code.PointerUses(form.Slot.Index, f.offset), func(use flow.PointerUse) bool {
 			return use.HandsOut && span.Contains(use.Added) && inScope(use.Offset)
@@ -121,12 +121,12 @@ func (f *Frame) isOptimised() bool {
 // arrivedIn reports whether a parameter's local is surely an argument's own. LLVM
 // stretches an argument's first location back to the entry, even if it is for a
 // value that a later line gives it, in another argument's local.
-func (f *Frame) arrivedIn(v Variable, p sitePiece, local uint32) bool {
+func (f *Frame) arrivedIn(v Variable, p Piece, local uint32) bool {
 	code, _ := f.code()
-	if arrived, ok := f.arrivalOf(code, v.entry); ok && f.hasCConvention() {
-		return int64(local) == int64(arrived.local)+p.offset/64
+	if arrived, ok := f.arrivalOf(code, v.Entry); ok && f.hasCConvention() {
+		return int64(local) == int64(arrived.local)+p.Offset/64
 	}
-	if params := parametersOf(f.function.Entry); len(params) == len(code.Signature.Params) && params[local] == v.entry {
+	if params := parametersOf(f.function.Entry); len(params) == len(code.Signature.Params) && params[local] == v.Entry {
 		return true
 	}
 	return code.HasOneValue(local) && !f.isShared(v, local, nil)
@@ -136,19 +136,19 @@ func (f *Frame) arrivedIn(v Variable, p sitePiece, local uint32) bool {
 // An aggregate does not count, since it is filled in step by step.
 func isSetOnce(v Variable) bool {
 	t := v.Type()
-	isThis := v.Kind == Argument && v.entry.Flag(debuginfo.AttrArtificial)
+	isThis := v.Kind == Argument && v.Entry.Flag(debuginfo.AttrArtificial)
 	return isThis || isConstant(t) && !t.Unaliased().IsRecord() && t.Unaliased().Kind != debuginfo.KindArray
 }
 
 // overlapping yields the pieces that a list has for any of another's bits.
-func overlapping(list []debuginfo.Location, p sitePiece) iter.Seq2[debuginfo.Range, sitePiece] {
+func overlapping(list []debuginfo.Location, p Piece) iter.Seq2[debuginfo.Range, Piece] {
 	const wholeSize = maxPieceBits / 8
-	span := p.span(wholeSize)
-	return func(yield func(debuginfo.Range, sitePiece) bool) {
+	span := p.Span(wholeSize)
+	return func(yield func(debuginfo.Range, Piece) bool) {
 		for _, l := range list {
 			pieces, _ := piecesOf(l) // a damaged entry says nothing
 			for _, other := range pieces {
-				if !other.Empty() && other.offset < span.End() && p.offset < other.span(wholeSize).End() && !yield(l.Range, other) {
+				if !other.Empty() && other.Offset < span.End() && p.Offset < other.Span(wholeSize).End() && !yield(l.Range, other) {
 					return
 				}
 			}
@@ -157,7 +157,7 @@ func overlapping(list []debuginfo.Location, p sitePiece) iter.Seq2[debuginfo.Ran
 }
 
 // leavesMemory reports whether the optimiser keeps a piece out of memory anywhere.
-func leavesMemory(list []debuginfo.Location, p sitePiece) bool {
+func leavesMemory(list []debuginfo.Location, p Piece) bool {
 	for _, other := range overlapping(list, p) {
 		if other.IsValue() {
 			return true
@@ -168,8 +168,8 @@ func leavesMemory(list []debuginfo.Location, p sitePiece) bool {
 
 // hasOtherValues reports whether a list puts a piece's bits anywhere else, except
 // once on the operand stack, on their way there.
-func hasOtherValues(list []debuginfo.Location, p sitePiece) bool {
-	var previous sitePiece
+func hasOtherValues(list []debuginfo.Location, p Piece) bool {
+	var previous Piece
 	var end debuginfo.Address
 	for r, other := range overlapping(list, p) {
 		continues := previous.isOnStack() && r.Low == end
@@ -181,12 +181,12 @@ func hasOtherValues(list []debuginfo.Location, p sitePiece) bool {
 	return false
 }
 
-func (p sitePiece) isOnStack() bool {
+func (p Piece) isOnStack() bool {
 	return slices.ContainsFunc(p.Slots(), func(s location.SlotID) bool { return s.Space == location.Operand })
 }
 
 // isIncomingPiece reports whether a piece is a parameter's local, as it arrived.
-func (f *Frame) isIncomingPiece(v Variable, list []debuginfo.Location, p sitePiece) bool {
+func (f *Frame) isIncomingPiece(v Variable, list []debuginfo.Location, p Piece) bool {
 	code, err := f.code()
 	return err == nil && p.IsValue() && len(p.Slots()) == 1 && f.isIncoming(code, v, list, p.Slots()[0])
 }

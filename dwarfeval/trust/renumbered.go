@@ -1,4 +1,4 @@
-package dwarfeval
+package trust
 
 import (
 	"errors"
@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
-	"github.com/wasmscope/wasmscope/dwarfeval/flow"
 	"github.com/wasmscope/wasmscope/dwarfeval/location"
+	"github.com/wasmscope/wasmscope/dwarfeval/trust/flow"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 )
@@ -76,7 +76,7 @@ func compareLocals(function *debuginfo.Function, code *flow.Function, numbering 
 	base, hasBase := frameBaseLocal(function.Entry)
 	contradicts = hasBase && code.FrameBase(base, code.Entry()) == flow.FrameBaseUnconfirmed
 	named := map[uint32]bool{}
-	eachPiece(function.Scope(), func(v Variable, l debuginfo.Location, piece sitePiece) {
+	eachPiece(function.Scope(), func(v Variable, l debuginfo.Location, piece Piece) {
 		for _, slot := range piece.Slots() {
 			if slot.Space != location.Local || int(slot.Index) < len(code.Signature.Params) {
 				continue
@@ -84,7 +84,7 @@ func compareLocals(function *debuginfo.Function, code *flow.Function, numbering 
 			first, isSet := code.FirstWrite(slot.Index)
 			named[slot.Index] = true
 			// LLVM itself stretches an argument's first range back to the entry.
-			isStretched := l.Range == debuginfo.Everywhere || v.entry.Tag() == debuginfo.TagFormalParameter && l.Low == function.Ranges[0].Low
+			isStretched := l.Range == debuginfo.Everywhere || v.Entry.Tag() == debuginfo.TagFormalParameter && l.Low == function.Ranges[0].Low
 			contradicts = contradicts || !isSet || !isStretched && l.Low <= debuginfo.Address(first.Offset)
 		}
 	})
@@ -100,11 +100,11 @@ func compareLocals(function *debuginfo.Function, code *flow.Function, numbering 
 // isIncoming reports whether a slot is the parameter in which an argument
 // arrived, and is as it arrived. Renumbering leaves parameters alone.
 func (f *Frame) isIncoming(code *flow.Function, v Variable, list []debuginfo.Location, slot location.SlotID) bool {
-	if v.Kind != Argument || v.scope != f.function || slot.Space != location.Local ||
+	if v.Kind != Argument || v.Scope != f.function || slot.Space != location.Local ||
 		int(slot.Index) >= len(code.Signature.Params) || !code.Untouched(slot.Index, f.offset) {
 		return false
 	}
-	current, _ := f.current(list)
+	current, _ := f.Current(list)
 	entry, err := f.program.candidatesAt(code.Entry())
 	return err == nil && current.Low <= entry.low
 }
