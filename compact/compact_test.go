@@ -94,7 +94,7 @@ func viewWithLLVM(t *testing.T, module []byte) (view llvmView) {
 }
 
 func TestLLVMSeesTheSameProgram(t *testing.T) {
-	for _, name := range []string{"v3", "v4-O0", "v4-O2", "v5-O0", "v5-O2", "wide", "rust"} {
+	for _, name := range []string{"v3", "v4-O0", "v4-O2", "v5-O0", "v5-O2", "addends", "wide", "rust"} {
 		t.Run(name, func(t *testing.T) {
 			before := built(t, name+".wasm")
 			after := contents(must(run(before, compact.Options{})).Module)

@@ -8,7 +8,7 @@ func (info *Info) CompiledRanges() iter.Seq[Range] {
 	const mipsAssembler = 0x8001 // which LLVM's assembler states for every target
 	return func(yield func(Range) bool) {
 		owner, compiled := nobody, false
-		for _, claim := range info.coverage().claims {
+		for _, claim := range info.unitMap().claims {
 			if claim.owner != owner {
 				owner = claim.owner
 				compiled = owner != nobody && info.Units()[owner].rootAttr(AttrLanguage).number != mipsAssembler
@@ -28,7 +28,7 @@ func (info *Info) Contested() map[Address]bool {
 	for _, u := range info.Units() {
 		ranges = u.appendRootRanges(ranges[:0])
 		for _, r := range ranges {
-			if held := info.coverage().find(r.Low); held != nil && held.High != r.High {
+			if held := info.unitMap().find(r.Low); held != nil && held.High != r.High {
 				contested[r.Low] = true
 			}
 		}

@@ -36,7 +36,7 @@ type Info struct {
 	sections *sectionSet
 	lookup   Sections
 	files    fileTable
-	coverage func() *coverage
+	unitMap  func() *unitMap
 	bySize   func() []*Unit
 	public   func() publicNames
 
@@ -62,7 +62,7 @@ func Open(sections Sections, options Options) (*Info, error) {
 	if len(info.sections.units) == 0 && len(info.problems) > 0 {
 		return nil, info.problems[0]
 	}
-	info.coverage = sync.OnceValue(info.buildCoverage)
+	info.unitMap = sync.OnceValue(info.buildUnitMap)
 	info.bySize = sync.OnceValue(info.sortUnitsBySize)
 	info.public = sync.OnceValue(info.readPublicNames)
 	return info, nil

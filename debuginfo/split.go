@@ -3,6 +3,7 @@ package debuginfo
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/wasmscope/wasmscope/objfile"
@@ -17,8 +18,8 @@ type SplitRef struct {
 
 // SplitLoader finds the files that hold the entries of split units.
 type SplitLoader interface {
-	// Package returns the module's .dwp, or nil if there is none.
-	Package() *Package
+	// Package returns the .dwp of the module with this DWARF, or nil if there is none.
+	Package(*Info) *Package
 	// File offers each .dwo file that may be the one, until accept takes it. Its error names
 	// the places tried.
 	File(ref SplitRef, accept func(Sections) error) error
@@ -59,7 +60,7 @@ func (u *Unit) full() *Unit {
 
 func (u *Unit) loadSplit(loader SplitLoader) (full *Unit, err error) {
 	ref, _ := u.Split()
-	if pack := loader.Package(); pack != nil {
+	if pack := loader.Package(u.info); pack != nil {
 		if full = pack.compileUnit(u); full != nil {
 			return full, nil
 		}
@@ -219,4 +220,13 @@ func (x *packageIndex) signatures() (ids []uint64) {
 		}
 	}
 	return ids
+}
+
+// Holds reports whether the package has the other half of any of a module's units.
+func (p *Package) Holds(info *Info) bool {
+	return slices.ContainsFunc(info.Units(), func(u *Unit) bool {
+		ref, isSplit := u.Split()
+		parts, err := p.compile.find(ref.ID)
+		return isSplit && (len(parts) > 0 || err != nil) // Damage is reported with the unit that meets it.
+	})
 }

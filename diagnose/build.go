@@ -175,7 +175,7 @@ func problems(m *symbols.Module) (findings []Finding) {
 		f.Message += andOthers(len(missing)-1) + "; those units have lines but no variables"
 		findings = append(findings, f)
 	}
-	const rebuild = "build again, and check each tool that runs after the linker: it must update DWARF (wasm-opt -g, wasm-bindgen --keep-debug)"
+	const rebuild = "build again, and leave out the tools that run after the linker, such as wasm-opt and wasm-bindgen, to find the one at fault"
 	if len(damaged) > 0 {
 		findings = append(findings, Finding{Warning, TopicDamage, damaged[0].Error() + andOthers(len(damaged)-1), rebuild})
 	}

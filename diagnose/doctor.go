@@ -50,6 +50,9 @@ func Glance(m *symbols.Module) []Finding {
 	if m.Info == nil {
 		return append(findings, withoutDWARF(m))
 	}
+	if m.NoLines != nil {
+		findings = append(findings, fromError(Error, TopicDamage, m.NoLines))
+	}
 	if m.Refused != nil {
 		findings = append(findings, fromError(Warning, TopicSideFiles, m.Refused))
 	}
@@ -62,8 +65,15 @@ func Glance(m *symbols.Module) []Finding {
 // Examine reads all of a module's debug information and says what it finds, good and bad.
 func Examine(ctx context.Context, m *symbols.Module) []Finding {
 	findings := producers(m)
+	if _, err := m.Wasm.Interface(); err != nil {
+		findings = append(findings, Finding{Warning, TopicDamage, err.Error() + ", so functions may lack names and variables",
+			"build the module again, without experimental WebAssembly features"})
+	}
 	if m.Info == nil {
 		return slices.Concat(findings, Glance(m), names(m))
+	}
+	if m.NoLines != nil {
+		return slices.Concat(findings, []Finding{dwarfKind(m)}, Glance(m))
 	}
 	if m.Wasm.Code().Size() == 0 {
 		return append(findings, dwarfKind(m), Finding{

@@ -21,6 +21,11 @@ func patients(t *testing.T) string {
 		"app.c": `#include <stdio.h>
 			static int mix(int a, int b) { int sum = a + b, unused = puts("") * a; return sum * 7; }
 			int main(int argc, char **argv) { return printf("%d\n", mix(argc, 4)); }`,
+		// All that the linker keeps of it is the initialiser, which has no place or variable.
+		"small.cpp": `int seed(); int start = seed(); int unused(int n) { return n + start; }`,
+		"pair.cpp":  `struct Pair { int a, b; }; Pair make() { return {1, 2}; }`,
+		"user.cpp": `struct Pair { int a, b; }; Pair make(); extern int start; int seed() { return 1; }
+			int main() { Pair p = make(); return p.a + start; }`,
 		"lib.rs": `#[no_mangle] pub extern "C" fn twice(n: u32) -> u32 { let sum = n.wrapping_add(n); sum }`,
 	}, `
 		$CC -g app.c -o good.wasm
@@ -33,6 +38,9 @@ func patients(t *testing.T) string {
 		cp app.c edited.c && $CC -gdwarf-5 edited.c -o edited.wasm && echo >>edited.c
 		cp app.c gone.c && $CC -g gone.c -o gone.wasm && rm gone.c
 		llvm-objcopy-22 --only-keep-debug good.wasm codeless.wasm
+		$CXX -g small.cpp pair.cpp user.cpp -o small-functions.wasm
+		wasm-opt-121 -O1 good.wasm -o forgot-g.wasm
+		emcc-121 -g -sEVAL_CTORS app.c -o evaluated.js
 		emcc -g -c app.c -o em.o && emcc em.o -o compiled-only.js
 		emcc -g -gseparate-dwarf em.o -o separate.js && rm separate.wasm.debug.wasm
 		rust="rustc --target wasm32-unknown-unknown --crate-type cdylib lib.rs"
@@ -70,6 +78,8 @@ func TestDoctorNamesCauseAndRemedy(t *testing.T) {
 		{"small", "good", "ok code: through its twin", ""},
 		{"small", "codeless", "note code: offsets are recovered", "keep the code section"},
 		{"small", "optimised", "error DWARF: another build", "one link"},
+		{"evaluated", "", "error damage: a tool that ran after the linker wiped", "-sEVAL_CTORS"},
+		{"forgot-g", "", "error damage: a tool that ran after the linker wiped", "wasm-opt -g"},
 		{"good", "", "ok producers: clang version 22", ""},
 		{"good", "", "ok DWARF: DWARF 4, embedded", ""},
 		{"good", "", "ok code: expanded", ""},
@@ -93,9 +103,10 @@ func TestDoctorNamesCauseAndRemedy(t *testing.T) {
 }
 
 func TestHealthyBuildsHaveNoComplaints(t *testing.T) {
-	for _, name := range []string{"good.wasm", "rust.wasm"} {
+	for _, name := range []string{"good.wasm", "rust.wasm", "small-functions.wasm"} {
 		for _, f := range examine(t, fixture.Read(t, patients(t), name), name, "") {
-			if f.Severity != diagnose.OK {
+			// In the smallest, the linker's own functions are over a tenth of all.
+			if f.Severity != diagnose.OK && (f.Topic != diagnose.TopicLines || name != "small-functions.wasm") {
 				t.Errorf("%s: %+v", name, f)
 			}
 		}

@@ -94,6 +94,7 @@ func TestEveryEncodingGivesTheSameAnswers(t *testing.T) {
 		}
 		for _, build := range []struct{ flags, then string }{
 			{"-gdwarf-5", ""},
+			{"-gdwarf-5 -mllvm -minimize-addr-in-v5=Form", ""},
 			{"-gdwarf-4 -fdebug-types-section", ""},
 			{"-gdwarf-5 -fdebug-types-section", ""},
 			{"-gdwarf-4 -gsplit-dwarf", ""},
@@ -231,5 +232,32 @@ func TestSplitUnitsAreFetchedOnDemand(t *testing.T) {
 		if wantMeasure(t, m); !slices.Equal(fetcher.fetched, []string{"util.dwo"}) {
 			t.Errorf("%s: one breakpoint fetched %v", flags, fetcher.fetched)
 		}
+	}
+}
+
+func TestFilesOfAModuleFromBytesAreFoundByItsName(t *testing.T) {
+	packed, other := buildShapes(t, "-gdwarf-5 -gsplit-dwarf", pack), buildShapes(t, "-O2 -gdwarf-5 -gsplit-dwarf", pack)
+	plain := buildShapes(t, "-g", `$CXX shapes.o util.o -o app.wasm; llvm-objcopy-22 --strip-debug app.wasm stripped.wasm
+		cp stripped.wasm linked.wasm; printf '\0\x1e\x13external_debug_info\x09side.wasm' >>linked.wasm`)
+	beside := copyFiles(t, packed+"/app.wasm.dwp", "app.wasm.dwp")
+	site := copyFiles(t, other+"/app.wasm.dwp", "app.wasm.dwp", packed+"/app.wasm.dwp", "assets/app.wasm.dwp", plain+"/app.wasm", "assets/side.wasm")
+	inSite := symbols.Options{Search: symbols.Search{Debug: []string{FolderURL(site)}}}
+	for name, c := range map[string]struct {
+		module  string
+		options symbols.Options
+	}{
+		"a package beside the script":      {packed + "/app.wasm", symbols.Options{PageURL: symbols.FileURL(beside + "/main.js")}},
+		"a package below another build's":  {packed + "/app.wasm", inSite},
+		"a side file deep in a folder":     {plain + "/linked.wasm", inSite},
+		"an unstripped copy with its name": {plain + "/stripped.wasm", symbols.Options{Search: symbols.Search{Debug: []string{FolderURL(plain)}}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.options.URL = "wasm://wasm/0001f2a6"
+			wantMeasure(t, openModule(t, c.module, c.options))
+		})
+	}
+	m := openModule(t, plain+"/linked.wasm", symbols.Options{URL: "wasm://wasm/1", Search: symbols.Search{Debug: []string{FolderURL(beside)}}})
+	if !strings.Contains(fmt.Sprint(m.NoInfo), "every folder under "+beside) {
+		t.Errorf("without the side file: %v", m.NoInfo)
 	}
 }

@@ -106,9 +106,9 @@ func (m *Module) pairCode(debug *objfile.Wasm, info *debuginfo.Info) (codeMap, e
 	case !sure && (misfits > 0 || err != nil):
 		return nil, anotherBuild(errors.New(misfit))
 	case err != nil:
-		return nil, fmt.Errorf("the DWARF is out of date: %s; %s", misfit, keepDWARFRemedy)
+		return nil, fmt.Errorf("the DWARF is out of date: %s; %s", misfit, m.staleDWARFRemedy())
 	case misfits > 0 && m.options.Report != nil:
-		m.options.Report(fmt.Errorf("the DWARF is damaged: %s, and those have no lines; %s", misfit, keepDWARFRemedy))
+		m.options.Report(fmt.Errorf("the DWARF is damaged: %s, and those have no lines; %s", misfit, m.staleDWARFRemedy()))
 	}
 	if p.codeMap, p.misfits = fitting, misfits; twin != nil {
 		p.codeMap = m.reporting(twin.Within(fitting))
@@ -133,10 +133,17 @@ func compareBuilds(running, debug *objfile.Wasm) (twin *offsetmap.Map, sure bool
 	return twin, vouched || twin != nil, err
 }
 
-const (
-	keepDWARFRemedy = "each tool that changes the module after linking must update it (wasm-opt -g, wasm-bindgen --keep-debug)"
-	oneLinkRemedy   = "make both files from one link with -g, which can change optimised code, as `wasmscope compact --debug-out` does"
-)
+const oneLinkRemedy = "make both files from one link with -g, which can change optimised code, as `wasmscope compact --debug-out` does"
+
+// staleDWARFRemedy says how to get DWARF that fits the code. Without -g, wasm-opt drops the name
+// section, so a module that still has one shows that the flag was given and was not enough.
+func (m *Module) staleDWARFRemedy() string {
+	if m.Wasm.Custom("name").Size() == 0 {
+		return "give -g to each tool that changes the module after linking (wasm-opt -g, wasm-bindgen --keep-debug), or leave those steps out"
+	}
+	return "leave out the step after linking that cannot update DWARF, such as emcc's -sEVAL_CTORS, " +
+		"or the wasm-opt of npm's binaryen package: use one from Binaryen's own releases, which can"
+}
 
 func anotherBuild(reason error) error {
 	return fmt.Errorf("it is from another build: %w; %s", reason, oneLinkRemedy)

@@ -17,7 +17,8 @@ import (
 )
 
 // findDebugInfo takes the first DWARF that fits: from a file that the user named, from one of
-// the user's folders by build_id, from the module, then from where the module says it is.
+// the user's folders by build_id, from the module, from where the module says it is, then from a
+// file in the user's folders that is named after the module.
 func (m *Module) findDebugInfo(ctx context.Context) error {
 	if m.useNamedFile(ctx) || m.useFolderFile(ctx) {
 		return nil
@@ -25,6 +26,8 @@ func (m *Module) findDebugInfo(ctx context.Context) error {
 	err := m.use(m.Wasm, "")
 	if external := m.Wasm.ExternalDebugInfo(); err != nil && external != "" {
 		err = m.useExternalFile(ctx, external)
+	} else if errors.Is(err, ErrNoDebugInfo) && m.useNamesake(ctx) {
+		return nil
 	}
 	if err != nil && m.Refused != nil {
 		return m.Refused
@@ -127,27 +130,54 @@ func (m *Module) useExternalFile(ctx context.Context, reference string) error {
 	places := []string{ResolveURL(m.URL, reference), ResolveURL(m.options.PageURL, reference), pathURL(asPath)}
 	places = append(places, m.inKnownFolders(path.Base(asPath), "")...)
 	h := hunt{fetcher: m.options.Fetcher}
-	if h.try(ctx, places, m.useData) {
+	if h.try(ctx, places, m.useData) || h.try(ctx, m.inDebugFolders(path.Base(asPath)), m.useData) {
 		return nil
+	}
+	for _, folder := range m.debugFolders() {
+		if strings.HasPrefix(folder, "file:") {
+			h.missing.Tried = append(h.missing.Tried, "every folder under "+DisplayURL(folder))
+		}
 	}
 	h.missing.Kind, h.missing.Name = "debug file", reference
 	h.missing.Remedy = "put it there, or add it or its folder to the debug file locations (--debug)"
 	return &h.missing
 }
 
+// useNamesake looks through the user's folders for an unstripped copy of the module.
+func (m *Module) useNamesake(ctx context.Context) bool {
+	if len(m.debugFolders()) == 0 {
+		return false
+	}
+	var places []string
+	for _, name := range m.fileNames() {
+		for _, namesake := range []string{name + ".debug.wasm", strings.TrimSuffix(name, ".wasm") + ".debug.wasm", name} {
+			places = slices.Concat(places, inFolders(namesake, m.debugFolders()), m.inDebugFolders(namesake))
+		}
+	}
+	h := hunt{fetcher: m.options.Fetcher}
+	return h.try(ctx, places, m.useData)
+}
+
 // inKnownFolders lists where a file of debug information may be, given its relative path.
-func (m *Module) inKnownFolders(relative, debugURL string) (places []string) {
-	for _, base := range slices.Concat(m.debugFolders(), []string{debugURL, m.URL, m.options.PageURL}, m.options.Folders) {
-		places = append(places, beside(base, relative))
+func (m *Module) inKnownFolders(relative, debugURL string) []string {
+	return inFolders(relative, slices.Concat(m.debugFolders(), []string{debugURL, m.URL, m.options.PageURL}, m.options.Folders))
+}
+
+// inFolders joins a relative path to each of some folders. The URL of a file stands for its folder.
+func inFolders(relative string, folders []string) (places []string) {
+	for _, folder := range folders {
+		places = append(places, beside(folder, relative))
+	}
+	return places
+}
+
+// inDebugFolders lists the files with one of some names, at any depth under the user's debug folders.
+func (m *Module) inDebugFolders(names ...string) (places []string) {
+	for _, name := range names {
+		places = append(places, m.debugListing()[name]...)
 	}
 	return places
 }
 
 // Name is the module's file name, for messages.
-func (m *Module) Name() string {
-	name := ""
-	if parsed, err := url.Parse(m.URL); err == nil && parsed.Path != "" {
-		name = path.Base(parsed.Path)
-	}
-	return cmp.Or(name, "the module")
-}
+func (m *Module) Name() string { return cmp.Or(urlFileName(m.URL), "the module") }

@@ -93,5 +93,6 @@ func httpGet(ctx context.Context, location, byteRange string) (Response, error) 
 	defer response.Body.Close()
 	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxDownload))
 	header := response.Header
-	return Response{response.StatusCode, header.Get("Content-Range"), header.Get("ETag") + header.Get("Last-Modified"), objfile.FromBytes(body)}, err
+	modified, _ := http.ParseTime(header.Get("Last-Modified")) // The zero time stands for none.
+	return Response{response.StatusCode, header.Get("Content-Range"), header.Get("ETag") + header.Get("Last-Modified"), objfile.FromBytes(body).Dated(modified)}, err
 }

@@ -26,3 +26,6 @@ func IsLibrary(path string) bool {
 func (m *Module) OwnSources() []string {
 	return slices.DeleteFunc(slices.Clone(m.Sources()), IsLibrary)
 }
+
+// isDependency reports whether a source file is a toolchain's, or a package's that Cargo downloaded.
+func isDependency(path string) bool { return IsLibrary(path) || strings.Contains(path, "/.cargo/") }

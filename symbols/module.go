@@ -8,7 +8,9 @@ package symbols
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
+	"time"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/objfile"
@@ -16,6 +18,9 @@ import (
 
 // ErrNoDebugInfo reports a module that neither has DWARF nor says where it is.
 var ErrNoDebugInfo = errors.New("the module has no DWARF debug information; compile and link with -g, or name its debug file (--debug)")
+
+// ErrWiped reports DWARF that still has types and names, but no longer says where any code is.
+var ErrWiped = errors.New("a tool that ran after the linker wiped the code addresses from the DWARF, so there are no lines or local variables")
 
 // Options says where a module came from and where to look for what belongs to it.
 type Options struct {
@@ -25,6 +30,8 @@ type Options struct {
 	// DebugData is a debug file that the user handed over. It comes before Search.Debug.
 	DebugData objfile.Data
 	Fetcher   Fetcher // nil to read nothing but the module and DebugData
+	// Started is when the program that runs the module was started, if known.
+	Started time.Time
 	// Report is told once of each damaged part or missing .dwo file, when it is met.
 	Report func(error)
 }
@@ -37,6 +44,8 @@ type Module struct {
 	// Info is nil if there is no usable DWARF; NoInfo then says why.
 	Info   *debuginfo.Info
 	NoInfo error
+	// NoLines says why no instruction has a source line, or is nil.
+	NoLines error
 	// DebugWasm holds the DWARF: it is Wasm, or the side file at DebugURL.
 	DebugWasm *objfile.Wasm
 	DebugURL  string
@@ -48,7 +57,10 @@ type Module struct {
 	fetches context.Context // for files that are read long after Open
 	code    codeMap
 	sources func() *sourceList
-	listing func() map[string][]string // of the source folders
+
+	buildTime     func() time.Time
+	sourceListing func() map[string][]string // the files under the source folders, by name
+	debugListing  func() map[string][]string // the same for the debug folders
 
 	lineCode    memo[sourceLine, []debuginfo.Line]
 	mappedLines memo[string, []int]
@@ -66,6 +78,9 @@ func Open(ctx context.Context, data objfile.Data, options Options) (*Module, err
 	m := newModule(ctx, options)
 	m.Wasm = wasm
 	m.NoInfo = m.findDebugInfo(ctx)
+	if m.NoLines = m.NoInfo; m.Info != nil && wasm.Code().Size() > 0 && m.Info.IsWiped() {
+		m.NoLines = fmt.Errorf("%w; %s", ErrWiped, m.staleDWARFRemedy())
+	}
 	return m, ctx.Err()
 }
 
@@ -84,7 +99,9 @@ func newModule(ctx context.Context, options Options) *Module {
 	}
 	m := &Module{URL: options.URL, options: options, fetches: context.WithoutCancel(ctx), code: sameCode{}}
 	m.sources = sync.OnceValue(m.listSources)
-	m.listing = sync.OnceValue(func() map[string][]string { return m.listByName(options.Folders) })
+	m.buildTime = sync.OnceValue(m.findBuildTime)
+	m.sourceListing = sync.OnceValue(func() map[string][]string { return m.listByName(options.Folders) })
+	m.debugListing = sync.OnceValue(func() map[string][]string { return m.listByName(m.debugFolders()) })
 	return m
 }
 

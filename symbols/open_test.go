@@ -29,8 +29,10 @@ func (f *diskFetcher) Fetch(_ context.Context, url string) (objfile.Data, error)
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.fetched = append(f.fetched, filepath.Base(url))
+		info, err := os.Stat(symbols.DisplayURL(url))
+		return objfile.FromBytes(data).Dated(info.ModTime()), err
 	}
-	return objfile.FromBytes(data), err
+	return objfile.Data{}, err
 }
 
 func (*diskFetcher) List(_ context.Context, folder string) (files []string) {

@@ -6,6 +6,7 @@ import (
 	"crypto/md5"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -24,7 +25,8 @@ const (
 type Source struct {
 	Text []byte
 	URL  string // where it was found; "" if the compiler embedded it
-	// Changed is set when the compiler's checksum shows that the file is not as it was built.
+	// Changed is set when the file is not as it was built: its checksum differs or, where the
+	// compiler recorded none, it is newer than the module.
 	Changed bool
 }
 
@@ -45,21 +47,25 @@ func (m *Module) ReadSource(ctx context.Context, path string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	source.Text = bytes.TrimPrefix(source.Text, []byte("\ufeff"))
 	return m.texts.get(path, func() *Source { return source }), nil
 }
 
 func (m *Module) findSource(ctx context.Context, path string, file *debuginfo.File) (*Source, error) {
 	if text := file.EmbeddedSource(); text != "" {
-		return &Source{Text: []byte(text)}, nil
+		return &Source{Text: []byte(strings.TrimPrefix(text, "\ufeff"))}, nil
 	}
 	var best *Source
 	accept := func(location string, data objfile.Data) error {
-		text, err := readSourceText(data)
+		raw, text, err := readSourceText(data)
 		if err != nil {
 			return err
 		}
-		found := &Source{text, location, !matchesChecksum(text, file.MD5)}
+		if len(bytes.Trim(file.MD5, "\x00")) == 0 {
+			// The time of an installed library's file only says when it was installed.
+			best = &Source{text, location, !isDependency(path) && m.isAfterBuild(data.Modified())}
+			return nil
+		}
+		found := &Source{text, location, !matchesChecksum(raw, file.MD5) && !matchesChecksum(text, file.MD5)}
 		if best == nil || !found.Changed {
 			best = found
 		}
@@ -81,23 +87,27 @@ func (m *Module) findSource(ctx context.Context, path string, file *debuginfo.Fi
 	return best, nil
 }
 
-func readSourceText(data objfile.Data) ([]byte, error) {
+// readSourceText returns a file as it is stored, and as UTF-8.
+func readSourceText(data objfile.Data) (raw, text []byte, err error) {
 	if data.Size() > maxSourceSize {
-		return nil, fmt.Errorf("it is larger than %d MiB", maxSourceSize>>20)
+		return nil, nil, fmt.Errorf("it is larger than %d MiB", maxSourceSize>>20)
 	}
-	text, err := data.All()
+	if raw, err = data.All(); err != nil {
+		return nil, nil, err
+	}
+	text, err = io.ReadAll(DecodeText(bytes.NewReader(raw)))
 	// Development servers answer any unknown path with the application's page.
 	start := bytes.ToLower(bytes.TrimSpace(text[:min(len(text), 64)]))
 	if bytes.HasPrefix(start, []byte("<!doctype")) || bytes.HasPrefix(start, []byte("<html")) {
-		return nil, errors.New("it is a web page")
+		return nil, nil, errors.New("it is a web page")
 	}
-	return bytes.Clone(text), err
+	return raw, text, err
 }
 
 // matchesChecksum forgives the line endings that a checkout on another system changes.
 func matchesChecksum(text, checksum []byte) bool {
 	matches := func(text []byte) bool { sum := md5.Sum(text); return bytes.Equal(sum[:], checksum) }
-	if len(bytes.Trim(checksum, "\x00")) == 0 || matches(text) {
+	if matches(text) {
 		return true
 	}
 	unix := bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
@@ -157,7 +167,7 @@ func (m *Module) sourcePlaces(path string, suffixes []string) []string {
 // listedSources finds a file deeper in the source folders. It must be the only one that shares
 // so long a suffix with the source, and fit no other source better.
 func (m *Module) listedSources(source string, suffixes []string) []string {
-	named := m.listing()[path.Base(source)]
+	named := m.sourceListing()[path.Base(source)]
 	for _, suffix := range suffixes {
 		matches := slices.DeleteFunc(slices.Clone(named), func(file string) bool {
 			found := DisplayURL(file)

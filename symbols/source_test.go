@@ -1,14 +1,18 @@
 package symbols_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/symbols"
+	"golang.org/x/text/encoding/unicode"
 )
 
 const (
@@ -101,5 +105,68 @@ func TestEmbeddedSourceComesFirst(t *testing.T) {
 	source, err := readSource(t, buildIn(t, "/build", "-gdwarf-5 -gembed-source"), checkout(t, map[string]string{"src/main.c": "edited"}), "src/main.c")
 	if err != nil || string(source.Text) != mainText {
 		t.Errorf("%+v, %v", source, err)
+	}
+}
+
+func TestWithoutAChecksumASourceNewerThanItsModuleHasChanged(t *testing.T) {
+	built := time.Now().Add(-time.Hour)
+	for _, c := range []struct {
+		name, flags, url string
+		edited           time.Duration // after the build
+		rebuilt, changed bool
+	}{
+		{name: "older", flags: "-gdwarf-4", edited: -time.Minute},
+		{name: "newer", flags: "-gdwarf-4", edited: time.Minute, changed: true},
+		{name: "newer, from bytes", flags: "-gdwarf-4", url: "wasm://wasm/1", edited: time.Minute, changed: true},
+		{name: "newer, with the same checksum", flags: "-gdwarf-5", edited: time.Minute},
+		{name: "rebuilt, and not edited", flags: "-gdwarf-4", edited: -time.Minute, rebuilt: true},
+		{name: "edited and rebuilt while it runs", flags: "-gdwarf-4", edited: time.Minute, rebuilt: true, changed: true},
+	} {
+		running := buildIn(t, "/build", c.flags)
+		dir := copyFiles(t, running, "app.wasm")
+		writeFile(t, dir+"/src/main.c", []byte(mainText))
+		if err := errors.Join(os.Chtimes(dir+"/app.wasm", built, built), os.Chtimes(dir+"/src/main.c", built, built.Add(c.edited))); err != nil {
+			t.Fatal(err)
+		}
+		if c.rebuilt {
+			writeFile(t, dir+"/app.wasm", fixture.Read(t, buildIn(t, "/other", c.flags)))
+		}
+		m := openModule(t, running, symbols.Options{
+			URL: cmp.Or(c.url, symbols.FileURL(dir+"/app.wasm")), PageURL: symbols.FileURL(dir + "/main.js"), Started: built.Add(time.Second),
+		})
+		if source, err := m.ReadSource(t.Context(), "/build/src/main.c"); err != nil || source.Changed != c.changed {
+			t.Errorf("%s: %+v, %v", c.name, source, err)
+		}
+	}
+}
+
+func TestSourcesInUTF16AreText(t *testing.T) {
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		saved, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(mainText)
+		source, err := readSource(t, buildIn(t, "/build", "-gdwarf-5"), checkout(t, map[string]string{"src/main.c": saved}), "src/main.c")
+		if err != nil || string(source.Text) != mainText || source.Changed {
+			t.Errorf("%+v, %v", source, err)
+		}
+	}
+}
+
+func TestAPathFromTheWorkingFolderIsNotAmbiguous(t *testing.T) {
+	files := map[string]string{"app/src/lib.c": mainText, "app/vendor/util/src/lib.c": utilText}
+	for _, flags := range []string{"", "-fdebug-compilation-dir=/elsewhere"} {
+		dir := fixture.BuildFiles(t, files, "cd app; $CC -g "+flags+" src/lib.c vendor/util/src/lib.c -o ../app.wasm")
+		for _, c := range []struct{ folder, typed, want string }{
+			{"app", "src/lib.c", "/src/lib.c"},
+			{"app", "./src/lib.c", "/src/lib.c"},
+			{"app/src", "lib.c", "/src/lib.c"},
+			{"app/vendor/util", "src/lib.c", "/vendor/util/src/lib.c"},
+			{"app/vendor", "src/lib.c", ""},
+		} {
+			m := openModule(t, dir+"/app.wasm", symbols.Options{Search: symbols.Search{Folders: []string{FolderURL(dir, c.folder)}}})
+			got, err := m.MatchSource(c.typed)
+			got = strings.TrimPrefix(strings.TrimPrefix(got, dir+"/app"), "/elsewhere")
+			if got != c.want {
+				t.Errorf("%s from %s, built with %q: %q, %v", c.typed, c.folder, flags, got, err)
+			}
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package symbols
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"slices"
@@ -53,11 +54,12 @@ func withoutDots(path string) string {
 	return path
 }
 
-// MatchSource returns the one of Sources that a path or a suffix of one means. The user's own
-// files come before a toolchain's, and files with code before those without.
+// MatchSource returns the one of Sources that a path or a suffix of one means. The file that has
+// that path from the working folder comes first, then the user's own files before a toolchain's,
+// and files with code before those without.
 func (m *Module) MatchSource(typed string) (string, error) {
-	if m.Info == nil {
-		return "", m.NoInfo
+	if m.NoLines != nil {
+		return "", m.NoLines
 	}
 	list := m.sources()
 	wanted := debuginfo.JoinPath("", strings.TrimSpace(typed))
@@ -73,7 +75,8 @@ func (m *Module) MatchSource(typed string) (string, error) {
 			matches = append(matches, path)
 		}
 	}
-	matches = prefer(matches, func(path string) bool { return !IsLibrary(path) && !strings.Contains(path, "/.cargo/") })
+	matches = m.preferInFolders(matches, wanted)
+	matches = prefer(matches, func(path string) bool { return !isDependency(path) })
 	matches = prefer(matches, func(path string) bool { return len(m.MappedLines(path)) > 0 })
 	switch len(matches) {
 	case 0:
@@ -83,6 +86,32 @@ func (m *Module) MatchSource(typed string) (string, error) {
 	}
 	const most = 5
 	return "", fmt.Errorf("%s is ambiguous: %d files end so, such as %s; give more of the path", typed, len(matches), strings.Join(matches[:min(most, len(matches))], ", "))
+}
+
+// preferInFolders narrows several sources to the one that a relative path leads to from a source
+// folder. Where the module was built in another place, or behind a link, it is known by its text,
+// and then by how much of its path is the same.
+func (m *Module) preferInFolders(sources []string, relative string) []string {
+	if debuginfo.IsAbsolutePath(relative) {
+		return sources
+	}
+	for _, location := range inFolders(relative, m.options.Folders) {
+		if sources = prefer(sources, func(path string) bool { return pathURL(path) == location }); len(sources) < 2 {
+			break
+		}
+		if data, err := m.options.Fetcher.Fetch(m.fetches, location); err == nil {
+			_, text, _ := readSourceText(data)
+			sources = prefer(sources, func(path string) bool {
+				source, err := m.ReadSource(m.fetches, path)
+				return err == nil && bytes.Equal(source.Text, text)
+			})
+			typed := DisplayURL(location)
+			sources = prefer(sources, func(path string) bool {
+				return !slices.ContainsFunc(sources, func(other string) bool { return sharedParts(other, typed) > sharedParts(path, typed) })
+			})
+		}
+	}
+	return sources
 }
 
 // prefer narrows several candidates to the better ones, if there are any.

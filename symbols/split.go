@@ -1,7 +1,7 @@
 package symbols
 
 import (
-	"net/url"
+	"errors"
 	"path"
 	"slices"
 	"sync"
@@ -18,47 +18,55 @@ type splitLoader struct {
 	packageOnce  sync.Once
 	pack         *debuginfo.Package
 	packageTried []string
-
-	listOnce sync.Once
-	listed   map[string][]string // the files in the user's debug folders, by name
 }
 
 func newSplitLoader(m *Module, debugURL string) *splitLoader {
 	return &splitLoader{module: m, debugURL: debugURL}
 }
 
-func (l *splitLoader) Package() *debuginfo.Package {
+func (l *splitLoader) Package(info *debuginfo.Info) *debuginfo.Package {
 	l.packageOnce.Do(func() {
 		m := l.module
-		h := hunt{fetcher: m.options.Fetcher}
-		h.try(m.fetches, l.packagePlaces(), func(_ string, data objfile.Data) error {
+		take := func(_ string, data objfile.Data) error {
 			return withSections(data, func(sections debuginfo.Sections) error {
 				pack, err := debuginfo.OpenPackage(sections)
-				if err == nil {
-					l.pack = pack
+				if err != nil {
+					return err
+				} else if !pack.Holds(info) {
+					return errors.New("it is from another build")
 				}
-				return err
+				l.pack = pack
+				return nil
 			})
-		})
+		}
+		h := hunt{fetcher: m.options.Fetcher}
+		if places, names := l.packagePlaces(); !h.try(m.fetches, places, take) {
+			h.try(m.fetches, m.inDebugFolders(names...), take)
+		}
 		l.packageTried = h.missing.Tried
 	})
 	return l.pack
 }
 
-func (l *splitLoader) packagePlaces() []string {
+// packagePlaces lists where the package may be, and the names that it may have.
+func (l *splitLoader) packagePlaces() (places, names []string) {
 	m := l.module
-	places := slices.DeleteFunc(slices.Clone(m.options.Debug), func(location string) bool { return !isPackage(location) })
-	for _, owner := range []string{l.debugURL, m.URL} {
-		parsed, err := url.Parse(owner)
-		if err != nil || !isFetchable(owner) {
-			continue
-		}
-		name := path.Base(parsed.Path) + ".dwp"
-		for _, base := range append([]string{owner}, m.debugFolders()...) {
-			places = append(places, beside(base, name))
+	places = slices.DeleteFunc(slices.Clone(m.options.Debug), func(location string) bool { return !isPackage(location) })
+	seek := func(owner, folder string) {
+		names = append(names, owner+".dwp")
+		places = append(places, inFolders(owner+".dwp", append([]string{folder}, m.debugFolders()...))...)
+	}
+	if isFetchable(l.debugURL) {
+		seek(urlFileName(l.debugURL), l.debugURL)
+	}
+	for _, name := range m.fileNames() {
+		if isFetchable(m.URL) {
+			seek(name, m.URL)
+		} else {
+			seek(name, m.options.PageURL)
 		}
 	}
-	return places
+	return places, names
 }
 
 func (l *splitLoader) File(ref debuginfo.SplitRef, accept func(debuginfo.Sections) error) error {
@@ -75,15 +83,10 @@ func (l *splitLoader) File(ref debuginfo.SplitRef, accept func(debuginfo.Section
 		Remedy: "add its folder or the .dwp package to the debug file locations (--debug)",
 	}}
 	take := func(_ string, data objfile.Data) error { return withSections(data, accept) }
-	if h.try(m.fetches, places, take) || h.try(m.fetches, l.listedAs(path.Base(name)), take) {
+	if h.try(m.fetches, places, take) || h.try(m.fetches, m.inDebugFolders(path.Base(name)), take) {
 		return nil
 	}
 	return &h.missing
-}
-
-func (l *splitLoader) listedAs(name string) []string {
-	l.listOnce.Do(func() { l.listed = l.module.listByName(l.module.debugFolders()) })
-	return l.listed[name]
 }
 
 // listByName groups the URLs of the files under folders by file name.

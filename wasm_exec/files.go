@@ -48,7 +48,11 @@ func dataOf(file js.Value) objfile.Data {
 		uncollected = 0
 		time.AfterFunc(2*time.Second, runtime.GC) // Not at once, when the user is waiting for the file.
 	}
-	return objfile.FromReader(s, size)
+	data := objfile.FromReader(s, size)
+	if modified := file.Get("modified").Float(); modified > 0 {
+		return data.Dated(time.UnixMilli(int64(modified)))
+	}
+	return data
 }
 
 // copyFromSource writes straight into Go's memory, and returns how many bytes, or -1. Opening a module makes

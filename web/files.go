@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/wasmscope/wasmscope/symbols"
 )
@@ -121,7 +120,7 @@ func (all roots) serveFile(w http.ResponseWriter, r *http.Request) {
 	markInert(w)
 	// The page reads a package by ranges, and must notice a rebuild between two of them.
 	w.Header().Set("ETag", fmt.Sprintf(`"%x-%x"`, info.ModTime().UnixNano(), info.Size()))
-	http.ServeContent(w, r, "", time.Time{}, file)
+	http.ServeContent(w, r, "", info.ModTime(), file)
 }
 
 // serveList sends the URLs of the files under the folder that ?url= names.

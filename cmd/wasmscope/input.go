@@ -11,14 +11,13 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/wasmscope/wasmscope/symbols"
 	"golang.org/x/term"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
-// readText reads what a person saved or piped: UTF-8, or the UTF-16 that PowerShell writes.
+// readText reads what a person saved or piped.
 func readText(r io.Reader) (string, error) {
-	text, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	text, err := io.ReadAll(symbols.DecodeText(r))
 	return string(text), err
 }
 

@@ -64,11 +64,11 @@ func (c *symbolizeCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if module.Info == nil {
+	if module.NoLines != nil {
 		if module.Wasm.Custom("name").Size() == 0 {
-			return fmt.Errorf("%s: %w", args[0], module.NoInfo)
+			return fmt.Errorf("%s: %w", args[0], module.NoLines)
 		}
-		say(cmd, "%s: only function names are known: %v", args[0], module.NoInfo)
+		say(cmd, "%s: only function names are known: %v", args[0], module.NoLines)
 	}
 	if len(args) == 1 {
 		text, err := readInput(cmd)

@@ -10,6 +10,7 @@ both v4-O0 $cxx -gdwarf-4 -O0 -gdwarf-aranges -fdebug-types-section
 both v4-O2 $cxx -gdwarf-4 -O2
 both v5-O0 $cxx -gdwarf-5 -O0 -fdebug-macro -gpubnames -Wl,--build-id
 both v5-O2 $cxx -gdwarf-5 -O2 -gdwarf-aranges -fdebug-types-section
+both addends $cxx -gdwarf-5 -O2 -mllvm -minimize-addr-in-v5=Form
 both v3 $cxx -gdwarf-3 -O1
 both wide clang++-22 --target=wasm64 -std=c++17 -fno-rtti -gdwarf-5 -O2 shop.cpp -nostdlib --no-wasm-opt \
   -Wl,--no-entry,--export-all,--allow-undefined

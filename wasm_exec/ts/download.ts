@@ -48,6 +48,7 @@ export async function download(request: Get): Promise<Answer> {
       reported = performance.now();
       request.progress(body.size, Number(header('content-length')));
     }
+    body.modified = Date.parse(header('last-modified')) || 0;
     const version = header('etag') + header('last-modified');
     return { status: response.status, contentRange: header('content-range'), version, body };
   } catch (error) {

@@ -8,8 +8,10 @@ import type { Source } from './source';
 function openFile(url: URL): Source | undefined {
   if (!statSync(url, { throwIfNoEntry: false })?.isFile()) return undefined;
   const descriptor = openSync(url, 'r');
+  const { size, mtimeMs } = fstatSync(descriptor);
   return {
-    size: fstatSync(descriptor).size,
+    size,
+    modified: mtimeMs,
     read(offset, length) {
       const bytes = new Uint8Array(length);
       return bytes.subarray(0, readSync(descriptor, bytes, 0, length, offset));

@@ -3,6 +3,8 @@ import type { Bytes } from './protocol';
 
 export interface Source {
   size: number;
+  /** When the file was last written, in milliseconds since 1970, or 0 if that is not known. */
+  modified: number;
   /** Returns at least one byte from `offset` on, and at most `length`. */
   read(offset: number, length: number): Uint8Array;
   /** Says that one reader is done. An idle worker would otherwise keep the bytes, since it never collects. */
@@ -21,12 +23,14 @@ function free(buffers: ArrayBuffer[]): void {
 export class Shared implements Source {
   readonly bytes: Bytes;
   readonly size: number;
+  readonly modified: number;
   #readers = 1;
   #blobReader: FileReaderSync | undefined;
 
   constructor(bytes: Bytes) {
     this.bytes = bytes;
     this.size = bytes instanceof ArrayBuffer ? bytes.byteLength : bytes.size;
+    this.modified = bytes instanceof File ? bytes.lastModified : 0;
   }
 
   open(): this {
@@ -53,6 +57,7 @@ export class Shared implements Source {
 /** A download, kept in the pieces in which it arrived: joining them would double its memory. */
 export class Chunks implements Source {
   size = 0;
+  modified = 0;
   #chunks: { start: number; bytes: Uint8Array<ArrayBuffer> }[] = [];
 
   append(bytes: Uint8Array<ArrayBuffer>): void {

@@ -7,12 +7,12 @@ import (
 	"slices"
 )
 
-// coverage says which unit describes which code.
+// unitMap says which unit describes which code.
 //
 // Several may claim one function: when wasm-ld keeps one copy of an inline function, a template
 // or a weak symbol, it points the DWARF of the other copies at that copy too. Those were
 // compiled apart, perhaps with other flags, so their lines and variables are wrong for it.
-type coverage struct {
+type unitMap struct {
 	claims  spanIndex // the winners, owned by units, in the order met
 	slots   []uint32  // a hash table from a claim's Low to its index plus one
 	search  spanIndex
@@ -21,18 +21,18 @@ type coverage struct {
 
 const nobody = -1
 
-func (info *Info) buildCoverage() *coverage {
-	c := &coverage{}
-	c.reserve(info.options.Functions)
+func (info *Info) buildUnitMap() *unitMap {
+	m := &unitMap{}
+	m.reserve(info.options.Functions)
 	var ranges, conflicts []Range
 	// Linkers lay out code in the order of the units. This is the latest unit seen to have code.
 	latest := span{owner: nobody}
 	for owner, u := range info.Units() {
 		ranges, conflicts = u.appendClaims(ranges[:0]), conflicts[:0]
-		first := len(c.claims)
+		first := len(m.claims)
 		for _, r := range ranges {
-			if held := c.find(r.Low); held == nil || held.owner == owner || info.options.ZeroIsLive {
-				c.add(span{Range: r, owner: owner})
+			if held := m.find(r.Low); held == nil || held.owner == owner || info.options.ZeroIsLive {
+				m.add(span{Range: r, owner: owner})
 				if latest.owner != owner || r.Low < latest.Low {
 					latest = span{Range: r, owner: owner}
 				}
@@ -40,15 +40,15 @@ func (info *Info) buildCoverage() *coverage {
 				conflicts = append(conflicts, r)
 			}
 		}
-		info.disownStrays(c.claims[first:])
+		info.disownStrays(m.claims[first:])
 		for _, r := range conflicts {
-			if held := c.find(r.Low); info.displaces(r, *held, latest) {
+			if held := m.find(r.Low); info.displaces(r, *held, latest) {
 				*held = span{Range: r, owner: owner}
 			}
 		}
 	}
-	c.index(info.Units())
-	return c
+	m.index(info.Units())
+	return m
 }
 
 // displaces reports whether a claim beats an earlier one. The first copy is the one kept, unless
@@ -104,61 +104,61 @@ func (u *Unit) appendClaims(to []Range) []Range {
 	return to
 }
 
-func (c *coverage) slot(low Address) *uint32 {
+func (m *unitMap) slot(low Address) *uint32 {
 	// Neighbouring functions get neighbouring slots, which keeps the table in the CPU's cache.
 	const fibonacci = 0x9e3779b97f4a7c15
-	mask := uint64(len(c.slots) - 1)
+	mask := uint64(len(m.slots) - 1)
 	for i := uint64(low>>10)*fibonacci>>32 + uint64(low>>5&31); ; i++ {
-		if slot := &c.slots[i&mask]; *slot == 0 || c.claims[*slot-1].Low == low {
+		if slot := &m.slots[i&mask]; *slot == 0 || m.claims[*slot-1].Low == low {
 			return slot
 		}
 	}
 }
 
-func (c *coverage) find(low Address) *span {
-	if index := *c.slot(low); index != 0 {
-		return &c.claims[index-1]
+func (m *unitMap) find(low Address) *span {
+	if index := *m.slot(low); index != 0 {
+		return &m.claims[index-1]
 	}
 	return nil
 }
 
-func (c *coverage) add(claim span) {
-	if len(c.claims) == cap(c.claims) {
-		c.reserve(4 * len(c.claims))
+func (m *unitMap) add(claim span) {
+	if len(m.claims) == cap(m.claims) {
+		m.reserve(4 * len(m.claims))
 	}
-	c.claims = append(c.claims, claim)
-	*c.slot(claim.Low) = uint32(len(c.claims))
+	m.claims = append(m.claims, claim)
+	*m.slot(claim.Low) = uint32(len(m.claims))
 }
 
-func (c *coverage) reserve(claims int) {
+func (m *unitMap) reserve(claims int) {
 	claims = max(claims, 128)
-	c.claims = append(make(spanIndex, 0, claims), c.claims...)
-	c.slots = make([]uint32, 2<<bits.Len(uint(claims)))
-	for i, old := range c.claims {
-		*c.slot(old.Low) = uint32(i + 1)
+	m.claims = append(make(spanIndex, 0, claims), m.claims...)
+	m.slots = make([]uint32, 2<<bits.Len(uint(claims)))
+	for i, old := range m.claims {
+		*m.slot(old.Low) = uint32(i + 1)
 	}
 }
 
 // index prepares the search. Unless an optimiser has mixed the units, their extents do not
 // overlap, and that spares sorting a range for each function.
-func (c *coverage) index(units []*Unit) {
-	c.search = slices.Repeat(spanIndex{{Range: Range{Low: math.MaxUint64}}}, len(units))
-	for i := range c.claims {
-		if claim := &c.claims[i]; claim.owner != nobody {
-			extent := &c.search[claim.owner]
+func (m *unitMap) index(units []*Unit) {
+	m.search = slices.Repeat(spanIndex{{Range: Range{Low: math.MaxUint64}}}, len(units))
+	for i := range m.claims {
+		if claim := &m.claims[i]; claim.owner != nobody {
+			extent := &m.search[claim.owner]
 			extent.Range, extent.owner = extent.union(claim.Range), claim.owner
 		}
 	}
-	c.search = slices.DeleteFunc(c.search, func(extent span) bool { return extent.High == 0 })
-	c.search.finish()
-	c.extents = make(map[*Unit]Range, len(c.search))
-	for _, extent := range c.search {
-		c.extents[units[extent.owner]] = extent.Range
+	m.search = slices.DeleteFunc(m.search, func(extent span) bool { return extent.High == 0 })
+	m.search.finish()
+	m.extents = make(map[*Unit]Range, len(m.search))
+	for _, extent := range m.search {
+		m.extents[units[extent.owner]] = extent.Range
 	}
-	for i := 1; i < len(c.search); i++ {
-		if c.search[i].Low < c.search[i-1].High {
-			c.search = slices.DeleteFunc(slices.Clone(c.claims), func(claim span) bool { return claim.owner == nobody })
-			c.search.finish()
+	for i := 1; i < len(m.search); i++ {
+		if m.search[i].Low < m.search[i-1].High {
+			m.search = slices.DeleteFunc(slices.Clone(m.claims), func(claim span) bool { return claim.owner == nobody })
+			m.search.finish()
 			return
 		}
 	}
@@ -166,12 +166,12 @@ func (c *coverage) index(units []*Unit) {
 
 // isDisplaced reports whether the code that starts at an address belongs to another unit.
 func (u *Unit) isDisplaced(low Address) bool {
-	held := u.info.coverage().find(low)
+	held := u.info.unitMap().find(low)
 	return held != nil && (held.owner == nobody || u.info.Units()[held.owner] != u.outer()) && !u.info.options.ZeroIsLive
 }
 
 // extent is the smallest range that holds all the code that the unit describes.
-func (u *Unit) extent() Range { return u.info.coverage().extents[u] }
+func (u *Unit) extent() Range { return u.info.unitMap().extents[u] }
 
 // displacedByEnd gives the starts of the displaced ranges that reach into the unit's extent.
 func (u *Unit) displacedByEnd() map[Address]Address {
@@ -195,7 +195,7 @@ func (u *Unit) Ranges() []Range {
 func (info *Info) unitsMeeting(r Range) iter.Seq[*Unit] {
 	return func(yield func(*Unit) bool) {
 		seen := make([]int, 0, 4)
-		for owner := range info.coverage().search.meeting(r) {
+		for owner := range info.unitMap().search.meeting(r) {
 			if slices.Contains(seen, owner) {
 				continue
 			}
@@ -212,4 +212,21 @@ func (info *Info) UnitAt(address Address) *Unit {
 		return u
 	}
 	return nil
+}
+
+// IsWiped reports whether a tool has zeroed the address of every function. A linker marks what it
+// removes in another way.
+func (info *Info) IsWiped() bool {
+	// A few ranges of units can outlast the wiping, but they fit no function and have no lines.
+	fits := func(claim span) bool { end, ok := info.bodyEnd(claim.Low); return ok && end == claim.High }
+	hasLines := func(u *Unit) bool { return len(u.Lines().sequences) > 0 }
+	if info.options.ZeroIsLive || slices.ContainsFunc(info.unitMap().claims, fits) || slices.ContainsFunc(info.bySize(), hasLines) {
+		return false
+	}
+	return slices.ContainsFunc(info.Units(), func(u *Unit) bool {
+		return slices.ContainsFunc(u.RemovedFunctions(), func(e Entry) bool {
+			low, ok := e.OwnAttr(AttrLowPC).Address()
+			return ok && low == 0
+		})
+	})
 }

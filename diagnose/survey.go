@@ -20,6 +20,9 @@ type counts struct {
 	linesOnly, damaged []string // unit names
 }
 
+// maxDepth bounds the nesting of entries that is followed.
+const maxDepth = 1000
+
 type ownCounts struct{ units, variables, located int }
 
 type unitCounts struct {
@@ -70,11 +73,10 @@ func surveyUnit(m *symbols.Module, u *debuginfo.Unit, own map[string]bool) (c un
 		}
 	}
 	c.isOwn = len(c.withLines) > 0 && slices.ContainsFunc(u.Files(), func(file *debuginfo.File) bool { return own[m.Path(file)] })
-	declared, takesArguments := false, false
+	takesArguments := false
 	for _, f := range u.Functions() {
 		located := c.located
 		c.countVariables(f.Entry, f.Ranges[0], 0)
-		declared = declared || f.Entry.Declared().Line > 0
 		if body, ok := bodyOf(m, f.Ranges[0]); ok {
 			signature, _ := m.Wasm.Signature(m.Wasm.FunctionIndex(body))
 			takesArguments = takesArguments || len(signature.Params) > 0
@@ -83,9 +85,34 @@ func surveyUnit(m *symbols.Module, u *debuginfo.Unit, own map[string]bool) (c un
 			}
 		}
 	}
-	// Given only line tables, clang describes no function's place, and rustc no function's parameters.
-	c.linesOnly = c.variables == 0 && (!declared || takesArguments) && u.IsComplete() && u.Language() != debuginfo.LanguageOther
+	if c.variables == 0 && u.IsComplete() && u.Language() != debuginfo.LanguageOther {
+		// Given only line tables, clang describes no function's place, and rustc no function's parameters.
+		placed, typed := describes(u.Root(), 0)
+		c.linesOnly = !typed && (!placed || takesArguments)
+	}
 	return c
+}
+
+// describes reports whether any function under an entry has its place in the source, and whether
+// any function or variable has a type. Those that the linker removed count too.
+func describes(scope debuginfo.Entry, depth int) (placed, typed bool) {
+	for e := range scope.Children() {
+		switch e.Tag() {
+		case debuginfo.TagVariable, debuginfo.TagFormalParameter:
+			return placed, true
+		case debuginfo.TagSubprogram:
+			if placed = placed || e.Declared().Line > 0; e.Attr(debuginfo.AttrType).Exists() {
+				return placed, true
+			}
+		}
+		if depth < maxDepth {
+			placedWithin, typedWithin := describes(e, depth+1)
+			if placed = placed || placedWithin; typedWithin {
+				return placed, true
+			}
+		}
+	}
+	return placed, false
 }
 
 func bodyOf(m *symbols.Module, r debuginfo.Range) (objfile.Body, bool) {
@@ -96,7 +123,6 @@ func bodyOf(m *symbols.Module, r debuginfo.Range) (objfile.Body, bool) {
 
 // countVariables also reads each list, so that damage to one is met.
 func (c *unitCounts) countVariables(scope debuginfo.Entry, function debuginfo.Range, depth int) {
-	const maxDepth = 1000
 	for e := range scope.Children() {
 		switch e.Tag() {
 		case debuginfo.TagVariable, debuginfo.TagFormalParameter:
