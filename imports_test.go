@@ -19,7 +19,7 @@ var layers = []string{
 }
 
 // forAll are the packages below every layer.
-var forAll = []string{modulePath + "/internal/warmup"}
+var forAll = []string{modulePath + "/internal/qualified", modulePath + "/internal/warmup"}
 
 // onlyImports narrows that for packages that must know less.
 var onlyImports = map[string][]string{

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/dwarfeval/library"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 )
@@ -35,7 +36,7 @@ func (m *Module) open(ctx context.Context, debugFile objfile.Data) *code {
 	if err != nil {
 		return &code{wasm: m.wasm, err: err}
 	}
-	return &code{wasm: m.wasm, symbols: module, program: dwarfeval.NewProgram(module)}
+	return &code{wasm: m.wasm, symbols: module, program: dwarfeval.NewProgram(module, library.Format)}
 }
 
 // problem says why there are no lines.

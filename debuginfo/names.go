@@ -1,13 +1,14 @@
 package debuginfo
 
 import (
-	"bytes"
 	"cmp"
 	"hash/maphash"
 	"iter"
 	"runtime"
 	"slices"
 	"sort"
+
+	"github.com/wasmscope/wasmscope/internal/qualified"
 )
 
 // NameKind is a kind of thing that can be found by name.
@@ -31,19 +32,6 @@ type nameEntry struct {
 var nameSeed = maphash.MakeSeed()
 
 func hashName(name []byte) uint32 { return uint32(maphash.Bytes(nameSeed, name)) }
-
-// nameStem cuts the template arguments from a name.
-func nameStem(name []byte) []byte {
-	const operator = "operator"
-	from := 1
-	if bytes.HasPrefix(name, []byte(operator+"<")) {
-		from = len(name) - len(bytes.TrimLeft(name[len(operator):], "<="))
-	}
-	if i := bytes.IndexByte(name[min(from, len(name)):], '<'); i >= 0 {
-		return bytes.TrimRight(name[:from+i], " ")
-	}
-	return name
-}
 
 // Named lists the unit's entries of a kind, named or not.
 func (u *Unit) Named(kind NameKind) iter.Seq[Entry] {
@@ -73,7 +61,7 @@ func (u *Unit) nameIndex(kind NameKind) []nameEntry {
 	return u.names[kind].get(func() (index []nameEntry) {
 		for e := range u.Named(kind) {
 			if name := e.Attr(AttrName).text(); len(name) > 0 {
-				stem := nameStem(name)
+				stem := qualified.Stem(name)
 				entry := nameEntry{stem: hashName(stem), offset: e.offset}
 				if entry.whole = entry.stem; len(stem) < len(name) && kind == NameType {
 					entry.whole = hashName(name)
@@ -117,7 +105,7 @@ type nameKey struct {
 }
 
 func newNameKey(name []byte, exact bool) nameKey {
-	return nameKey{nameEntry{stem: hashName(nameStem(name)), whole: hashName(name)}, exact}
+	return nameKey{nameEntry{stem: hashName(qualified.Stem(name)), whole: hashName(name)}, exact}
 }
 
 // candidates lists the entries whose own name hashes like name, or like its stem unless exact.

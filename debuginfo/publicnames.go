@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/wasmscope/wasmscope/internal/qualified"
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
@@ -86,7 +87,7 @@ func (t *publicTable) read(strings *section) []uint32 {
 	c := objfile.NewCursor(table)
 	var stems []uint32
 	t.names(&c, t.offsetSize, strings, func(name []byte) {
-		stems = append(stems, hashName(nameStem(bytes.TrimSpace(name))))
+		stems = append(stems, hashName(qualified.Stem(bytes.TrimSpace(name))))
 	})
 	if err != nil || c.Err() != nil {
 		return nil
@@ -105,11 +106,7 @@ func readGNUNames(c *objfile.Cursor, offsetSize int, _ *section, add func([]byte
 	c.Uint(offsetSize) // the unit's length
 	for c.Uint(offsetSize) != 0 {
 		c.U8() // kind
-		name := c.CBytes()
-		for end := scopeEnd(name); end >= 0; end = scopeEnd(name) {
-			name = name[end+len("::"):]
-		}
-		add(name)
+		add(qualified.Last(c.CBytes()))
 	}
 }
 

@@ -1,6 +1,10 @@
 package debuginfo
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/wasmscope/wasmscope/internal/qualified"
+)
 
 // query is a possibly qualified name as a person types it.
 type query struct {
@@ -12,37 +16,8 @@ type query struct {
 func parseQuery(name string) query {
 	q := query{text: strings.TrimSpace(name)}
 	name, q.rooted = strings.CutPrefix(q.text, "::")
-	for end := scopeEnd(name); end >= 0; end = scopeEnd(name) {
-		q.parts, name = append(q.parts, strings.TrimSpace(name[:end])), name[end+len("::"):]
-	}
-	q.parts = append(q.parts, strings.TrimSpace(name))
+	q.parts = qualified.Parts(name)
 	return q
-}
-
-// scopeEnd returns the index of the :: after a name's first scope, or -1 if it has none.
-func scopeEnd[Text string | []byte](name Text) int {
-	const operator = "operator"
-	if n := len(operator); len(name) > n && string(name[:n]) == operator && strings.IndexByte(" <>()[]+-*/%^&|~!=,", name[n]) >= 0 {
-		return -1
-	}
-	depth := 0
-	for i := range len(name) {
-		switch name[i] {
-		case '<', '(', '[':
-			depth++
-		case ')', ']':
-			depth--
-		case '>':
-			if i == 0 || name[i-1] != '-' {
-				depth--
-			}
-		case ':':
-			if depth == 0 && i+1 < len(name) && name[i+1] == ':' {
-				return i
-			}
-		}
-	}
-	return -1
 }
 
 func (q query) last() string { return q.parts[len(q.parts)-1] }
@@ -71,7 +46,7 @@ func samePart(typed, name string) bool {
 	if !strings.Contains(name, "<") {
 		return false
 	}
-	return typed == string(nameStem([]byte(name))) || squeeze(typed) == squeeze(name)
+	return typed == qualified.Stem(name) || squeeze(typed) == squeeze(name)
 }
 
 // squeeze drops what people leave out of template arguments: spaces, and libc++'s inline namespace.

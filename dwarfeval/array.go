@@ -51,8 +51,8 @@ func (f *Frame) sizedArray(t *debuginfo.Type, depth int) (sizedType, error) {
 		if isUpper {
 			length++
 		}
-		if size, _ := elem.Size(); length < 0 || !f.fits(0, uint64(length), uint64(size)) {
-			return elem, errInvalid
+		if size, _ := elem.Size(); length < 0 || !f.Fits(0, uint64(length), uint64(size)) {
+			return elem, ErrInvalid
 		}
 		elem.uncertain = elem.uncertain || value.Uncertain
 	}
@@ -62,22 +62,22 @@ func (f *Frame) sizedArray(t *debuginfo.Type, depth int) (sizedType, error) {
 func (f *Frame) readBound(bound debuginfo.Value) *Value {
 	if expression, ok := bound.Block(); ok {
 		result, err := f.evaluate(bound.Unit(), expression, nil)
-		return f.unsigned(result).fail(err)
+		return f.Unsigned(result).Fail(err)
 	}
-	if variable := f.concrete(bound.Entry()); isInteger(variable.Type()) && !isReference(variable.Type()) {
+	if variable := f.concrete(bound.Entry()); variable.Type().IsInteger() && !variable.Type().IsReference() {
 		return f.Read(variable)
 	}
-	return f.unsigned(0).fail(errors.New("its bound is not an integer"))
+	return f.Unsigned(0).Fail(errors.New("its bound is not an integer"))
 }
 
-func (v *Value) arrayContent() *content {
+func (v *Value) arrayContent() *Content {
 	t := v.Type.Underlying()
 	length, known := t.Length()
 	size, sized := t.Elem().Size()
 	if !sized {
-		return errorContent(incomplete(t.Elem()))
+		return ErrorContent(incomplete(t.Elem()))
 	}
-	c := listContent(length, func(index int64) *Value { return v.element(index, size) })
+	c := ListContent(length, func(index int64) *Value { return v.element(index, size) })
 	if !known {
 		c.count = unknownCount
 	} else if packedLaneWidth(t) == 0 && isByte(t.Elem()) {
@@ -98,17 +98,17 @@ func (v *Value) element(index, size int64) *Value {
 	if width := packedLaneWidth(v.Type.Underlying()); width > 0 {
 		// The size in bytes of the lane's own type is rounded down.
 		lane := debuginfo.NewBase(elem.Name(), elem.Encoding(), (width+7)/8)
-		return v.field(debuginfo.Member{Type: lane, BitOffset: index * width, BitSize: width})
+		return v.FieldOf(debuginfo.Member{Type: lane, BitOffset: index * width, BitSize: width})
 	}
 	return v.displaced(elem, index, size)
 }
 
-// neighbour returns the object that lies index places after v.
-func (v *Value) neighbour(index, size int64) *Value { return v.displaced(v.Type, index, size) }
+// Neighbour returns the object that lies index places after v.
+func (v *Value) Neighbour(index, size int64) *Value { return v.displaced(v.Type, index, size) }
 
 func (v *Value) displaced(t *debuginfo.Type, index, size int64) *Value {
 	if v.pieces == nil {
-		return v.at(t, v.address+uint64(index*size))
+		return v.At(t, v.address+uint64(index*size))
 	}
 	return v.derive("", t, v.part(8*index*size, 8*size))
 }
@@ -138,20 +138,20 @@ func (v *Value) plainIndex(index int64) (*Value, bool) {
 		return nil, false
 	}
 	if t.Kind == debuginfo.KindPointer {
-		first := v.pointee(t.Elem())
+		first := v.Pointee(t.Elem())
 		if index == 0 {
 			return first, true
 		}
-		size, err := first.size()
-		return first.fail(err).neighbour(index, size), true
+		size, err := first.Size()
+		return first.Fail(err).Neighbour(index, size), true
 	}
 	size, sized := t.Elem().Size()
 	if !sized {
-		return v.nothing("", cmp.Or(v.Err, incomplete(t.Elem()))), true
+		return v.Nothing("", cmp.Or(v.Err, incomplete(t.Elem()))), true
 	}
 	// An array of one element or none that is in memory may be a struct's open end.
 	if length, known := t.Length(); known && (index < 0 || index >= length) && (length > 1 || v.pieces != nil) {
-		return v.nothing("", outOfRange(index, length)), true
+		return v.Nothing("", outOfRange(index, length)), true
 	}
 	return v.element(index, size), true
 }

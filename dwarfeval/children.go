@@ -14,7 +14,7 @@ import (
 const MaxChildren = 10_000
 
 // parts returns the content whose children stand for the value's.
-func (v *Value) parts() *content {
+func (v *Value) parts() *Content {
 	format := v.format
 	v = v.Unwrap()
 	c := v.contentIn(format)
@@ -22,13 +22,13 @@ func (v *Value) parts() *content {
 		return c
 	}
 	if !v.canExpand() {
-		return &content{}
+		return &Content{}
 	}
 	target := v.Deref()
 	if inner := target.Unwrap().contentIn(format); inner.err == nil && inner.shape >= List {
 		return inner
 	}
-	return recordContent("", []*Value{target})
+	return RecordContent("", []*Value{target})
 }
 
 // HasChildren reports whether the value is worth expanding. It does not read a pointer's target.
@@ -67,9 +67,10 @@ func (v *Value) Children(from, count int64) []*Value {
 	return children
 }
 
-var errBroken = errors.New("not initialised, or damaged: it has fewer elements than it claims")
+// ErrBroken is the error of a linked container whose links make no sense.
+var ErrBroken = errors.New("not initialised, or damaged: it has fewer elements than it claims")
 
-func (c *content) children(owner *Value, from, count int64) iter.Seq[*Value] {
+func (c *Content) children(owner *Value, from, count int64) iter.Seq[*Value] {
 	return func(yield func(*Value) bool) {
 		if from < 0 || from >= c.count || count <= 0 {
 			return
@@ -85,11 +86,11 @@ func (c *content) children(owner *Value, from, count int64) iter.Seq[*Value] {
 	}
 }
 
-func (c *content) walkRange(owner *Value, from, end int64, yield func(*Value) bool) {
-	index, problem := int64(0), errBroken
+func (c *Content) walkRange(owner *Value, from, end int64, yield func(*Value) bool) {
+	index, problem := int64(0), ErrBroken
 	for child := range c.walk {
-		if index == maxWalk || from > maxWalk {
-			problem = fmt.Errorf("only the first %d elements of a linked container can be reached", maxWalk)
+		if index == MaxWalk || from > MaxWalk {
+			problem = fmt.Errorf("only the first %d elements of a linked container can be reached", MaxWalk)
 			break
 		}
 		if child.Err != nil && child.Type.Kind == debuginfo.KindVoid {
@@ -100,7 +101,7 @@ func (c *content) walkRange(owner *Value, from, end int64, yield func(*Value) bo
 			return
 		}
 	}
-	yield(owner.nothing(indexName(max(index, from)), problem))
+	yield(owner.Nothing(indexName(max(index, from)), problem))
 }
 
 // Key returns the key of a child of a map, and nil for any other value.
@@ -136,14 +137,14 @@ func (v *Value) Index(index int64) *Value {
 	}
 	switch c := inner.content(); {
 	case c.err != nil:
-		return v.nothing(name, c.err)
+		return v.Nothing(name, c.err)
 	case c.shape != String && c.shape != List && c.shape != Tuple:
-		return v.nothing(name, fmt.Errorf("%s cannot be indexed by position", SourceName(v.Type.Name())))
+		return v.Nothing(name, fmt.Errorf("%s cannot be indexed by position", SourceName(v.Type.Name())))
 	default:
 		for child := range c.children(v, index, 1) {
 			return child
 		}
-		return v.nothing(name, outOfRange(index, c.count))
+		return v.Nothing(name, outOfRange(index, c.count))
 	}
 }
 
@@ -155,15 +156,15 @@ func outOfRange(index, length int64) error {
 func (v *Value) Slice(from, to int64) *Value {
 	name := fmt.Sprintf("[%d..%d]", from, to)
 	if to < from || to-from < 0 {
-		return v.nothing(name, fmt.Errorf("the range %d..%d ends before it starts", from, to))
+		return v.Nothing(name, fmt.Errorf("the range %d..%d ends before it starts", from, to))
 	}
 	if to == from {
-		return v.derive(name, debuginfo.ArrayOf(v.Index(0).Type, 0), immediate(nil)).showing(listContent(0, nil))
+		return v.derive(name, debuginfo.ArrayOf(v.Index(0).Type, 0), immediate(nil)).Showing(ListContent(0, nil))
 	}
 	first, last := v.Index(from), v.Index(to-1)
 	for _, end := range []*Value{first, last} {
 		if end.Err != nil && (end.Type.Kind == debuginfo.KindVoid || end.pieces == nil) {
-			return v.nothing(name, end.Err)
+			return v.Nothing(name, end.Err)
 		}
 	}
 	t := debuginfo.ArrayOf(first.Type, to-from)
@@ -172,15 +173,16 @@ func (v *Value) Slice(from, to int64) *Value {
 		first.bitField == 0 && last.address-first.address == uint64((to-from-1)*size) {
 		slice := first.derive(name, t, first.storage)
 		if c.shape == String {
-			return slice.showing(stringContent(first, to-from))
+			return slice.Showing(StringContent(first, to-from))
 		}
 		return slice
 	}
-	return v.derive(name, t, storage{pieces: []piece{}}).showing(walkContent(to-from, c.children(v, from, to-from)))
+	return v.derive(name, t, storage{pieces: []piece{}}).Showing(WalkContent(to-from, c.children(v, from, to-from)))
 }
 
-// showing fixes the content of a value that its type alone does not describe.
-func (v *Value) showing(c *content) *Value {
+// Showing returns the value with a content that its type alone does not describe.
+func (v *Value) Showing(c *Content) *Value {
+	v = v.copy()
 	v.fixed = c
 	return v
 }
@@ -192,16 +194,16 @@ func (v *Value) Entry(key *Value) *Value {
 	c := v.Unwrap().content()
 	switch {
 	case c.err != nil || key.content().err != nil:
-		return v.nothing(name, errors.Join(c.err, key.content().err))
+		return v.Nothing(name, errors.Join(c.err, key.content().err))
 	case c.shape != Map:
-		return v.nothing(name, fmt.Errorf("%s is not a map", SourceName(v.Type.Name())))
+		return v.Nothing(name, fmt.Errorf("%s is not a map", SourceName(v.Type.Name())))
 	}
 	for child := range c.children(v, 0, c.count) {
 		if child.key == nil || sameKey(child.key, key) {
 			return child.Named(name)
 		}
 	}
-	return v.nothing(name, notFound("the map has no key "+key.keyText()))
+	return v.Nothing(name, notFound("the map has no key "+key.keyText()))
 }
 
 func sameKey(a, b *Value) bool {
@@ -211,7 +213,7 @@ func sameKey(a, b *Value) bool {
 		y, errY := b.StringBytes()
 		return errX == nil && errY == nil && bytes.Equal(x, y)
 	}
-	if isInteger(a.Type) && isInteger(b.Type) {
+	if a.Type.IsInteger() && b.Type.IsInteger() {
 		x, errX := a.BigInt()
 		y, errY := b.BigInt()
 		return errX == nil && errY == nil && x.Cmp(y) == 0

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// maxWalk is how many elements of a linked container are walked to reach one.
-	maxWalk = 1 << 20
+	// MaxWalk is how many elements of a linked container are walked to reach one.
+	MaxWalk = 1 << 20
 	// maxWrappers is how many smart pointers and other wrappers are seen through in a row.
 	maxWrappers = 16
 )
@@ -31,9 +31,9 @@ const (
 	Wrapper // stands for one other value: a smart pointer, an optional, an atomic
 )
 
-// content is what a value holds, as a person thinks of it. Making one reads
+// Content is what a value holds, as a person thinks of it. Making one reads
 // only a header: elements are read when they are asked for.
-type content struct {
+type Content struct {
 	shape Shape
 	err   error
 	label string // a scalar's text, or the variant of a record or tuple
@@ -60,35 +60,32 @@ type content struct {
 
 const unknownCount = -1
 
-// formatter gives the content of a value of some family of types. It returns nil
-// for any other type, and for a shape that it does not know: the value is then
-// shown raw. It must work by member names, and bound each loop of its own.
-type formatter func(v *Value) *content
+// Err says why the content cannot be had, or is nil.
+func (c *Content) Err() error { return c.err }
 
-func formatterFor(t *debuginfo.Type) formatter {
-	switch t.Language() {
-	case debuginfo.LanguageCPP:
-		return formatLibcxx
-	case debuginfo.LanguageRust:
-		return formatRust
-	case debuginfo.LanguageZig:
-		return formatZig
-	}
-	return nil
+// Behind records the type that a trait object really has.
+func (c *Content) Behind(concrete *debuginfo.Type) *Content {
+	c.concrete = concrete
+	return c
 }
 
-func (v *Value) content() *content {
+// Formatter gives the content of a value of some family of types. It returns nil
+// for any other type, and for a shape that it does not know: the value is then
+// shown raw. It must work by member names, and bound each loop of its own.
+type Formatter func(v *Value) *Content
+
+func (v *Value) content() *Content {
 	if v.shown == nil {
 		// A formatter that comes back to this very value finds the error.
-		v.shown = errorContent(errors.New("the value contains itself"))
+		v.shown = ErrorContent(errors.New("the value contains itself"))
 		v.shown = v.findContent()
 	}
 	return v.shown
 }
 
-func (v *Value) findContent() *content {
+func (v *Value) findContent() *Content {
 	if v.Err != nil {
-		return errorContent(v.Err)
+		return ErrorContent(v.Err)
 	}
 	if v.fixed != nil {
 		return v.fixed
@@ -96,7 +93,7 @@ func (v *Value) findContent() *content {
 	if actual := v.dynamic(); actual != v {
 		return actual.content()
 	}
-	if format := formatterFor(v.Type.Unaliased()); format != nil && !v.raw {
+	if format := v.frame.program.formatter; format != nil && !v.raw {
 		if c := format(v); c != nil {
 			c.formatted = true
 			return c
@@ -106,7 +103,7 @@ func (v *Value) findContent() *content {
 }
 
 // plainContent is the content that DWARF alone gives.
-func (v *Value) plainContent() *content {
+func (v *Value) plainContent() *Content {
 	switch t := v.Type.Underlying(); t.Kind {
 	case debuginfo.KindBase:
 		return v.baseContent()
@@ -117,82 +114,83 @@ func (v *Value) plainContent() *content {
 	case debuginfo.KindMemberPointer:
 		return textOrError(v.memberPointerText())
 	case debuginfo.KindUnspecified:
-		return &content{label: "nullptr", kind: KindAddress}
+		return &Content{label: "nullptr", kind: KindAddress}
 	case debuginfo.KindFunction:
-		return textContent(t.Entry.QualifiedName())
+		return TextContent(t.Entry.QualifiedName())
 	case debuginfo.KindArray:
 		return v.arrayContent()
 	case debuginfo.KindStruct, debuginfo.KindUnion:
 		return v.membersContent()
 	case debuginfo.KindVoid:
-		return errorContent(errors.New("void has no value"))
+		return ErrorContent(errors.New("void has no value"))
 	}
-	return errorContent(errors.New("its type is damaged or of a kind that is not understood"))
+	return ErrorContent(errors.New("its type is damaged or of a kind that is not understood"))
 }
 
-// errorContent is for a container whose header cannot be read, or makes no sense.
-func errorContent(err error) *content { return &content{err: err} }
+// ErrorContent is for a container whose header cannot be read, or makes no sense.
+func ErrorContent(err error) *Content { return &Content{err: err} }
 
-// textContent is a value without parts, such as None.
-func textContent(text string) *content { return &content{label: text} }
+// TextContent is a value without parts, such as None.
+func TextContent(text string) *Content { return &Content{label: text} }
 
-func textOrError(text string, err error) *content { return &content{label: text, err: err} }
+func textOrError(text string, err error) *Content { return &Content{label: text, err: err} }
 
-// emptyContent is a smart pointer or optional that holds nothing.
-func emptyContent(text string) *content {
-	return &content{label: text, absent: fmt.Errorf("it holds nothing (%s)", text)}
+// EmptyContent is a smart pointer or optional that holds nothing.
+func EmptyContent(text string) *Content {
+	return &Content{label: text, absent: fmt.Errorf("it holds nothing (%s)", text)}
 }
 
-// nullContent is emptyContent for the language's own word for nothing.
-func nullContent(text string) *content {
-	c := emptyContent(text)
+// NullContent is EmptyContent for the language's own word for nothing.
+func NullContent(text string) *Content {
+	c := EmptyContent(text)
 	c.kind = KindNull
 	return c
 }
 
-// stringContent is count code units from first on, which is often a pointer's Deref.
-func stringContent(first *Value, count int64) *content {
-	c := sliceContent(first, count)
+// StringContent is count code units from first on, which is often a pointer's Deref.
+func StringContent(first *Value, count int64) *Content {
+	c := SliceContent(first, count)
 	c.shape, c.characters = String, characters{first: first, count: count}
 	return c
 }
 
-// sliceContent is count adjacent elements from first on. It is an error if
+// SliceContent is count adjacent elements from first on. It is an error if
 // they do not fit in memory, as is likely before the slice is initialised.
-func sliceContent(first *Value, count int64) *content {
+func SliceContent(first *Value, count int64) *Content {
 	if count == 0 {
-		return listContent(0, nil)
+		return ListContent(0, nil)
 	}
-	size, err := first.size()
+	size, err := first.Size()
 	switch {
 	case first.Err != nil && count > 0:
-		return errorContent(first.Err)
+		return ErrorContent(first.Err)
 	case err != nil:
-		return errorContent(err)
-	case count < 0 || size > 0 && first.pieces == nil && !first.frame.fits(first.address, uint64(count), uint64(size)):
-		return errorContent(errInvalid)
+		return ErrorContent(err)
+	case count < 0 || size > 0 && first.pieces == nil && !first.frame.Fits(first.address, uint64(count), uint64(size)):
+		return ErrorContent(ErrInvalid)
 	}
-	c := listContent(count, func(index int64) *Value { return first.neighbour(index, size) })
+	c := ListContent(count, func(index int64) *Value { return first.Neighbour(index, size) })
 	c.first = first
 	return c
 }
 
-var errInvalid = errors.New("not initialised, or damaged: its length does not fit in memory")
+// ErrInvalid is the error of a container whose header makes no sense.
+var ErrInvalid = errors.New("not initialised, or damaged: its length does not fit in memory")
 
-// listContent is count elements that can be reached directly.
-func listContent(count int64, at func(index int64) *Value) *content {
+// ListContent is count elements that can be reached directly.
+func ListContent(count int64, at func(index int64) *Value) *Content {
 	if count < 0 {
-		return errorContent(errInvalid)
+		return ErrorContent(ErrInvalid)
 	}
-	return &content{shape: List, count: count, at: func(index int64) *Value { return at(index).Named(indexName(index)) }}
+	return &Content{shape: List, count: count, at: func(index int64) *Value { return at(index).Named(indexName(index)) }}
 }
 
 func indexName(index int64) string { return "[" + strconv.FormatInt(index, 10) + "]" }
 
-// walkContent is count elements that are reached one after the other. The walk
+// WalkContent is count elements that are reached one after the other. The walk
 // is stopped after count, so it may be endless, but it must yield as it goes.
 // It ends at the first element that has an error and no type.
-func walkContent(count int64, elements iter.Seq[*Value]) *content {
+func WalkContent(count int64, elements iter.Seq[*Value]) *Content {
 	return linkedContent(List, count, func(yield func(*Value) bool) {
 		index := int64(0)
 		for element := range elements {
@@ -204,8 +202,8 @@ func walkContent(count int64, elements iter.Seq[*Value]) *content {
 	})
 }
 
-// mapContent is count keys and values, walked as by walkContent.
-func mapContent(count int64, entries iter.Seq2[*Value, *Value]) *content {
+// MapContent is count keys and values, walked as by WalkContent.
+func MapContent(count int64, entries iter.Seq2[*Value, *Value]) *Content {
 	return linkedContent(Map, count, func(yield func(*Value) bool) {
 		for key, value := range entries {
 			value = value.Named("")
@@ -216,52 +214,52 @@ func mapContent(count int64, entries iter.Seq2[*Value, *Value]) *content {
 	})
 }
 
-func linkedContent(shape Shape, count int64, walk iter.Seq[*Value]) *content {
+func linkedContent(shape Shape, count int64, walk iter.Seq[*Value]) *Content {
 	if count < 0 {
-		return errorContent(errInvalid)
+		return ErrorContent(ErrInvalid)
 	}
-	return &content{shape: shape, count: count, walk: walk}
+	return &Content{shape: shape, count: count, walk: walk}
 }
 
-// recordContent is "label {a: 1, b: 2}". The label may be empty.
-func recordContent(label string, fields []*Value) *content {
+// RecordContent is "label {a: 1, b: 2}". The label may be empty.
+func RecordContent(label string, fields []*Value) *Content {
 	count := int64(len(fields))
-	return &content{shape: Record, label: label, count: count, brief: count, at: func(i int64) *Value { return fields[i] }}
+	return &Content{shape: Record, label: label, count: count, brief: count, at: func(i int64) *Value { return fields[i] }}
 }
 
-// tupleContent is "label(1, 2)". The label may be empty.
-func tupleContent(label string, fields []*Value) *content {
-	c := recordContent(label, fields)
+// TupleContent is "label(1, 2)". The label may be empty.
+func TupleContent(label string, fields []*Value) *Content {
+	c := RecordContent(label, fields)
 	c.shape = Tuple
 	return c
 }
 
-// innerContent stands for another value. Deref, Member and Index see through it.
-func innerContent(inner *Value) *content { return &content{shape: Wrapper, inner: inner} }
+// InnerContent stands for another value. Deref, Member and Index see through it.
+func InnerContent(inner *Value) *Content { return &Content{shape: Wrapper, inner: inner} }
 
-// pointerContent is a smart pointer, given the plain pointer that it holds.
-func pointerContent(pointer *Value) *content {
+// PointerContent is a smart pointer, given the plain pointer that it holds.
+func PointerContent(pointer *Value) *Content {
 	address, err := pointer.Uint()
 	switch {
 	case err != nil && pointer.implicitTarget() == nil:
-		return errorContent(err)
+		return ErrorContent(err)
 	case err == nil && address == 0:
-		return nullContent("nullptr")
+		return NullContent("nullptr")
 	case pointer.Type.Underlying().Elem().Unaliased().Kind == debuginfo.KindVoid:
-		return innerContent(pointer)
+		return InnerContent(pointer)
 	}
-	return innerContent(pointer.Deref())
+	return InnerContent(pointer.Deref())
 }
 
-// addressOfContent is for an object that acts as a plain pointer to target.
-func addressOfContent(target *Value) *content {
+// AddressOfContent is for an object that acts as a plain pointer to target.
+func AddressOfContent(target *Value) *Content {
 	switch {
 	case errors.Is(target.Err, errNull):
-		return &content{shape: Pointer, label: "0x0", inner: target}
+		return &Content{shape: Pointer, label: "0x0", inner: target}
 	case target.Err != nil:
-		return errorContent(target.Err)
+		return ErrorContent(target.Err)
 	}
-	return &content{shape: Pointer, label: fmt.Sprintf("%#x", target.address), inner: target}
+	return &Content{shape: Pointer, label: fmt.Sprintf("%#x", target.address), inner: target}
 }
 
 // Shape tells how the value presents itself. It is Scalar for one that cannot be read.
@@ -287,5 +285,5 @@ func (v *Value) Unwrap() *Value {
 		}
 		v = c.inner
 	}
-	return v.fail(fmt.Errorf("it is wrapped more than %d deep", maxWrappers))
+	return v.Fail(fmt.Errorf("it is wrapped more than %d deep", maxWrappers))
 }

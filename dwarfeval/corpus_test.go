@@ -10,13 +10,14 @@ import (
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/dwarfeval/library"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/internal/pausetest"
 )
 
 func TestShareOfSQLiteArgumentsAtEntry(t *testing.T) {
 	m := open(t, fixture.Read(t, fixture.Corpus(t, "sqlite-O2.wasm")), nil)
-	program := dwarfeval.NewProgram(m)
+	program := dwarfeval.NewProgram(m, library.Format)
 	bodies, _ := m.Wasm.Bodies()
 	var total, described, recovered, uncertain float64
 	for _, body := range bodies {
@@ -132,16 +133,16 @@ func BenchmarkSQLiteFrame(b *testing.B) {
 		}
 		b.Run(name+"/names", func(b *testing.B) {
 			for b.Loop() {
-				read(b, dwarfeval.NewProgram(m), false)
+				read(b, dwarfeval.NewProgram(m, library.Format), false)
 			}
 		})
 		b.Run(name+"/first stop", func(b *testing.B) {
 			for b.Loop() {
-				read(b, dwarfeval.NewProgram(m), true)
+				read(b, dwarfeval.NewProgram(m, library.Format), true)
 			}
 		})
 		b.Run(name+"/later stop", func(b *testing.B) {
-			for program := dwarfeval.NewProgram(m); b.Loop(); {
+			for program := dwarfeval.NewProgram(m, library.Format); b.Loop(); {
 				read(b, program, true)
 			}
 		})

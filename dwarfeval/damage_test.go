@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/dwarfeval/library"
 	"github.com/wasmscope/wasmscope/dwarfeval/trust"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/objfile"
@@ -30,7 +31,7 @@ func countValues(s dwarfeval.Snapshot) int {
 func TestContainersInGarbageStayWithinTheirBudgets(t *testing.T) {
 	dir := fixture.Build(t, "testdata/libcxx", libcxxRecipe)
 	m := open(t, fixture.Read(t, dir, "a.wasm"), nil)
-	program := dwarfeval.NewProgram(m)
+	program := dwarfeval.NewProgram(m, library.Format)
 	offset := siteOf(t, m, "libcxx.cpp", fixture.Line(t, string(fixture.Read(t, dir, "libcxx.cpp")), "// garbage"))
 	rapid.Check(t, func(t *rapid.T) {
 		machine := &synthetic{}
@@ -66,7 +67,7 @@ func FuzzModule(f *testing.F) {
 		if err != nil || m.Info == nil {
 			return
 		}
-		program := dwarfeval.NewProgram(m)
+		program := dwarfeval.NewProgram(m, library.Format)
 		trust.NewProgram(m).LocalsRenumbered()
 		bodies, _ := m.Wasm.Bodies()
 		for _, body := range bodies {

@@ -7,6 +7,7 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/internal/qualified"
 )
 
 // maxMangledName is the longest name that is read from a type_info.
@@ -53,7 +54,7 @@ func (v *Value) findDerived() *Value {
 	if err != nil {
 		return nil
 	}
-	whole := v.at(debuginfo.Void, v.address+toTop)
+	whole := v.At(debuginfo.Void, v.address+toTop)
 	t := f.classOfTable(table, whole.address)
 	// The check keeps a wild or uninitialised pointer from passing for an object.
 	if t == nil || t.Name() == static.Name() || !derivesFrom(t, static.Name()) {
@@ -114,7 +115,7 @@ func (f *Frame) classByMethods(name string, object uint64) *debuginfo.Type {
 		}
 		method := call.Scope.Call().Entry
 		symbol := demangle.Filter(method.Attr(debuginfo.AttrLinkageName).Text(), demangle.LLVMStyle, demangle.NoParams, demangle.MaxLength(16))
-		if own, ok := strings.CutPrefix(symbol, name+"::"); ok && !strings.Contains(own, "::") {
+		if owner, _ := qualified.CutLast(symbol); owner == name {
 			if class := method.Declaration().Parent().AsType().Underlying(); class.IsRecord() && !class.IsIncomplete() {
 				return class
 			}
@@ -129,7 +130,7 @@ var charType = debuginfo.NewBase("char", debuginfo.EncodingSignedChar, 1)
 func (f *Frame) classNamed(name string) *debuginfo.Type {
 	var found *debuginfo.Type
 	wanted := comparableName(name)
-	for e := range f.program.module.Info.Find(debuginfo.NameType, "::"+withoutArguments(name), f.unit) {
+	for e := range f.program.module.Info.Find(debuginfo.NameType, "::"+qualified.WithoutArguments(strings.ReplaceAll(name, "(anonymous namespace)::", "")), f.unit) {
 		t := e.AsType()
 		if t.Kind != debuginfo.KindStruct || comparableName(t.Name()) != wanted {
 			continue
@@ -144,24 +145,6 @@ func (f *Frame) classNamed(name string) *debuginfo.Type {
 		found = t
 	}
 	return found
-}
-
-// withoutArguments removes template arguments and anonymous namespaces, which a search does not need.
-func withoutArguments(name string) string {
-	depth := 0
-	return strings.Map(func(r rune) rune {
-		if r == '<' {
-			depth++
-		}
-		inside := depth > 0
-		if r == '>' {
-			depth--
-		}
-		if inside {
-			return -1
-		}
-		return r
-	}, strings.ReplaceAll(name, "(anonymous namespace)::", ""))
 }
 
 // comparableName evens out how clang and the demangler spell one type: spaces,
@@ -219,7 +202,7 @@ func (v *Value) virtualBaseOffsets(names []string) (offsets []int64) {
 			if budget--; !m.IsBase || budget < 0 || depth == maxNesting {
 				continue
 			}
-			base := object.field(m)
+			base := object.FieldOf(m)
 			if m.IsVirtual && base.Err == nil {
 				found[m.Type.Underlying().Name()] = int64(base.address - v.address)
 			}

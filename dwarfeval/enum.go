@@ -11,10 +11,10 @@ import (
 )
 
 // enumContent is an enumerator's name, several for a set of flags, or else the number.
-func (v *Value) enumContent() *content {
+func (v *Value) enumContent() *Content {
 	data, err := v.integerBytes()
 	if err != nil {
-		return errorContent(err)
+		return ErrorContent(err)
 	}
 	enumerators, size := v.Type.Underlying().Enumerators(), min(len(data), 16)
 	for _, e := range enumerators {
@@ -23,15 +23,15 @@ func (v *Value) enumContent() *content {
 		case e.Name == "true" || e.Name == "false": // Old C defines its own bool.
 			return boolContent(e.Name == "true")
 		default:
-			return textContent(e.Name)
+			return TextContent(e.Name)
 		}
 	}
 	if value := literal.Integer(data, false); size <= 8 && value.Sign() != 0 {
 		if text, ok := flagsText(value.Uint64(), enumerators, size); ok {
-			return textContent(text)
+			return TextContent(text)
 		}
 	}
-	return &content{label: literal.Integer(data, isSigned(v.Type)).String(), kind: KindInteger}
+	return &Content{label: literal.Integer(data, isSigned(v.Type)).String(), kind: KindInteger}
 }
 
 // flagsText names the bits of value, if the enumerators look like flags: single

@@ -45,14 +45,14 @@ func (v *Value) In(format Format) *Value {
 }
 
 // contentIn is the content of an unwrapped value as a format shows it.
-func (v *Value) contentIn(format Format) *content {
+func (v *Value) contentIn(format Format) *Content {
 	c, t := v.content(), v.Type.Unaliased()
 	switch {
 	case format == Natural || c.err != nil:
 	case format == Characters && c.shape == List && c.first != nil && isByte(c.first.Type):
-		return stringContent(c.first, c.count)
+		return StringContent(c.first, c.count)
 	case format == Characters && c.shape == Pointer && t.Kind == debuginfo.KindPointer && isByte(t.Elem()) && v.canExpand():
-		return &content{shape: String, count: unknownCount, label: c.label, characters: characters{first: v.Deref(), count: math.MaxInt32, terminated: true}}
+		return &Content{shape: String, count: unknownCount, label: c.label, characters: characters{first: v.Deref(), count: math.MaxInt32, terminated: true}}
 	case format != Characters && c.shape == String && t.Kind == debuginfo.KindArray:
 		elements := *c
 		elements.shape = List

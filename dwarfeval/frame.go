@@ -53,12 +53,13 @@ func (f *Frame) word(address uint64) (uint64, error) {
 
 var unsignedType = debuginfo.NewBase("unsigned long long", debuginfo.EncodingUnsigned, 8)
 
-func (f *Frame) unsigned(n uint64) *Value {
+// Unsigned returns a number as a value.
+func (f *Frame) Unsigned(n uint64) *Value {
 	return f.Temporary(unsignedType, binary.LittleEndian.AppendUint64(nil, n))
 }
 
-// fits reports whether count objects of a size, from an address on, end within memory.
-func (f *Frame) fits(address, count, size uint64) bool {
+// Fits reports whether count objects of a size, from an address on, end within memory.
+func (f *Frame) Fits(address, count, size uint64) bool {
 	overflow, total := bits.Mul64(count, size)
 	end, carry := bits.Add64(address, total, 0)
 	if overflow != 0 || carry != 0 || end > 1<<min(8*f.PointerSize(), 53) {

@@ -37,7 +37,7 @@ type capture struct {
 	member  debuginfo.Member
 }
 
-func (c *capture) read(f *Frame) *Value { return f.Read(c.closure).Deref().field(c.member) }
+func (c *capture) read(f *Frame) *Value { return f.Read(c.closure).Deref().FieldOf(c.member) }
 
 func (c *capture) place(f *Frame) (Place, error) {
 	place, err := f.Place(c.closure)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/dwarfeval/library"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/internal/pausetest"
 	"github.com/wasmscope/wasmscope/layout"
@@ -92,7 +93,7 @@ func TestAPageOfAMillionElementsCostsOnePage(t *testing.T) {
 	paused := stopAt(t, "testdata/libcxx", libcxxRecipe, "libcxx.cpp", "// containers")
 	machine := &meter{Machine: paused.Machine()}
 	m := open(t, fixture.Read(t, fixture.Build(t, "testdata/libcxx", libcxxRecipe), "a.wasm"), nil)
-	frame, err := dwarfeval.NewProgram(m).Frame(paused.Offset, 0, machine)
+	frame, err := dwarfeval.NewProgram(m, library.Format).Frame(paused.Offset, 0, machine)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval/trust"
+	"github.com/wasmscope/wasmscope/internal/qualified"
 )
 
 // Lookup finds a name as the source would at this point: among the variables,
@@ -70,7 +71,7 @@ func (f *Frame) resolve(name string) meaning {
 			return found
 		}
 	}
-	return meaning{value: (&Value{frame: f}).nothing(name, notFound("no variable named "+name+" is in scope here"))}
+	return meaning{value: (&Value{frame: f}).Nothing(name, notFound("no variable named "+name+" is in scope here"))}
 }
 
 func (f *Frame) local(name string) (Variable, bool) {
@@ -92,7 +93,7 @@ func (f *Frame) memberOfThis(name string) *Value {
 	if !object.Type.Unaliased().IsRecord() { // a lambda may capture the object itself
 		object = object.Deref()
 	}
-	member := object.member(name)
+	member := object.Field(name)
 	if errors.Is(member.Err, ErrNotFound) || object.Type.Underlying().IsIncomplete() {
 		return nil
 	}
@@ -124,7 +125,7 @@ func (f *Frame) resolveGlobal(find finder, name string) (meaning, bool) {
 		t := e.Parent().AsType()
 		return meaning{value: f.Temporary(t, trust.ConstantBytes(e.Attr(debuginfo.AttrConstValue), t))}, true
 	}
-	if class, last := splitQualified(name); class != "" {
+	if class, last := qualified.CutLast(name); class != "" {
 		for e := range find(debuginfo.NameType, class) {
 			if path, err := f.FindMember(e.AsType(), last); err == nil && memberPath(path).last().IsStatic {
 				return meaning{value: f.staticMember(memberPath(path).last())}, true
@@ -160,7 +161,7 @@ func (f *Frame) globalVariable(find finder, name string) (meaning, bool) {
 	}
 	describe := func(e debuginfo.Entry) string { return e.QualifiedName() + " in " + e.Unit().Name() }
 	err := fmt.Errorf("%s is ambiguous: it could be %s or %s", strings.TrimPrefix(name, "::"), describe(others[0]), describe(others[1]))
-	return meaning{value: (&Value{frame: f}).nothing(name, err)}, true
+	return meaning{value: (&Value{frame: f}).Nothing(name, err)}, true
 }
 
 // staticMember reads a static data member: a constant, or a global defined in some unit.

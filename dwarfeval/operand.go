@@ -3,6 +3,7 @@ package dwarfeval
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval/literal"
@@ -24,24 +25,10 @@ func NumberFormat(t *debuginfo.Type) (bits int, signed, float bool) {
 		if format, ok := floatFormat(t, int(size)); ok && format != literal.Brain {
 			return 8 * int(size), true, true
 		}
-	case isInteger(t) && size <= maxScalarSize && t.Kind != debuginfo.KindMemberPointer:
+	case t.IsInteger() && size <= maxScalarSize && t.Kind != debuginfo.KindMemberPointer:
 		return int((&Value{Type: t}).significantBits(size)), isSigned(t), false
 	}
 	return 0, false, false
-}
-
-// MayWrap reports whether a record may stand for another value or for one of several
-// variants. If not, [Value.Member] finds just what [Frame.FindMember] does.
-func MayWrap(t *debuginfo.Type) bool {
-	switch t = t.Unaliased(); t.Language() {
-	case debuginfo.LanguageRust:
-		return t.Variants() != nil || rustLibraryFormatter(t) != nil || isFatPointer(t)
-	case debuginfo.LanguageZig:
-		return zigWrapperFormatter(t) != nil
-	default:
-		name := libcxxTemplate(t)
-		return name != "" && name != "pair"
-	}
 }
 
 // OwnsMemory reports whether an object may point to memory that it alone must free,
@@ -80,7 +67,7 @@ func OwnsMemory(t *debuginfo.Type) bool {
 // String returns a string literal as a value.
 func (f *Frame) String(text string) *Value {
 	literal := f.Temporary(debuginfo.ArrayOf(charType, int64(len(text))+1), []byte(text+"\x00"))
-	return literal.showing(stringContent(literal.As(charType), int64(len(text))))
+	return literal.Showing(StringContent(literal.As(charType), int64(len(text))))
 }
 
 // Contains reports whether a map has a key, or a sequence or set an element, compared as by Entry.
@@ -89,8 +76,8 @@ func (v *Value) Contains(sought *Value) (bool, error) {
 	if err := cmp.Or(c.err, sought.content().err); err != nil {
 		return false, err
 	}
-	if c.shape != List && c.shape != Map || c.count == unknownCount || c.count > maxWalk {
-		return false, fmt.Errorf("%s is not a container of at most %d elements", SourceName(v.Type.Name()), maxWalk)
+	if c.shape != List && c.shape != Map || c.count == unknownCount || c.count > MaxWalk {
+		return false, fmt.Errorf("%s is not a container of at most %d elements", SourceName(v.Type.Name()), MaxWalk)
 	}
 	for child := range c.children(v, 0, c.count) {
 		candidate := cmp.Or(child.key, child)
@@ -99,4 +86,9 @@ func (v *Value) Contains(sought *Value) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+// rustOwner reports whether t is a Box or one of the types of alloc and std that allocate.
+func rustOwner(t *debuginfo.Type) bool {
+	return t.Language() == debuginfo.LanguageRust && (strings.HasPrefix(t.Name(), "alloc::") || strings.HasPrefix(t.Name(), "hashbrown::"))
 }

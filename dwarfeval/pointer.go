@@ -18,7 +18,7 @@ func (v *Value) Deref() *Value {
 	name := "*" + v.Name
 	switch t := v.Type.Unaliased(); t.Kind {
 	case debuginfo.KindPointer:
-		return v.pointee(t.Elem()).Named(name)
+		return v.Pointee(t.Elem()).Named(name)
 	case debuginfo.KindArray:
 		return v.Index(0).Named(name)
 	}
@@ -26,11 +26,11 @@ func (v *Value) Deref() *Value {
 	if c.inner != nil {
 		return c.inner.Named(name)
 	}
-	return v.nothing(name, cmp.Or(c.err, c.absent, fmt.Errorf("%s is not a pointer", SourceName(v.Type.Name()))))
+	return v.Nothing(name, cmp.Or(c.err, c.absent, fmt.Errorf("%s is not a pointer", SourceName(v.Type.Name()))))
 }
 
-// pointee follows a pointer or reference to an object of type t.
-func (v *Value) pointee(t *debuginfo.Type) *Value {
+// Pointee follows a pointer or reference to an object of type t.
+func (v *Value) Pointee(t *debuginfo.Type) *Value {
 	if target := v.implicitTarget(); target != nil {
 		whole := target()
 		return whole.derive("", t, whole.storage)
@@ -40,9 +40,9 @@ func (v *Value) pointee(t *debuginfo.Type) *Value {
 		err = errNull
 	}
 	if t.Unaliased().Kind == debuginfo.KindFunction && err == nil {
-		return v.derive("", t, immediate(nil)).showing(textContent(v.frame.functionText(address)))
+		return v.derive("", t, immediate(nil)).Showing(TextContent(v.frame.functionText(address)))
 	}
-	target := v.fail(err).at(t, address)
+	target := v.Fail(err).At(t, address)
 	target.maybeDerived = true
 	return target
 }
@@ -55,25 +55,25 @@ func (v *Value) implicitTarget() func() *Value {
 	return nil
 }
 
-func (v *Value) addressContent() *content {
+func (v *Value) addressContent() *Content {
 	if v.implicitTarget() != nil {
-		return &content{shape: Pointer, label: "<optimised out, but its target is known>"}
+		return &Content{shape: Pointer, label: "<optimised out, but its target is known>"}
 	}
 	address, err := v.Uint()
 	if err != nil {
-		return errorContent(err)
+		return ErrorContent(err)
 	}
-	c := &content{shape: Pointer, label: fmt.Sprintf("%#x", address)}
+	c := &Content{shape: Pointer, label: fmt.Sprintf("%#x", address)}
 	elem := v.Type.Unaliased().Elem()
 	if address == 0 || v.raw {
 		return c
 	}
 	if elem.Unaliased().Kind == debuginfo.KindFunction {
-		return &content{label: v.frame.functionText(address), formatted: true}
+		return &Content{label: v.frame.functionText(address), formatted: true}
 	}
 	if kind, _ := characterKind(elem); kind != notCharacter && elem.Language() != debuginfo.LanguageRust {
 		c.shape, c.count, c.formatted = String, unknownCount, true
-		c.characters = characters{first: v.at(elem, address), count: math.MaxInt32, terminated: true}
+		c.characters = characters{first: v.At(elem, address), count: math.MaxInt32, terminated: true}
 	}
 	return c
 }

@@ -99,6 +99,6 @@ func (v *Value) Source() (string, error) {
 	return v.In(Natural).WholeText()
 }
 
-func boolContent(truth bool) *content {
-	return &content{label: strconv.FormatBool(truth), kind: KindBool}
+func boolContent(truth bool) *Content {
+	return &Content{label: strconv.FormatBool(truth), kind: KindBool}
 }

@@ -11,16 +11,18 @@ import (
 // Program keeps what is worked out about a module across pauses. One serves
 // every thread that runs the module, and is safe for concurrent use.
 type Program struct {
-	module  *symbols.Module
-	trust   *trust.Program
-	layouts layout.Cache
-	members sync.Map // *debuginfo.Type to *members
-	vtables vtables
+	module    *symbols.Module
+	formatter Formatter
+	trust     *trust.Program
+	layouts   layout.Cache
+	members   sync.Map // *debuginfo.Type to *members
+	vtables   vtables
 }
 
 // NewProgram prepares to read the variables of a module. It reads nothing yet.
-func NewProgram(module *symbols.Module) *Program {
-	return &Program{module: module, trust: trust.NewProgram(module)}
+// Without a formatter, the types of libraries are shown by their members.
+func NewProgram(module *symbols.Module, formatter Formatter) *Program {
+	return &Program{module: module, formatter: formatter, trust: trust.NewProgram(module)}
 }
 
 // functionName returns the qualified name of the function with an index, or "".

@@ -78,13 +78,13 @@ func (f *Frame) locatePiece(unit *debuginfo.Unit, p trust.Piece, objectSize int6
 
 func (f *Frame) implicitTarget(unit *debuginfo.Unit, pointer location.Result) *Value {
 	variable := f.concrete(unit.EntryAtSectionOffset(pointer.Entry))
-	if isReference(variable.Type()) {
-		return (&Value{frame: f}).nothing("", ErrOptimisedOut)
+	if variable.Type().IsReference() {
+		return (&Value{frame: f}).Nothing("", ErrOptimisedOut)
 	}
 	whole := f.Read(variable)
 	size, _ := whole.Type.Size()
 	if pointer.Offset < 0 || pointer.Offset > size {
-		return whole.fail(errors.New("it points outside its target"))
+		return whole.Fail(errors.New("it points outside its target"))
 	}
 	return whole.derive("", debuginfo.Void, whole.part(8*pointer.Offset, 8*(size-pointer.Offset)))
 }

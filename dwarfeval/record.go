@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/internal/qualified"
 )
 
 // maxMembers bounds the members, bases included, that are searched or listed for one record.
@@ -115,11 +115,11 @@ func (p *Program) membersOf(t *debuginfo.Type) *members {
 // FindMember returns the members that lead from a record to the one with a name,
 // through bases and anonymous members. "Base::name" picks one that is hidden.
 func (f *Frame) FindMember(t *debuginfo.Type, name string) ([]debuginfo.Member, error) {
-	qualifier, last := splitQualified(name)
+	qualifier, last := qualified.CutLast(name)
 	candidates := f.program.membersOf(t).byName[last]
-	if qualifier != "" && !isNamed(t.Underlying().Name(), qualifier) {
+	if qualifier != "" && !qualified.EndsIn(t.Underlying().Name(), qualifier) {
 		candidates = slices.DeleteFunc(slices.Clone(candidates), func(p memberPath) bool {
-			return !slices.ContainsFunc(p.bases(), func(base string) bool { return isNamed(base, qualifier) })
+			return !slices.ContainsFunc(p.bases(), func(base string) bool { return qualified.EndsIn(base, qualifier) })
 		})
 	}
 	if len(candidates) == 0 || last == "" {
@@ -154,25 +154,12 @@ func (e noMember) Error() string {
 
 func (noMember) Unwrap() error { return ErrNotFound }
 
-// isNamed reports whether a qualified name ends in the given one.
-func isNamed(qualified, name string) bool {
-	return qualified == name || strings.HasSuffix(qualified, "::"+name)
-}
-
-// splitQualified cuts a name at its last "::".
-func splitQualified(name string) (qualifier, last string) {
-	if i := strings.LastIndex(name, "::"); i >= 0 && !strings.Contains(name[i:], ">") {
-		return name[:i], name[i+2:]
-	}
-	return "", name
-}
-
 // Member returns a member of a struct, class or union. It also finds those of
 // the dynamic type, of a sum type's payload and of what a wrapper holds.
 func (v *Value) Member(name string) *Value {
-	if v.Err == nil && formatterFor(v.Type.Unaliased()) != nil {
+	if v.Err == nil && v.Type.Unaliased().Language() != debuginfo.LanguageC {
 		inner := v.Unwrap()
-		if c := inner.content(); c.formatted && (c.shape == Record || c.shape == Tuple) {
+		if c := inner.content(); (c.formatted || inner.fixed != nil) && (c.shape == Record || c.shape == Tuple) {
 			for child := range c.children(inner, 0, c.count) {
 				if child.Name == name {
 					return child
@@ -180,7 +167,7 @@ func (v *Value) Member(name string) *Value {
 			}
 		}
 		if inner != v {
-			if member := inner.ownOrDerivedMember(name); !errors.Is(member.Err, ErrNotFound) || v.member(name).Err != nil {
+			if member := inner.ownOrDerivedMember(name); !errors.Is(member.Err, ErrNotFound) || v.Field(name).Err != nil {
 				return member
 			}
 		}
@@ -189,37 +176,37 @@ func (v *Value) Member(name string) *Value {
 }
 
 func (v *Value) ownOrDerivedMember(name string) *Value {
-	member := v.member(name)
+	member := v.Field(name)
 	if errors.Is(member.Err, ErrNotFound) && v.dynamic() != v {
-		return v.dynamic().member(name)
+		return v.dynamic().Field(name)
 	}
 	return member
 }
 
-// member follows a chain of members as DWARF has them, using no formatter.
-func (v *Value) member(names ...string) *Value {
+// Field follows a chain of members as DWARF has them, using no formatter.
+func (v *Value) Field(names ...string) *Value {
 	for _, name := range names {
 		path, err := v.frame.FindMember(v.Type, name)
 		if err != nil {
-			return v.nothing(name, err)
+			return v.Nothing(name, err)
 		}
 		v = v.follow(path)
 	}
 	return v
 }
 
-// exists reports whether member found what it sought, readable or not.
-func (v *Value) exists() bool { return v.Type.Kind != debuginfo.KindVoid }
+// Exists reports whether Field found what it sought, readable or not.
+func (v *Value) Exists() bool { return v.Type.Kind != debuginfo.KindVoid }
 
 func (v *Value) follow(path memberPath) *Value {
 	for _, m := range path {
-		v = v.field(m)
+		v = v.FieldOf(m)
 	}
 	return v
 }
 
-// field returns a direct member or base.
-func (v *Value) field(m debuginfo.Member) *Value {
+// FieldOf returns a direct member or base.
+func (v *Value) FieldOf(m debuginfo.Member) *Value {
 	name := m.Name
 	if m.IsBase {
 		name = m.Type.Name()
@@ -234,7 +221,7 @@ func (v *Value) field(m debuginfo.Member) *Value {
 		if v.inMemory && v.Err == nil {
 			address, err = v.frame.evaluate(m.Entry.Unit(), m.Location, &address)
 		}
-		return v.fail(err).at(m.Type, address).Named(name)
+		return v.Fail(err).At(m.Type, address).Named(name)
 	}
 	size := m.BitSize
 	if size == 0 && v.pieces != nil {
@@ -246,10 +233,10 @@ func (v *Value) field(m debuginfo.Member) *Value {
 	return member
 }
 
-func (v *Value) membersContent() *content {
+func (v *Value) membersContent() *Content {
 	t := v.Type.Underlying()
 	if t.IsIncomplete() {
-		return errorContent(incomplete(t))
+		return ErrorContent(incomplete(t))
 	}
 	if v.raw || t.Variants() != nil {
 		return v.directMembers(t)
@@ -265,7 +252,7 @@ func (v *Value) membersContent() *content {
 		}
 	}
 	paths := slices.Concat(fields, statics)
-	return &content{
+	return &Content{
 		shape: Record, count: int64(len(paths)), brief: int64(len(fields)),
 		formatted: len(paths) != len(t.Members()) || slices.ContainsFunc(t.Members(), isTransparent),
 		at: func(index int64) *Value {
@@ -280,24 +267,24 @@ func (v *Value) membersContent() *content {
 }
 
 // directMembers is the raw view: bases as members, with the tag and active variant of a sum type.
-func (v *Value) directMembers(t *debuginfo.Type) *content {
+func (v *Value) directMembers(t *debuginfo.Type) *Content {
 	direct := slices.Clone(t.Members())
 	if part := t.Variants(); part != nil {
 		if part.Discriminant != nil {
 			direct = append(direct, *part.Discriminant)
 			direct[len(direct)-1].Name = cmp.Or(part.Discriminant.Name, "<tag>")
 		}
-		if variant, err := v.activeVariant(); err == nil {
+		if variant, err := v.ActiveVariant(); err == nil {
 			direct = append(direct, variant.Members...)
 		}
 	}
 	direct = slices.DeleteFunc(direct, func(m debuginfo.Member) bool { return m.IsStatic })
 	count := int64(len(direct))
-	return &content{shape: Record, count: count, brief: count, at: func(index int64) *Value { return v.field(direct[index]) }}
+	return &Content{shape: Record, count: count, brief: count, at: func(index int64) *Value { return v.FieldOf(direct[index]) }}
 }
 
-// activeVariant returns the form that a record with a variant part has now.
-func (v *Value) activeVariant() (*debuginfo.Variant, error) {
+// ActiveVariant returns the form that a record with a variant part has now.
+func (v *Value) ActiveVariant() (*debuginfo.Variant, error) {
 	part := v.Type.Underlying().Variants()
 	if part == nil || len(part.Variants) == 0 {
 		return nil, fmt.Errorf("%s has no variants", SourceName(v.Type.Name()))
@@ -305,7 +292,7 @@ func (v *Value) activeVariant() (*debuginfo.Variant, error) {
 	var tag []byte
 	if part.Discriminant != nil {
 		var err error
-		if tag, err = v.field(*part.Discriminant).Bytes(); err != nil {
+		if tag, err = v.FieldOf(*part.Discriminant).Bytes(); err != nil {
 			return nil, err
 		}
 	}
@@ -313,4 +300,18 @@ func (v *Value) activeVariant() (*debuginfo.Variant, error) {
 		return variant, nil
 	}
 	return nil, errors.New("not initialised, or damaged: its tag names no variant")
+}
+
+// DataEnd returns where a record's last member ends, before any tail padding.
+func (f *Frame) DataEnd(t *debuginfo.Type) (end int64) {
+	for _, path := range f.program.membersOf(t).all {
+		offset := int64(0)
+		for _, m := range path {
+			offset += m.BitOffset / 8
+		}
+		if size, _ := path.last().Type.Size(); !path.last().IsStatic {
+			end = max(end, offset+size)
+		}
+	}
+	return end
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/compact"
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/dwarfeval/library"
 	"github.com/wasmscope/wasmscope/dwarfeval/trust"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/objfile"
@@ -18,7 +19,7 @@ import (
 
 // readable lists, for each instruction, the variables that can be read there with their values.
 func readable(m *symbols.Module) (all [][]string) {
-	program := dwarfeval.NewProgram(m)
+	program := dwarfeval.NewProgram(m, library.Format)
 	for offset := range instructions(m) {
 		var values []string
 		if frame, err := program.Frame(offset, 0, newSynthetic()); err == nil {
@@ -97,7 +98,7 @@ func TestLocalsThatWasmOptRenumberedAreWithheld(t *testing.T) {
 		wasm-opt -g plain.wasm -o copied.wasm; wasm-opt -g -O2 plain.wasm -o optimised.wasm`)
 	for name, renumbered := range map[string]bool{"plain.wasm": false, "copied.wasm": false, "optimised.wasm": true} {
 		m := open(t, fixture.Read(t, dir, name), nil)
-		program := dwarfeval.NewProgram(m)
+		program := dwarfeval.NewProgram(m, library.Format)
 		frame, err := program.Frame(siteOf(t, m, "f.c", 5), 0, newSynthetic())
 		if err != nil {
 			t.Fatal(err)
@@ -120,7 +121,7 @@ func TestOldLLVMHidesAPointerBehindStackValue(t *testing.T) {
 		for name in right new old; do $CC -nostdlib -Wl,--no-entry,--export=sum $name.ll -o $name.wasm; done`)
 	read := func(name string) dwarfeval.Snapshot {
 		m := open(t, fixture.Read(t, dir, name), nil)
-		frame, err := dwarfeval.NewProgram(m).Frame(siteOf(t, m, "sum.c", 3), 0, newSynthetic())
+		frame, err := dwarfeval.NewProgram(m, library.Format).Frame(siteOf(t, m, "sum.c", 3), 0, newSynthetic())
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -31,19 +31,8 @@ func oddWidth(t *debuginfo.Type) int64 {
 	return 0
 }
 
-func isInteger(t *debuginfo.Type) bool {
-	switch t = t.Underlying(); t.Kind {
-	case debuginfo.KindBase:
-		return t.Encoding() != debuginfo.EncodingFloat && t.Encoding() != debuginfo.EncodingComplexFloat
-	case debuginfo.KindEnum, debuginfo.KindPointer, debuginfo.KindMemberPointer, debuginfo.KindUnspecified,
-		debuginfo.KindReference, debuginfo.KindRValueReference:
-		return true
-	}
-	return false
-}
-
 func (v *Value) integerBytes() ([]byte, error) {
-	if size, _ := v.Type.Size(); v.Err == nil && (size > maxScalarSize || !isInteger(v.Type)) {
+	if size, _ := v.Type.Size(); v.Err == nil && (size > maxScalarSize || !v.Type.IsInteger()) {
 		return nil, fmt.Errorf("%s is not an integer", SourceName(v.Type.Name()))
 	}
 	return v.Bytes()
@@ -108,7 +97,7 @@ func floatFormat(t *debuginfo.Type, size int) (literal.FloatFormat, bool) {
 }
 
 // baseContent is a number, bool or character.
-func (v *Value) baseContent() *content {
+func (v *Value) baseContent() *Content {
 	encoding := v.Type.Encoding()
 	if encoding == debuginfo.EncodingFloat || encoding == debuginfo.EncodingComplexFloat {
 		c := textOrError(v.floatText(encoding == debuginfo.EncodingComplexFloat))
@@ -119,7 +108,7 @@ func (v *Value) baseContent() *content {
 	}
 	n, err := v.BigInt()
 	if err != nil {
-		return errorContent(err)
+		return ErrorContent(err)
 	}
 	if encoding == debuginfo.EncodingBoolean && n.BitLen() <= 1 {
 		return boolContent(n.Sign() != 0)
@@ -128,10 +117,10 @@ func (v *Value) baseContent() *content {
 	kind, size := characterKind(v.Type)
 	if code := n.Int64(); v.bitField == 0 && (kind == character || kind == byteOrCharacter && code >= ' ' && code <= '~') {
 		if quoted, ok := literal.Character(uint32(code), size); ok {
-			return &content{label: n.String() + " " + quoted, kind: KindInteger}
+			return &Content{label: n.String() + " " + quoted, kind: KindInteger}
 		}
 	}
-	return &content{label: n.String(), kind: KindInteger}
+	return &Content{label: n.String(), kind: KindInteger}
 }
 
 func (v *Value) floatText(isComplex bool) (string, error) {

@@ -55,7 +55,7 @@ type characters struct {
 
 // read returns up to limit bytes of the text, and whether there is more.
 func (c characters) read(limit int64) (data []byte, unit int, more bool, err error) {
-	size, err := c.first.size()
+	size, err := c.first.Size()
 	if err != nil || size != 1 && size != 2 && size != 4 {
 		return nil, 0, false, fmt.Errorf("%s is not a character type", c.first.Type.Name())
 	}

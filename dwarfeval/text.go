@@ -81,7 +81,7 @@ func (w *textWriter) value(v *Value, level int) error {
 	return nil
 }
 
-func (w *textWriter) aggregate(v *Value, c *content, level int) error {
+func (w *textWriter) aggregate(v *Value, c *Content, level int) error {
 	inner := textWriter{format: w.format}
 	inner.elements(v, c, level)
 	w.parts += inner.parts
@@ -103,7 +103,7 @@ func (w *textWriter) aggregate(v *Value, c *content, level int) error {
 }
 
 // readableBeyondText reports whether a child that the text leaves out can be read. An error would hide it.
-func readableBeyondText(v *Value, c *content) bool {
+func readableBeyondText(v *Value, c *Content) bool {
 	const mostTried = 200
 	if c.count <= maxTextElements || v.IsFormatted() {
 		return false
@@ -116,7 +116,7 @@ func readableBeyondText(v *Value, c *content) bool {
 	return false
 }
 
-func (w *textWriter) elements(v *Value, c *content, level int) {
+func (w *textWriter) elements(v *Value, c *Content, level int) {
 	count := c.count
 	if c.shape == Record {
 		count = c.brief

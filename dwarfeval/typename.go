@@ -3,80 +3,85 @@ package dwarfeval
 import (
 	"slices"
 	"strings"
+
+	"github.com/wasmscope/wasmscope/internal/qualified"
 )
 
 // SourceName spells the types of libc++ and of Rust's library as people write them: without the inline
 // namespace and the default template arguments, and with std::string by that name.
 func SourceName(name string) string {
-	if !strings.Contains(name, "std::__") {
-		return withoutRustPaths(name)
-	}
-	if strings.Count(name, "<") != strings.Count(name, ">") {
+	switch {
+	case !strings.Contains(name, "::"):
 		return name
+	case !strings.Contains(name, "std::__"):
+		return withoutRustPaths(name)
 	}
 	for _, namespace := range [...]string{"std::__1::", "std::__2::"} {
 		name = strings.ReplaceAll(name, namespace, "std::")
 	}
-	// Each level holds the text before its '<', and then its arguments.
-	levels := [][]string{{""}}
-	for len(name) > 0 {
-		end := strings.IndexAny(name, "<>,")
-		if end < 0 {
-			end = len(name)
+	return qualified.Rewrite(name, func(template string, arguments []string) string {
+		name, isStandard := strings.CutPrefix(template, "std::")
+		if isStandard {
+			arguments = withoutDefaults(arguments, libcxxDefaults(name, arguments))
 		}
-		top := levels[len(levels)-1]
-		top[len(top)-1] += name[:end]
-		switch rest := name[end:]; {
-		case strings.HasPrefix(rest, "<"):
-			levels = append(levels, []string{""})
-		case len(levels) == 1:
-			top[0] += rest[:min(len(rest), 1)]
-		case strings.HasPrefix(rest, ","):
-			levels[len(levels)-1] = append(top, "")
-		case strings.HasPrefix(rest, ">"):
-			levels = levels[:len(levels)-1]
-			outer := levels[len(levels)-1]
-			outer[len(outer)-1] = instance(outer[len(outer)-1], top)
+		if short, ok := strings.CutPrefix(name, "basic_"); ok && isStandard && slices.Equal(arguments, []string{"char"}) {
+			return "std::" + short
 		}
-		name = name[min(end+1, len(name)):]
-	}
-	return levels[0][0]
+		return qualified.Instance(template, arguments)
+	})
 }
 
-// instance joins a template's name, with whatever stands before it, to its arguments.
-func instance(template string, arguments []string) string {
-	for i := range arguments {
-		arguments[i] = strings.TrimSpace(arguments[i])
+// withoutDefaults drops the last arguments for as long as they equal the default at their position.
+func withoutDefaults(arguments, defaults []string) []string {
+	for last := len(arguments) - 1; last > 0 && last < len(defaults) && arguments[last] == defaults[last]; last-- {
+		arguments = arguments[:last]
 	}
-	prefix, name, isStandard := "", "", false
-	if i := strings.LastIndex(template, "std::"); i >= 0 && !strings.ContainsAny(template[i:], " >") {
-		prefix, name, isStandard = template[:i], template[i+len("std::"):], true
-	}
-	for isStandard && len(arguments) > 1 && isDefaultArgument(arguments[len(arguments)-1], arguments[0]) {
-		arguments = arguments[:len(arguments)-1]
-	}
-	if short, ok := strings.CutPrefix(name, "basic_"); ok && slices.Equal(arguments, []string{"char"}) {
-		return prefix + "std::" + short
-	}
-	return template + "<" + strings.Join(arguments, ", ") + ">"
+	return arguments
 }
 
-func isDefaultArgument(argument, first string) bool {
-	template, rest, _ := strings.Cut(argument, "<")
+// libcxxDefaults gives the default of each argument of a standard template, or "" where it has none.
+func libcxxDefaults(template string, arguments []string) []string {
+	first := arguments[0]
+	of := func(name string) string { return "std::" + name + "<" + first + ">" }
+	entries := ""
+	if len(arguments) > 1 {
+		key := "const " + first
+		if strings.HasSuffix(first, "*") {
+			key = first + "const"
+		}
+		entries = "std::allocator<std::pair<" + key + ", " + arguments[1] + ">>"
+	}
 	switch template {
-	case "std::allocator":
-		return true
-	case "std::char_traits", "std::less", "std::hash", "std::equal_to", "std::default_delete":
-		return rest == first+">"
+	case "vector", "deque", "list", "forward_list":
+		return []string{"", of("allocator")}
+	case "set", "multiset":
+		return []string{"", of("less"), of("allocator")}
+	case "map", "multimap":
+		return []string{"", "", of("less"), entries}
+	case "unordered_set", "unordered_multiset":
+		return []string{"", of("hash"), of("equal_to"), of("allocator")}
+	case "unordered_map", "unordered_multimap":
+		return []string{"", "", of("hash"), of("equal_to"), entries}
+	case "stack", "queue":
+		return []string{"", of("deque")}
+	case "priority_queue":
+		return []string{"", of("vector"), of("less")}
+	case "unique_ptr":
+		return []string{"", of("default_delete")}
 	}
-	return false
+	if strings.HasPrefix(template, "basic_") {
+		return []string{"", of("char_traits"), of("allocator")}
+	}
+	return nil
 }
 
 // withoutRustPaths writes alloc::vec::Vec<u8, alloc::alloc::Global> as Vec<u8>. It goes by the
 // modules of the standard library, so that it leaves C++'s std:: alone.
 func withoutRustPaths(name string) string {
-	for _, argument := range [...]string{", alloc::alloc::Global", ", std::hash::random::RandomState"} {
-		name = strings.ReplaceAll(name, argument, "")
+	if strings.Contains(name, rustAllocator) || strings.Contains(name, rustHasher) {
+		name = qualified.Rewrite(name, func(template string, arguments []string) string {
+			return qualified.Instance(template, withoutDefaults(arguments, rustDefaults(template, len(arguments))))
+		})
 	}
 	var text strings.Builder
 	for len(name) > 0 {
@@ -85,13 +90,31 @@ func withoutRustPaths(name string) string {
 			end = len(name)
 		}
 		path, next := name[:end], min(end+1, len(name))
-		if last := strings.LastIndex(path, "::"); last >= 0 && isFamiliarRustModule(path[:last]) {
-			path = path[last+len("::"):]
+		if module, last := qualified.CutLast(path); isFamiliarRustModule(module) {
+			path = last
 		}
 		text.WriteString(path + name[end:next])
 		name = name[next:]
 	}
 	return text.String()
+}
+
+const (
+	rustAllocator = "alloc::alloc::Global"
+	rustHasher    = "std::hash::random::RandomState"
+)
+
+// rustDefaults is libcxxDefaults for Rust, where the types of alloc take their allocator last.
+func rustDefaults(template string, count int) []string {
+	switch {
+	case template == "std::collections::hash::map::HashMap":
+		return []string{"", "", rustHasher, rustAllocator}
+	case template == "std::collections::hash::set::HashSet":
+		return []string{"", rustHasher, rustAllocator}
+	case strings.HasPrefix(template, "alloc::"), strings.HasPrefix(template, "std::collections::"):
+		return append(make([]string, count-1), rustAllocator)
+	}
+	return nil
 }
 
 // isFamiliarRustModule reports whether everyone knows a module's types by their bare names.

@@ -40,13 +40,13 @@ type Value struct {
 	format       Format
 	doubted      bool // uncertain as a whole, and not only in some pieces
 	key          *Value
-	fixed, shown *content
+	fixed, shown *Content
 	derived      *Value
 }
 
 // At returns the object of a type at an address.
 func (f *Frame) At(t *debuginfo.Type, address uint64) *Value {
-	return (&Value{frame: f}).at(t, address)
+	return (&Value{frame: f}).At(t, address)
 }
 
 // Temporary returns a value that has the given little-endian bytes and no address.
@@ -57,8 +57,8 @@ func (f *Frame) Temporary(t *debuginfo.Type, data []byte) *Value {
 // Frame returns the frame that the value was read from.
 func (v *Value) Frame() *Frame { return v.frame }
 
-// at returns an object that v leads to, such as its pointee, with v's marks.
-func (v *Value) at(t *debuginfo.Type, address uint64) *Value {
+// At returns an object that v leads to, such as its pointee, with v's marks.
+func (v *Value) At(t *debuginfo.Type, address uint64) *Value {
 	if v.frame.PointerSize() == 4 {
 		address = uint64(uint32(address))
 	}
@@ -88,22 +88,17 @@ func (v *Value) derive(name string, t *debuginfo.Type, s storage) *Value {
 	return d
 }
 
-func isReference(t *debuginfo.Type) bool {
-	kind := t.Unaliased().Kind
-	return kind == debuginfo.KindReference || kind == debuginfo.KindRValueReference
-}
-
 func (v *Value) followReference(reference *debuginfo.Type) *Value {
-	if isReference(reference.Elem()) {
-		return v.fail(errors.New("its type is a reference to a reference"))
+	if reference.Elem().IsReference() {
+		return v.Fail(errors.New("its type is a reference to a reference"))
 	}
-	target := v.pointee(reference.Elem())
+	target := v.Pointee(reference.Elem())
 	target.Name, target.reference = v.Name, v.Type
 	return target
 }
 
-// fail returns a value like v that has an error; v's own, if it has one.
-func (v *Value) fail(err error) *Value {
+// Fail returns a value like v that has an error; v's own, if it has one.
+func (v *Value) Fail(err error) *Value {
 	failed := v.copy()
 	if failed.Err == nil {
 		failed.Err = err
@@ -111,8 +106,8 @@ func (v *Value) fail(err error) *Value {
 	return failed
 }
 
-// nothing returns a value with neither a type nor bits, and an error.
-func (v *Value) nothing(name string, err error) *Value {
+// Nothing returns a value with neither a type nor bits, and an error.
+func (v *Value) Nothing(name string, err error) *Value {
 	if v.Err != nil && v.Type.Kind == debuginfo.KindVoid {
 		err = v.Err
 	}
@@ -157,8 +152,8 @@ func (v *Value) BitField() int64 { return v.bitField }
 // Within returns which bits of outer the value is, if it is a part of it.
 func (v *Value) Within(outer *Value) (layout.Span, bool) {
 	v, outer = v.dynamic(), outer.dynamic()
-	size, err := v.size()
-	outerSize, outerErr := outer.size()
+	size, err := v.Size()
+	outerSize, outerErr := outer.Size()
 	span := layout.Span{BitSize: cmp.Or(v.bitField, 8*size)}
 	switch {
 	case err != nil || outerErr != nil:
@@ -173,7 +168,8 @@ func (v *Value) Within(outer *Value) (layout.Span, bool) {
 	return span, span.BitOffset >= 0 && span.End() <= 8*outerSize
 }
 
-func (v *Value) size() (int64, error) {
+// Size returns the size of the value's type, or says why that is not known.
+func (v *Value) Size() (int64, error) {
 	if size, ok := v.Type.Size(); ok {
 		return size, nil
 	}
@@ -202,7 +198,7 @@ func (v *Value) partialBytes() (data []byte, missing []layout.Span, err error) {
 	if v.Err != nil {
 		return nil, nil, v.Err
 	}
-	size, err := v.size()
+	size, err := v.Size()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -235,7 +231,7 @@ func (v *Value) significantBits(size int64) int64 {
 
 // Write changes the value in the program's memory. It takes as many bytes as the type has.
 func (v *Value) Write(data []byte) error {
-	size, err := v.size()
+	size, err := v.Size()
 	switch {
 	case v.Err != nil:
 		return v.Err

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/dwarfeval/expr"
+	"github.com/wasmscope/wasmscope/internal/qualified"
 )
 
 // freshFor is how long memory that was read stays good. DevTools asks in bursts; between them the
@@ -86,23 +86,16 @@ func listVariables(frame *dwarfeval.Frame) []Variable {
 }
 
 // namespaces splits a qualified name, so that DevTools can group by its parts. It is nil for a plain one.
-func namespaces(name string) (parts []string) {
-	depth, start := 0, 0
-	for i := range len(name) {
-		switch {
-		case name[i] == '<' || name[i] == '(':
-			depth++
-		case name[i] == '>' || name[i] == ')':
-			depth--
-		case depth == 0 && i > start && strings.HasPrefix(name[i:], "::"):
-			// The suffix keeps a namespace apart from a variable, and from the members of JavaScript's objects.
-			parts, start = append(parts, name[start:i+2]), i+2
-		}
-	}
-	if parts == nil {
+func namespaces(name string) []string {
+	parts := qualified.Parts(name)
+	if len(parts) == 1 {
 		return nil
 	}
-	return append(parts, name[start:])
+	// The suffix keeps a namespace apart from a variable, and from the members of JavaScript's objects.
+	for i := range parts[1:] {
+		parts[i] += "::"
+	}
+	return parts
 }
 
 // devtoolsStop is the frame that DevTools last evaluated in.

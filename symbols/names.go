@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
+	"github.com/wasmscope/wasmscope/internal/qualified"
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
@@ -40,46 +41,11 @@ func plainName(symbol string) string {
 	const maxLengthLog2 = 16
 	name := demangle.Filter(symbol, demangle.NoParams, demangle.MaxLength(maxLengthLog2))
 	if name == symbol {
-		name = withoutSignature(name)
+		name = qualified.WithoutSignature(name)
 	}
 	const rustHash = len("::h0123456789abcdef")
 	if cut := len(name) - rustHash; cut > 0 && strings.HasPrefix(name[cut:], "::h") && strings.Trim(name[cut+3:], "0123456789abcdef") == "" {
 		return name[:cut]
 	}
 	return name
-}
-
-// withoutSignature cuts the parameters, and a template's result type, from a demangled C++ name.
-func withoutSignature(name string) string {
-	end := strings.LastIndexByte(name, ')')
-	if end < 0 || strings.ContainsAny(name[end:], ":>") {
-		return name
-	}
-	for depth := 0; end > 0; end-- {
-		if name[end] == ')' {
-			depth++
-		} else if name[end] == '(' {
-			if depth--; depth == 0 {
-				break
-			}
-		}
-	}
-	if end == 0 {
-		return name
-	}
-	name = name[:end]
-	start, depth := 0, 0
-	for i := 0; i < len(name) && !strings.HasPrefix(name[i:], "operator"); i++ {
-		switch name[i] {
-		case '<', '(':
-			depth++
-		case '>', ')':
-			depth--
-		case ' ':
-			if depth == 0 {
-				start = i + 1
-			}
-		}
-	}
-	return name[start:]
 }

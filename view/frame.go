@@ -1,10 +1,10 @@
 package view
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/internal/qualified"
 	"github.com/wasmscope/wasmscope/symbols"
 )
 
@@ -37,41 +37,10 @@ func (f Frame) Brief() Frame {
 		f.Function = strings.ReplaceAll(f.Function, inline, "std::")
 	}
 	if f.isLibrary() || len(f.Function) > maxOwnName {
-		f.Function = cmp.Or(withoutArguments(f.Function), f.Function)
+		f.Function = qualified.Rewrite(f.Function, func(template string, _ []string) string { return template + "<…>" })
 	}
 	if parts := strings.Split(f.File, "/"); f.isLibrary() && len(parts) > 3 {
 		f.File = "…/" + strings.Join(parts[len(parts)-2:], "/")
 	}
 	return f
-}
-
-// withoutArguments writes each list of template arguments as <…>. It returns "" if the brackets do
-// not match.
-func withoutArguments(name string) string {
-	var short strings.Builder
-	depth := 0
-	for i := 0; i < len(name); i++ {
-		c, before := name[i], name[:i]
-		switch {
-		case depth == 0 && endsInOperator(before, c):
-			short.WriteByte(c)
-		case c == '<' && (depth > 0 || i > 0 && name[i-1] != ':'):
-			depth++
-		case c == '>' && depth > 0 && name[i-1] != '-':
-			if depth--; depth == 0 {
-				short.WriteString("<…>")
-			}
-		case depth == 0:
-			short.WriteByte(c)
-		}
-	}
-	if depth > 0 {
-		return ""
-	}
-	return short.String()
-}
-
-// endsInOperator reports whether next is a bracket of operator<, operator<< or their like.
-func endsInOperator(before string, next byte) bool {
-	return next == '<' && strings.HasSuffix(strings.TrimSuffix(before, "<"), "operator")
 }

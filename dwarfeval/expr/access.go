@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/dwarfeval/library"
 )
 
 // maxIndirections is how many pointers are followed without being asked to.
@@ -109,7 +110,7 @@ func (e *evaluator) member(x operand, name string) operand {
 	if x.typ == nil || !x.typ.Unaliased().IsRecord() {
 		return x.refuse("has no members")
 	}
-	if !dwarfeval.MayWrap(x.typ) {
+	if !library.MayWrap(x.typ) {
 		if path, err := e.frame.FindMember(x.typ, e.storedName(name)); err == nil {
 			return e.part(x, x.object.Member(e.storedName(name)), x.site.member(path, e.frame.PointerSize()))
 		} else if !errors.Is(err, dwarfeval.ErrNotFound) || e.language == debuginfo.LanguageC {

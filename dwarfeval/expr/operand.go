@@ -9,6 +9,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/dwarfeval/library"
 )
 
 // operand is the result of a subexpression: an object of the program, or else a scalar.
@@ -175,7 +176,7 @@ func (e *evaluator) load(x operand) operand {
 	}
 	k, ok := numericOf(x.typ)
 	if !ok {
-		if _, err := x.object.Text(); cmp.Or(x.err, err) != nil && dwarfeval.MayWrap(x.typ) {
+		if _, err := x.object.Text(); cmp.Or(x.err, err) != nil && library.MayWrap(x.typ) {
 			return unknown(cmp.Or(x.err, err)).from(x.source)
 		}
 		return x.refuse("is not a number or a pointer")

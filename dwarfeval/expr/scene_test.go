@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/dwarfeval/library"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
@@ -41,7 +42,7 @@ func (p program) scenes(t testing.TB) (scenes []scene) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	values := dwarfeval.NewProgram(module)
+	values := dwarfeval.NewProgram(module, library.Format)
 	for line := range strings.Lines(string(fixture.Read(t, p.folder+".txt"))) {
 		if expression, _, ok := strings.Cut(line, " => "); ok {
 			scenes[len(scenes)-1].expressions = append(scenes[len(scenes)-1].expressions, expression)

@@ -11,13 +11,12 @@ import (
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/dwarfeval/literal"
+	"github.com/wasmscope/wasmscope/internal/qualified"
 )
-
-func lastPart(name string) string { return name[strings.LastIndex(name, ":")+1:] }
 
 func findEnumerator(t *debuginfo.Type, name string) (debuginfo.Enumerator, bool) {
 	for _, enumerator := range t.Underlying().Enumerators() {
-		if enumerator.Name == lastPart(name) {
+		if enumerator.Name == qualified.Last(name) {
 			return enumerator, true
 		}
 	}
@@ -46,9 +45,8 @@ func (e *evaluator) evalLike(tree syntax, peer operand) operand {
 
 // namesType reports whether a path such as Color::Red can name a value of t.
 func namesType(path string, t *debuginfo.Type) bool {
-	qualifier := strings.TrimSuffix(strings.TrimSuffix(path, lastPart(path)), "::")
-	name, _, _ := strings.Cut(ownName(t), "<")
-	return qualifier == "" || qualifier == "Self" || lastPart(qualifier) == name
+	qualifier, _ := qualified.CutLast(path)
+	return qualifier == "" || qualifier == "Self" || qualified.Last(qualifier) == qualified.Stem(ownName(t))
 }
 
 // pattern gives the name and arguments of what may be a variant: None, Some(1), .red, null
@@ -64,7 +62,7 @@ func (e *evaluator) pattern(tree syntax) (name string, args []syntax) {
 			name, args = s.name, s.args
 		}
 	}
-	last := lastPart(name)
+	last := qualified.Last(name)
 	first, _ := utf8.DecodeRuneInString(last)
 	isVariant := unicode.IsUpper(first) && (len(last) == 1 || last != strings.ToUpper(last) || last != name)
 	switch {
@@ -92,7 +90,7 @@ func (e *evaluator) matchVariant(x operand, tree syntax) (operand, bool) {
 		return e.decided(false, x.err), true
 	case !x.typ.Unaliased().IsRecord():
 		return operand{}, false
-	case isOptional(x.typ) && (name == "null" || lastPart(name) == "nullopt"):
+	case isOptional(x.typ) && (name == "null" || qualified.Last(name) == "nullopt"):
 		return e.not(e.isPresent(x)), true
 	case e.language == debuginfo.LanguageZig && name == "null":
 		return e.comparison("==", e.load(e.rawMember(x, "ptr")), e.name(name)), true
@@ -103,7 +101,7 @@ func (e *evaluator) matchVariant(x operand, tree syntax) (operand, bool) {
 	case !namesType(name, x.typ):
 		return e.decided(false, x.refuse("has no variant %s", name).err), true
 	}
-	matched := e.isVariant(x, lastPart(name))
+	matched := e.isVariant(x, qualified.Last(name))
 	for i, arg := range args {
 		if wildcard, ok := arg.(*nameSyntax); !ok || wildcard.name != "_" {
 			matched = e.and(matched, e.matches(e.member(x, strconv.Itoa(i)).from(x.source+"."+strconv.Itoa(i)), arg))

@@ -6,6 +6,8 @@ import (
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/dwarfeval/library"
+	"github.com/wasmscope/wasmscope/internal/qualified"
 )
 
 // isSmartPointer reports whether t is one of C++'s, which compare by address and not by content.
@@ -21,8 +23,7 @@ func isStandard(t *debuginfo.Type, template string) bool {
 	if t == nil {
 		return false
 	}
-	name, _, _ := strings.Cut(ownName(t), "<")
-	return name == template && strings.HasPrefix(t.Unaliased().Name(), "std::")
+	return qualified.Stem(ownName(t)) == template && strings.HasPrefix(t.Unaliased().Name(), "std::")
 }
 
 // templateArgument gives the T of a smart pointer.
@@ -39,7 +40,7 @@ func (e *evaluator) contents(x operand) operand {
 		switch {
 		case x.typ == nil:
 			return x
-		case dwarfeval.IsRustReference(x.typ):
+		case library.IsRustReference(x.typ):
 			x = e.deref(x)
 		case x.object != nil && x.err == nil && !x.isPointer() && x.object.Shape() == dwarfeval.Wrapper:
 			x = e.dynamicPart(x, (*dwarfeval.Value).Deref).from(x.source)

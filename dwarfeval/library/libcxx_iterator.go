@@ -1,44 +1,47 @@
-package dwarfeval
+package library
 
-import "github.com/wasmscope/wasmscope/debuginfo"
+import (
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval"
+)
 
 // libcxxIterator shows an iterator as the address of its element. Like a pointer it is followed
 // only on request, since nothing tells end() from the others.
-func libcxxIterator(v *Value, template string) *content {
+func libcxxIterator(v *Value, template string) *Content {
 	element := dereferencedType(v.Type)
 	if element == nil {
 		return nil
 	}
 	if template != "__wrap_iter" {
-		v = v.descend("__i_") // A map's iterator wraps that of its tree or table.
+		v = descend(v, "__i_") // A map's iterator wraps that of its tree or table.
 	}
-	pointer := v.first("__i_", "__ptr_", "__node_")
+	pointer := firstField(v, "__i_", "__ptr_", "__node_")
 	if pointer.Type.Underlying().Kind != debuginfo.KindPointer {
 		return nil
 	}
-	f, links := v.frame, pointer.Type.Underlying().Elem()
+	f, links := v.Frame(), pointer.Type.Underlying().Elem()
 	var linksEnd int64
 	switch libcxxTemplate(v.Type) {
 	case "__wrap_iter", "__deque_iterator":
-		return addressOfContent(pointer.pointee(element))
+		return dwarfeval.AddressOfContent(pointer.Pointee(element))
 	case "__list_iterator", "__list_const_iterator":
-		linksEnd = f.dataEnd(links)
+		linksEnd = f.DataEnd(links)
 	case "__hash_iterator", "__hash_const_iterator":
-		linksEnd = f.dataEnd(links) + int64(f.PointerSize())
+		linksEnd = f.DataEnd(links) + int64(f.PointerSize())
 	case "__tree_iterator", "__tree_const_iterator":
-		linksEnd = f.dataEnd(pointer.Deref().member("__left_").Type.Underlying().Elem())
+		linksEnd = f.DataEnd(pointer.Deref().Field("__left_").Type.Underlying().Elem())
 	}
 	if linksEnd <= int64(f.PointerSize()) {
 		return nil
 	}
 	node := pointer.Deref()
-	return addressOfContent(node.at(element, node.address+newNodeReader(element, linksEnd).offset))
+	return dwarfeval.AddressOfContent(node.At(element, addressOf(node)+newNodeReader(element, linksEnd).offset))
 }
 
 // dereferencedType returns what a class's operator* gives a reference to, or nil.
 func dereferencedType(class *debuginfo.Type) *debuginfo.Type {
 	for method := range class.Underlying().Entry.Children() {
-		if method.Name() == "operator*" && isReference(method.Type()) {
+		if method.Name() == "operator*" && method.Type().IsReference() {
 			return method.Type().Unaliased().Elem()
 		}
 	}

@@ -1,4 +1,4 @@
-package dwarfeval
+package library
 
 import (
 	"errors"
@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval"
 )
 
 // formatZig knows Zig's types as its LLVM back end describes them. That gives an optional
 // pointer or slice the type of a plain one, and errors their numbers but not their names.
-func formatZig(v *Value) *content {
+func formatZig(v *Value) *Content {
 	t := v.Type.Underlying()
 	switch name := t.Entry.Name(); {
 	case t.Kind == debuginfo.KindBase && name == "void":
-		return textContent("{}")
+		return dwarfeval.TextContent("{}")
 	case t.Kind == debuginfo.KindBase && name == "anyerror":
 		return zigError(v, "")
 	case t.Kind != debuginfo.KindStruct:
@@ -59,77 +60,77 @@ func hasMembers(t *debuginfo.Type, first, second string) bool {
 	return zigMember(t, first) != debuginfo.Void && zigMember(t, second) != debuginfo.Void
 }
 
-func zigSlice(v *Value) *content {
-	pointer := v.member("ptr")
+func zigSlice(v *Value) *Content {
+	pointer := v.Field("ptr")
 	if address, err := pointer.Uint(); err == nil && address == 0 {
-		return nullContent("null")
+		return dwarfeval.NullContent("null")
 	}
 	if pointer.Type.Elem().Entry.Name() == "u8" {
-		return counted(stringContent, pointer, v.member("len"))
+		return counted(dwarfeval.StringContent, pointer, v.Field("len"))
 	}
-	return counted(sliceContent, pointer, v.member("len"))
+	return counted(dwarfeval.SliceContent, pointer, v.Field("len"))
 }
 
-func zigTuple(v *Value) *content {
+func zigTuple(v *Value) *Content {
 	var fields []*Value
 	for _, m := range v.Type.Underlying().Members() {
-		fields = append(fields, v.field(m))
+		fields = append(fields, v.FieldOf(m))
 	}
-	return tupleContent("", fields)
+	return dwarfeval.TupleContent("", fields)
 }
 
-func zigOptional(v *Value) *content {
-	switch some, err := v.member("some").Uint(); {
+func zigOptional(v *Value) *Content {
+	switch some, err := v.Field("some").Uint(); {
 	case err != nil:
-		return errorContent(err)
+		return dwarfeval.ErrorContent(err)
 	case some == 0:
-		return nullContent("null")
+		return dwarfeval.NullContent("null")
 	case some > 1:
-		return errorContent(errUndefined)
+		return dwarfeval.ErrorContent(errUndefined)
 	}
-	return innerContent(v.member("data"))
+	return dwarfeval.InnerContent(v.Field("data"))
 }
 
 var errUndefined = errors.New("undefined, or damaged: its tag names no variant")
 
-func zigErrorUnion(v *Value) *content {
-	if code, err := v.member("tag").Uint(); err == nil && code == 0 {
-		return innerContent(v.member("value"))
+func zigErrorUnion(v *Value) *Content {
+	if code, err := v.Field("tag").Uint(); err == nil && code == 0 {
+		return dwarfeval.InnerContent(v.Field("value"))
 	}
 	set, _, _ := strings.Cut(v.Type.Underlying().Entry.Name(), "!")
-	return zigError(v.member("tag"), set)
+	return zigError(v.Field("tag"), set)
 }
 
 // zigError shows an error by name if its set, such as error{OutOfMemory}, has no other.
-func zigError(v *Value, set string) *content {
+func zigError(v *Value, set string) *Content {
 	code, err := v.Uint()
 	names, listed := strings.CutPrefix(set, "error{")
 	switch {
 	case err != nil:
-		return errorContent(err)
+		return dwarfeval.ErrorContent(err)
 	case code == 0:
-		return textContent("no error")
+		return dwarfeval.TextContent("no error")
 	case code == 0xaaaa:
-		return errorContent(errUndefined)
+		return dwarfeval.ErrorContent(errUndefined)
 	case listed && !strings.Contains(names, ","):
-		return emptyContent("error." + strings.TrimSuffix(names, "}"))
+		return dwarfeval.EmptyContent("error." + strings.TrimSuffix(names, "}"))
 	}
-	return emptyContent(fmt.Sprintf("error #%d", code))
+	return dwarfeval.EmptyContent(fmt.Sprintf("error #%d", code))
 }
 
-func zigTaggedUnion(v *Value) *content {
-	tag := v.member("tag")
+func zigTaggedUnion(v *Value) *Content {
+	tag := v.Field("tag")
 	name, err := tag.Text()
 	if err != nil {
-		return errorContent(err)
+		return dwarfeval.ErrorContent(err)
 	}
-	if payload := v.member("payload", name); payload.exists() {
-		return tupleContent(name, []*Value{payload})
+	if payload := v.Field("payload", name); payload.Exists() {
+		return dwarfeval.TupleContent(name, []*Value{payload})
 	}
 	for _, enumerator := range tag.Type.Underlying().Enumerators() {
 		if enumerator.Name == name {
-			return textContent(name)
+			return dwarfeval.TextContent(name)
 		}
 	}
-	return errorContent(errUndefined)
+	return dwarfeval.ErrorContent(errUndefined)
 }

@@ -1,4 +1,4 @@
-package dwarfeval
+package library
 
 import (
 	"errors"
@@ -6,27 +6,28 @@ import (
 	"math/bits"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval"
 )
 
 const (
 	// maxBuckets is how many buckets of a hash table are searched for its elements.
-	maxBuckets = 16 * maxWalk
+	maxBuckets = 16 * dwarfeval.MaxWalk
 	// maxBTreeHeight is more than any B-tree that fits in memory has.
 	maxBTreeHeight = 32
 )
 
 // keyed builds a map of entries, or a set of their keys.
-func keyed(length *Value, isMap bool, entries iter.Seq2[*Value, *Value]) *content {
+func keyed(length *Value, isMap bool, entries iter.Seq2[*Value, *Value]) *Content {
 	count, err := length.Int()
 	switch {
 	case err != nil:
-		return errorContent(err)
-	case !length.frame.fits(0, uint64(count), 1):
-		return errorContent(errInvalid)
+		return dwarfeval.ErrorContent(err)
+	case !length.Frame().Fits(0, uint64(count), 1):
+		return dwarfeval.ErrorContent(dwarfeval.ErrInvalid)
 	case isMap:
-		return mapContent(count, entries)
+		return dwarfeval.MapContent(count, entries)
 	}
-	return walkContent(count, func(yield func(*Value) bool) {
+	return dwarfeval.WalkContent(count, func(yield func(*Value) bool) {
 		for key := range entries {
 			if !yield(key) {
 				return
@@ -36,19 +37,19 @@ func keyed(length *Value, isMap bool, entries iter.Seq2[*Value, *Value]) *conten
 }
 
 // rustHashTable reads hashbrown's RawTable, whose elements are (key, value) tuples.
-func rustHashTable(table *Value, isMap bool) *content {
-	inner, pair := table.member("table"), templateType(table.Type, 0)
-	control, mask, items := rustPointer(inner.member("ctrl")), inner.member("bucket_mask"), inner.member("items")
+func rustHashTable(table *Value, isMap bool) *Content {
+	inner, pair := table.Field("table"), templateType(table.Type, 0)
+	control, mask, items := rustPointer(inner.Field("ctrl")), inner.Field("bucket_mask"), inner.Field("items")
 	if !allExist(control, mask, items) || len(pair.Underlying().Members()) != 2 {
 		return nil
 	}
 	return keyed(items, isMap, func(yield func(key, value *Value) bool) {
 		for bucket := range fullBuckets(control, mask, pair) {
-			if !bucket.exists() {
+			if !bucket.Exists() {
 				yield(bucket, bucket)
 				return
 			}
-			if !yield(bucket.member("__0"), bucket.member("__1")) {
+			if !yield(bucket.Field("__0"), bucket.Field("__1")) {
 				return
 			}
 		}
@@ -63,14 +64,14 @@ func fullBuckets(control, mask *Value, element *debuginfo.Type) iter.Seq[*Value]
 		last, err := mask.Uint()
 		start := control.Deref()
 		size, _ := element.Size()
-		if err == nil && (bits.OnesCount64(last+1) != 1 || !control.frame.fits(start.address, last+1, 1)) {
-			err = errInvalid
+		if err == nil && (bits.OnesCount64(last+1) != 1 || !control.Frame().Fits(addressOf(start), last+1, 1)) {
+			err = dwarfeval.ErrInvalid
 		}
 		for from := uint64(0); from <= last && err == nil; from += chunk {
 			var tags []byte
-			tags, err = start.at(debuginfo.ArrayOf(start.Type, int64(min(chunk, last+1-from))), start.address+from).Bytes()
+			tags, err = start.At(debuginfo.ArrayOf(start.Type, int64(min(chunk, last+1-from))), addressOf(start)+from).Bytes()
 			for i, tag := range tags {
-				if tag&0x80 == 0 && !yield(start.at(element, start.address-(from+uint64(i)+1)*uint64(size))) {
+				if tag&0x80 == 0 && !yield(start.At(element, addressOf(start)-(from+uint64(i)+1)*uint64(size))) {
 					return
 				}
 			}
@@ -79,7 +80,7 @@ func fullBuckets(control, mask *Value, element *debuginfo.Type) iter.Seq[*Value]
 			}
 		}
 		if err != nil {
-			yield(control.nothing("", err))
+			yield(control.Nothing("", err))
 		}
 	}
 }
@@ -89,8 +90,8 @@ type bTree struct {
 	key, value, leaf, internal *debuginfo.Type
 }
 
-func rustBTree(v *Value, isMap bool) *content {
-	root, length := v.member("root"), v.member("length")
+func rustBTree(v *Value, isMap bool) *Content {
+	root, length := v.Field("root"), v.Field("length")
 	if !allExist(root, length) {
 		return nil
 	}
@@ -98,13 +99,13 @@ func rustBTree(v *Value, isMap bool) *content {
 		return keyed(length, isMap, func(func(_, _ *Value) bool) {})
 	}
 	top := root.Member("0")
-	height, err := top.member("height").Int()
+	height, err := top.Field("height").Int()
 	if err != nil || height < 0 || height > maxBTreeHeight {
-		return errorContent(errInvalid)
+		return dwarfeval.ErrorContent(dwarfeval.ErrInvalid)
 	}
-	node := rustPointer(top.member("node")).Deref()
-	tree := bTree{templateType(v.Type, 0), templateType(v.Type, 1), node.Type, linkTarget(node.member("parent").Type)}
-	if !allExist(node.member("len"), node.member("keys"), node.member("vals"), node.As(tree.internal).member("edges")) {
+	node := rustPointer(top.Field("node")).Deref()
+	tree := bTree{templateType(v.Type, 0), templateType(v.Type, 1), node.Type, linkTarget(node.Field("parent").Type)}
+	if !allExist(node.Field("len"), node.Field("keys"), node.Field("vals"), node.As(tree.internal).Field("edges")) {
 		return nil
 	}
 	return keyed(length, isMap, func(yield func(key, value *Value) bool) { tree.walk(node, height, yield) })
@@ -112,17 +113,17 @@ func rustBTree(v *Value, isMap bool) *content {
 
 // walk yields the entries under a node in order, and reports whether to go on.
 func (t bTree) walk(node *Value, height int64, yield func(key, value *Value) bool) bool {
-	keys, values := node.member("keys"), node.member("vals")
-	count, err := node.member("len").Int()
+	keys, values := node.Field("keys"), node.Field("vals")
+	count, err := node.Field("len").Int()
 	if room, _ := keys.Type.Underlying().Length(); err == nil && count > room {
-		err = errInvalid
+		err = dwarfeval.ErrInvalid
 	}
 	if err != nil {
-		yield(node.nothing("", err), node.nothing("", err))
+		yield(node.Nothing("", err), node.Nothing("", err))
 		return false
 	}
 	for i := int64(0); ; i++ {
-		if height > 0 && !t.walk(node.As(t.internal).member("edges").Index(i).followLink(t.leaf), height-1, yield) {
+		if height > 0 && !t.walk(followLink(node.As(t.internal).Field("edges").Index(i), t.leaf), height-1, yield) {
 			return false
 		}
 		if i >= count {

@@ -1,23 +1,25 @@
-package dwarfeval
+package library
 
 import (
 	"strconv"
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/internal/qualified"
 )
 
 // formatRust knows Rust's own types, and those of its standard library.
-func formatRust(v *Value) *content {
+func formatRust(v *Value) *Content {
 	t := v.Type.Underlying()
 	switch {
 	case t.Kind == debuginfo.KindBase && t.Entry.Name() == "()":
-		return textContent("()")
+		return dwarfeval.TextContent("()")
 	case t.Kind == debuginfo.KindArray && t.Elem().Encoding() == debuginfo.EncodingUTF:
 		length, _ := t.Length()
-		return sliceContent(v.As(t.Elem()), length) // Unlike C's, an array of char is no string.
+		return dwarfeval.SliceContent(v.As(t.Elem()), length) // Unlike C's, an array of char is no string.
 	case IsRustReference(t):
-		return innerContent(v.Deref())
+		return dwarfeval.InnerContent(v.Deref())
 	case t.Kind != debuginfo.KindStruct:
 		return nil
 	case t.Variants() != nil:
@@ -38,18 +40,17 @@ func formatRust(v *Value) *content {
 }
 
 // rustClosure names what a closure borrows as the source does.
-func rustClosure(v *Value) *content {
+func rustClosure(v *Value) *Content {
 	var captures []*Value
 	for _, m := range v.Type.Underlying().Members() {
-		captures = append(captures, v.field(m).Named(strings.TrimPrefix(m.Name, "_ref__")))
+		captures = append(captures, v.FieldOf(m).Named(strings.TrimPrefix(m.Name, "_ref__")))
 	}
-	return recordContent("", captures)
+	return dwarfeval.RecordContent("", captures)
 }
 
 // rustPath is the name of a type without its generic arguments, such as alloc::vec::Vec.
 func rustPath(t *debuginfo.Type) string {
-	path, _, _ := strings.Cut(t.Name(), "<")
-	return path
+	return qualified.Stem(t.Name())
 }
 
 // rustLibraryFormatter gives the formatter of a type of the standard library, or nil.
@@ -66,64 +67,51 @@ func rustLibraryFormatter(t *debuginfo.Type) formatter {
 	case "alloc::collections::linked_list::LinkedList":
 		return rustLinkedList
 	case "alloc::collections::btree::map::BTreeMap":
-		return func(v *Value) *content { return rustBTree(v, true) }
+		return func(v *Value) *Content { return rustBTree(v, true) }
 	case "alloc::collections::btree::set::BTreeSet":
-		return func(v *Value) *content { return rustBTree(v.member("map"), false) }
+		return func(v *Value) *Content { return rustBTree(v.Field("map"), false) }
 	case "std::collections::hash::map::HashMap", "hashbrown::map::HashMap":
-		return func(v *Value) *content { return rustHashTable(v.descend("base").member("table"), true) }
+		return func(v *Value) *Content { return rustHashTable(descend(v, "base").Field("table"), true) }
 	case "std::collections::hash::set::HashSet", "hashbrown::set::HashSet":
-		return func(v *Value) *content { return rustHashTable(v.descend("base").member("map", "table"), false) }
+		return func(v *Value) *Content { return rustHashTable(descend(v, "base").Field("map", "table"), false) }
 	default:
 		return rustWrapperFormatter(path)
 	}
 }
 
-// descend goes down through members that have any of the names for as long as there is
-// one, which passes the layers that the library adds and removes between releases.
-func (v *Value) descend(names ...string) *Value {
-	for range maxWrappers {
-		inner := v.first(names...)
-		if !inner.exists() {
-			break
-		}
-		v = inner
-	}
-	return v
-}
-
-func rustEnum(v *Value) *content {
-	variant, err := v.activeVariant()
+func rustEnum(v *Value) *Content {
+	variant, err := v.ActiveVariant()
 	switch {
 	case err != nil:
-		return errorContent(err)
+		return dwarfeval.ErrorContent(err)
 	case len(variant.Members) != 1:
 		return nil
 	}
-	return rustFields(v.field(variant.Members[0]))
+	return rustFields(v.FieldOf(variant.Members[0]))
 }
 
 // rustFields shows a tuple, a tuple struct or a variant as Rust writes it: (1, 2), None,
 // Some(1) or Move {x: 1}.
-func rustFields(v *Value) *content {
+func rustFields(v *Value) *Content {
 	t := v.Type.Underlying()
-	label, _, _ := strings.Cut(t.Entry.Name(), "<")
+	label := qualified.Stem(t.Entry.Name())
 	if strings.HasPrefix(label, "(") {
 		label = ""
 	}
 	members := t.Members()
 	if len(members) == 0 && label == "None" {
-		return nullContent(label)
+		return dwarfeval.NullContent(label)
 	}
 	if len(members) == 0 {
-		return textContent(label)
+		return dwarfeval.TextContent(label)
 	}
 	fields := make([]*Value, len(members))
-	build := tupleContent
+	build := dwarfeval.TupleContent
 	for i, m := range members {
-		if fields[i] = v.field(m); m.Name == "__"+strconv.Itoa(i) {
+		if fields[i] = v.FieldOf(m); m.Name == "__"+strconv.Itoa(i) {
 			fields[i].Name = strconv.Itoa(i)
 		} else {
-			build = recordContent
+			build = dwarfeval.RecordContent
 		}
 	}
 	return build(label, fields)

@@ -1,9 +1,10 @@
-package dwarfeval
+package library
 
 import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval"
 )
 
 // A rustTail is what the second half of a fat pointer says about the end of its target: the
@@ -15,17 +16,17 @@ type rustTail struct {
 
 // readRustTail fails for a trait object whose vtable the debug info does not describe.
 func readRustTail(pointer *Value) (tail rustTail, ok bool) {
-	if tail.length = pointer.member("length"); tail.length.exists() {
+	if tail.length = pointer.Field("length"); tail.length.Exists() {
 		return tail, true
 	}
-	tail.concrete = pointer.frame.implementor(pointer.member("vtable"))
+	tail.concrete = pointer.Frame().Implementor(pointer.Field("vtable"))
 	return tail, tail.concrete != nil
 }
 
-// content shows an unsized value. The debug info describes a str or a slice only by its
+// show shows an unsized value. The debug info describes a str or a slice only by its
 // first element, so the name that the pointer's type has for it must tell which it is.
-func (tail rustTail) content(name string, v *Value) *content {
-	if !v.exists() {
+func (tail rustTail) show(name string, v *Value) *Content {
+	if !v.Exists() {
 		return nil
 	}
 	if tail.concrete == nil {
@@ -37,9 +38,7 @@ func (tail rustTail) content(name string, v *Value) *content {
 	if whole == nil {
 		return nil
 	}
-	c := innerContent(whole)
-	c.concrete = tail.concrete
-	return c
+	return dwarfeval.InnerContent(whole).Behind(tail.concrete)
 }
 
 // complete gives a trait object its real type, also as the last field of nested structs,
@@ -47,10 +46,10 @@ func (tail rustTail) content(name string, v *Value) *content {
 func (tail rustTail) complete(v *Value, depth int) *Value {
 	t := v.Type.Underlying()
 	if tail.concrete != nil && isTraitObject(t.Entry.Name()) {
-		return v.at(tail.concrete, v.address).Named(v.Name)
+		return v.At(tail.concrete, addressOf(v)).Named(v.Name)
 	}
 	members := t.Members()
-	if len(members) == 0 || depth == maxWrappers {
+	if len(members) == 0 || depth == maxLayers {
 		return nil
 	}
 	last := tail.lastField(v)
@@ -58,19 +57,17 @@ func (tail rustTail) complete(v *Value, depth int) *Value {
 		return nil
 	}
 	if rustLibraryFormatter(t) != nil {
-		return v.copy().showing(innerContent(last))
+		return v.Showing(dwarfeval.InnerContent(last))
 	}
 	fields := make([]*Value, len(members))
 	for i, m := range members[:len(members)-1] {
-		fields[i] = v.field(m)
+		fields[i] = v.FieldOf(m)
 	}
 	fields[len(members)-1] = last
 	for _, field := range fields {
 		field.Name = strings.TrimPrefix(field.Name, "__")
 	}
-	c := recordContent("", fields)
-	c.formatted = true
-	return v.copy().showing(c)
+	return v.Showing(dwarfeval.RecordContent("", fields))
 }
 
 func (tail rustTail) completeField(owner *debuginfo.Type, field *Value, depth int) *Value {
@@ -89,8 +86,10 @@ func (tail rustTail) completeField(owner *debuginfo.Type, field *Value, depth in
 	case field.Type.IsRecord():
 		return nil
 	}
-	c := rustSequence(name, field, tail.length)
-	return field.derive(field.Name, debuginfo.ArrayOf(field.Type, max(c.count, 0)), field.storage).showing(c)
+	whole := field.Showing(rustSequence(name, field, tail.length))
+	count, _ := whole.Len()
+	whole.Type = debuginfo.ArrayOf(field.Type, count)
+	return whole
 }
 
 func endsInArgument(t *debuginfo.Type, argument string) bool {
@@ -102,28 +101,28 @@ func endsInArgument(t *debuginfo.Type, argument string) bool {
 func (tail rustTail) lastField(v *Value) *Value {
 	members := v.Type.Underlying().Members()
 	if len(members) == 0 {
-		return v.nothing("", errInvalid)
+		return v.Nothing("", dwarfeval.ErrInvalid)
 	}
 	m := members[len(members)-1]
 	if tail.concrete != nil {
 		m.BitOffset = 8 * int64(newNodeReader(tail.concrete, m.BitOffset/8).offset)
 	}
-	return v.field(m)
+	return v.FieldOf(m)
 }
 
 // rustSequence shows a str, a slice or their like, given the first element. It is nil for other names.
-func rustSequence(name string, first, length *Value) *content {
+func rustSequence(name string, first, length *Value) *Content {
 	count, err := length.Int()
 	text := first.As(charType)
 	switch {
 	case err != nil:
-		return errorContent(err)
+		return dwarfeval.ErrorContent(err)
 	case strings.HasPrefix(name, "["):
-		return sliceContent(first, count)
+		return dwarfeval.SliceContent(first, count)
 	case startsWithType(name, "str"):
-		return stringContent(first, count)
+		return dwarfeval.StringContent(first, count)
 	case startsWithType(name, "std::path::Path"), startsWithType(name, "std::ffi::os_str::OsStr"):
-		return stringContent(text, count)
+		return dwarfeval.StringContent(text, count)
 	case startsWithType(name, "core::ffi::c_str::CStr"):
 		return withoutTerminator(text, count)
 	}

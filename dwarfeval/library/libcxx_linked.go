@@ -1,4 +1,4 @@
-package dwarfeval
+package library
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval"
 )
 
 // maxTreeHeight is more than any red-black tree that fits in memory has.
@@ -26,29 +27,15 @@ func newNodeReader(element *debuginfo.Type, linksEnd int64) nodeReader {
 	return nodeReader{element, uint64((linksEnd + align - 1) / align * align)}
 }
 
-// dataEnd returns where a record's last member ends, before any tail padding.
-func (f *Frame) dataEnd(t *debuginfo.Type) (end int64) {
-	for _, path := range f.program.membersOf(t).all {
-		offset := int64(0)
-		for _, m := range path {
-			offset += m.BitOffset / 8
-		}
-		if size, _ := path.last().Type.Size(); !path.last().IsStatic {
-			end = max(end, offset+size)
-		}
-	}
-	return end
-}
-
 // elements yields the element of each node. A node that cannot be read ends the walk.
 func (r nodeReader) elements(nodes iter.Seq[*Value]) iter.Seq[*Value] {
 	return func(yield func(*Value) bool) {
 		for node := range nodes {
 			if node.Err != nil {
-				yield(node.nothing("", node.Err))
+				yield(node.Nothing("", node.Err))
 				return
 			}
-			if !yield(node.at(r.element, node.address+r.offset)) {
+			if !yield(node.At(r.element, addressOf(node)+r.offset)) {
 				return
 			}
 		}
@@ -59,11 +46,11 @@ func (r nodeReader) elements(nodes iter.Seq[*Value]) iter.Seq[*Value] {
 func chain(head *Value) iter.Seq[*Value] {
 	return func(yield func(*Value) bool) {
 		for node := head; ; {
-			next := node.member("__next_")
-			if address, err := next.Uint(); err == nil && (address == 0 || head.inMemory && address == head.address) {
+			next := node.Field("__next_")
+			if address, err := next.Uint(); err == nil && (address == 0 || address == addressOf(head)) {
 				return
 			}
-			if node = next.pointee(head.Type); !yield(node) || node.Err != nil {
+			if node = next.Pointee(head.Type); !yield(node) || node.Err != nil {
 				return
 			}
 		}
@@ -71,56 +58,56 @@ func chain(head *Value) iter.Seq[*Value] {
 }
 
 // sizedWalk builds a list, or a map of pairs, of as many elements as length says.
-func sizedWalk(length *Value, isMap bool, elements iter.Seq[*Value]) *content {
+func sizedWalk(length *Value, isMap bool, elements iter.Seq[*Value]) *Content {
 	count, err := length.Int()
 	switch {
 	case err != nil:
-		return errorContent(err)
-	case !length.frame.fits(0, uint64(count), uint64(length.frame.PointerSize())):
-		return errorContent(errInvalid)
+		return dwarfeval.ErrorContent(err)
+	case !length.Frame().Fits(0, uint64(count), uint64(length.Frame().PointerSize())):
+		return dwarfeval.ErrorContent(dwarfeval.ErrInvalid)
 	case !isMap:
-		return walkContent(count, elements)
+		return dwarfeval.WalkContent(count, elements)
 	}
-	return mapContent(count, func(yield func(key, value *Value) bool) {
+	return dwarfeval.MapContent(count, func(yield func(key, value *Value) bool) {
 		for pair := range elements {
-			if !yield(pair.member("first"), pair.member("second")) {
+			if !yield(pair.Field("first"), pair.Field("second")) {
 				return
 			}
 		}
 	})
 }
 
-func libcxxList(v *Value) *content {
-	head, length, element := v.member("__end_"), v.first("__size_", "__size_alloc_"), templateType(v.Type, 0)
-	if !allExist(head.member("__next_"), length) || element == debuginfo.Void {
+func libcxxList(v *Value) *Content {
+	head, length, element := v.Field("__end_"), firstField(v, "__size_", "__size_alloc_"), templateType(v.Type, 0)
+	if !allExist(head.Field("__next_"), length) || element == debuginfo.Void {
 		return nil
 	}
-	return sizedWalk(length, false, newNodeReader(element, v.frame.dataEnd(head.Type)).elements(chain(head)))
+	return sizedWalk(length, false, newNodeReader(element, v.Frame().DataEnd(head.Type)).elements(chain(head)))
 }
 
 // maxUncounted is how many nodes are counted in a list that does not keep its length.
 const maxUncounted = 100_000
 
-func libcxxForwardList(v *Value) *content {
-	head, element := v.first("__before_begin_"), templateType(v.Type, 0)
-	if !head.member("__next_").exists() || element == debuginfo.Void {
+func libcxxForwardList(v *Value) *Content {
+	head, element := firstField(v, "__before_begin_"), templateType(v.Type, 0)
+	if !head.Field("__next_").Exists() || element == debuginfo.Void {
 		return nil
 	}
 	count, landmark := int64(0), uint64(0)
 	for node := range chain(head) {
 		switch count++; {
 		case node.Err != nil:
-			return errorContent(node.Err)
-		case node.address == landmark:
-			return errorContent(errors.New("not initialised, or damaged: its links go round in a circle"))
+			return dwarfeval.ErrorContent(node.Err)
+		case addressOf(node) == landmark:
+			return dwarfeval.ErrorContent(errors.New("not initialised, or damaged: its links go round in a circle"))
 		case count > maxUncounted:
 			return nil
 		case count&(count-1) == 0:
 			// Moving the landmark ever less often finds a cycle of any length.
-			landmark = node.address
+			landmark = addressOf(node)
 		}
 	}
-	return walkContent(count, newNodeReader(element, v.frame.dataEnd(head.Type)).elements(chain(head)))
+	return dwarfeval.WalkContent(count, newNodeReader(element, v.Frame().DataEnd(head.Type)).elements(chain(head)))
 }
 
 // storedType returns the type of a tree's or hash table's elements. For a map
@@ -137,33 +124,33 @@ func storedType(container *Value, isMap bool) *debuginfo.Type {
 	if libcxxTemplate(stored) == "pair" {
 		return stored
 	}
-	if path, err := container.frame.FindMember(arguments[0].Type, "__cc_"); err == nil {
-		return memberPath(path).last().Type
+	if path, err := container.Frame().FindMember(arguments[0].Type, "__cc_"); err == nil {
+		return path[len(path)-1].Type
 	}
 	return debuginfo.Void
 }
 
-func libcxxHashTable(table *Value, isMap bool) *content {
-	head, length := table.first("__first_node_", "__p1_"), table.first("__size_", "__p2_")
+func libcxxHashTable(table *Value, isMap bool) *Content {
+	head, length := firstField(table, "__first_node_", "__p1_"), firstField(table, "__size_", "__p2_")
 	element := storedType(table, isMap)
-	if !allExist(head.member("__next_"), length) || element == debuginfo.Void {
+	if !allExist(head.Field("__next_"), length) || element == debuginfo.Void {
 		return nil
 	}
-	hashSize := int64(table.frame.PointerSize())
-	return sizedWalk(length, isMap, newNodeReader(element, table.frame.dataEnd(head.Type)+hashSize).elements(chain(head)))
+	hashSize := int64(table.Frame().PointerSize())
+	return sizedWalk(length, isMap, newNodeReader(element, table.Frame().DataEnd(head.Type)+hashSize).elements(chain(head)))
 }
 
-func libcxxTree(tree *Value, isMap bool) *content {
-	root, length := tree.first("__end_node_", "__pair1_").member("__left_"), tree.first("__size_", "__pair3_")
+func libcxxTree(tree *Value, isMap bool) *Content {
+	root, length := firstField(tree, "__end_node_", "__pair1_").Field("__left_"), firstField(tree, "__size_", "__pair3_")
 	element := storedType(tree, isMap)
 	if !allExist(root, length) || element == debuginfo.Void {
 		return nil
 	}
 	links := root.Type.Underlying().Elem()
-	if _, err := tree.frame.FindMember(links, "__right_"); err != nil {
+	if _, err := tree.Frame().FindMember(links, "__right_"); err != nil {
 		return nil
 	}
-	return sizedWalk(length, isMap, newNodeReader(element, tree.frame.dataEnd(links)).elements(inOrder(root, links)))
+	return sizedWalk(length, isMap, newNodeReader(element, tree.Frame().DataEnd(links)).elements(inOrder(root, links)))
 }
 
 // inOrder yields the nodes of the tree that root points to.
@@ -174,11 +161,11 @@ func inOrder(root *Value, links *debuginfo.Type) iter.Seq[*Value] {
 			address, err := next.Uint()
 			switch {
 			case err != nil || len(ancestors) > maxTreeHeight:
-				yield(next.fail(cmp.Or(err, errBroken)))
+				yield(next.Fail(cmp.Or(err, dwarfeval.ErrBroken)))
 				return
 			case address != 0:
-				node := next.at(links, address)
-				ancestors, next = append(ancestors, node), node.member("__left_")
+				node := next.At(links, address)
+				ancestors, next = append(ancestors, node), node.Field("__left_")
 			case len(ancestors) == 0:
 				return
 			default:
@@ -186,7 +173,7 @@ func inOrder(root *Value, links *debuginfo.Type) iter.Seq[*Value] {
 				if !yield(node) {
 					return
 				}
-				ancestors, next = ancestors[:len(ancestors)-1], node.member("__right_")
+				ancestors, next = ancestors[:len(ancestors)-1], node.Field("__right_")
 			}
 		}
 	}

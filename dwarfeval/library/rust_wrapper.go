@@ -1,9 +1,10 @@
-package dwarfeval
+package library
 
 import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval"
 )
 
 // rustWrapperFormatter gives the formatter of a library type that stands for one value, or nil.
@@ -16,7 +17,7 @@ func rustWrapperFormatter(path string) formatter {
 	case "core::cell::once::OnceCell":
 		return holding("inner")
 	case "core::cell::Ref", "core::cell::RefMut":
-		return func(v *Value) *content { return rustTarget(v.member("value")) }
+		return func(v *Value) *Content { return rustTarget(v.Field("value")) }
 	case "core::num::nonzero::NonZero", "core::mem::maybe_dangling::MaybeDangling":
 		return holding("__0")
 	case "core::pin::Pin", "core::ptr::non_null::NonNull", "core::ptr::unique::Unique":
@@ -31,7 +32,7 @@ func rustWrapperFormatter(path string) formatter {
 		strings.HasPrefix(path, "std::sync::") && strings.HasSuffix(path, "::RwLockWriteGuard"):
 		return rustGuard
 	case strings.HasPrefix(path, "std::sync::") && strings.HasSuffix(path, "::RwLockReadGuard"):
-		return func(v *Value) *content { return rustTarget(v.member("data")) }
+		return func(v *Value) *Content { return rustTarget(v.Field("data")) }
 	case strings.HasPrefix(path, "core::num::niche_types::"):
 		return holding("__0")
 	case strings.HasPrefix(path, "core::sync::atomic::Atomic"):
@@ -42,52 +43,52 @@ func rustWrapperFormatter(path string) formatter {
 
 // holding formats a type as its member that has the first of the names to exist.
 func holding(names ...string) formatter {
-	return func(v *Value) *content {
-		inner := v.first(names...)
-		if !inner.exists() {
+	return func(v *Value) *Content {
+		inner := firstField(v, names...)
+		if !inner.Exists() {
 			return nil
 		}
 		if rustPath(inner.Type) == "core::cell::UnsafeCell" {
-			inner = inner.member("value")
+			inner = inner.Field("value")
 		}
-		return innerContent(inner)
+		return dwarfeval.InnerContent(inner)
 	}
 }
 
 // rustGuard stands for what its lock protects.
-func rustGuard(v *Value) *content {
-	lock := v.member("lock")
-	if !lock.exists() {
+func rustGuard(v *Value) *Content {
+	lock := v.Field("lock")
+	if !lock.Exists() {
 		return nil
 	}
-	if protected := lock.Deref(); protected.Shape() == Wrapper {
-		return innerContent(protected.Deref())
+	if protected := lock.Deref(); protected.Shape() == dwarfeval.Wrapper {
+		return dwarfeval.InnerContent(protected.Deref())
 	}
-	return innerContent(lock)
+	return dwarfeval.InnerContent(lock)
 }
 
 // rustTarget stands for what a NonNull points to.
-func rustTarget(nonNull *Value) *content {
+func rustTarget(nonNull *Value) *Content {
 	switch pointer := rustPointer(nonNull); {
-	case !pointer.exists():
+	case !pointer.Exists():
 		return nil
 	case isFatPointer(pointer.Type):
-		return innerContent(pointer)
+		return dwarfeval.InnerContent(pointer)
 	default:
-		return innerContent(pointer.Deref())
+		return dwarfeval.InnerContent(pointer.Deref())
 	}
 }
 
 // rustAtomic reads Atomic<T>, and AtomicU32 and its like, which it has replaced.
-func rustAtomic(v *Value) *content {
-	stored := v.first("v", "p").descend("value", "__0")
+func rustAtomic(v *Value) *Content {
+	stored := descend(firstField(v, "v", "p"), "value", "__0")
 	switch t := templateType(v.Type, 0); {
-	case !stored.exists():
+	case !stored.Exists():
 		return nil
 	case strings.HasSuffix(rustPath(v.Type), "AtomicBool"):
-		return innerContent(stored.As(debuginfo.NewBase("bool", debuginfo.EncodingBoolean, 1)))
+		return dwarfeval.InnerContent(stored.As(debuginfo.NewBase("bool", debuginfo.EncodingBoolean, 1)))
 	case strings.HasSuffix(rustPath(v.Type), "::Atomic") && t != debuginfo.Void:
-		return innerContent(stored.As(t))
+		return dwarfeval.InnerContent(stored.As(t))
 	}
-	return innerContent(stored)
+	return dwarfeval.InnerContent(stored)
 }

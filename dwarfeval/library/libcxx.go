@@ -1,0 +1,68 @@
+package library
+
+import (
+	"strings"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/internal/qualified"
+)
+
+// formatLibcxx knows the types of libc++, from LLVM 19 (Emscripten 4) to 22.
+func formatLibcxx(v *Value) *Content {
+	switch name := libcxxTemplate(v.Type); name {
+	case "basic_string":
+		return libcxxString(v)
+	case "basic_string_view":
+		return counted(dwarfeval.StringContent, firstField(v, "__data_", "__data"), firstField(v, "__size_", "__size"))
+	case "vector":
+		return libcxxVector(v)
+	case "array":
+		return libcxxArray(v)
+	case "span":
+		return libcxxSpan(v)
+	case "initializer_list":
+		return counted(dwarfeval.SliceContent, v.Field("__begin_"), v.Field("__size_"))
+	case "deque":
+		return libcxxDeque(v)
+	case "list":
+		return libcxxList(v)
+	case "forward_list":
+		return libcxxForwardList(v)
+	case "map", "multimap", "set", "multiset":
+		return libcxxTree(v.Field("__tree_"), strings.HasSuffix(name, "map"))
+	case "unordered_map", "unordered_multimap", "unordered_set", "unordered_multiset":
+		return libcxxHashTable(v.Field("__table_"), strings.HasSuffix(name, "map"))
+	case "__wrap_iter", "__deque_iterator", "__list_iterator", "__list_const_iterator",
+		"__tree_iterator", "__tree_const_iterator", "__map_iterator", "__map_const_iterator",
+		"__hash_iterator", "__hash_const_iterator", "__hash_map_iterator", "__hash_map_const_iterator":
+		return libcxxIterator(v, name)
+	case "bitset":
+		return libcxxBitset(v)
+	default:
+		return libcxxWrapper(v, name)
+	}
+}
+
+// libcxxTemplate returns the name of a class template of libc++, such as "vector" or "chrono::duration", or "".
+func libcxxTemplate(t *debuginfo.Type) string {
+	if t = t.Unaliased(); t.Kind != debuginfo.KindStruct {
+		return ""
+	}
+	rest, ok := strings.CutPrefix(t.Name(), "std::")
+	if !ok {
+		return ""
+	}
+	// The scopes are read from the entries, since a name with all its arguments can be very long.
+	name := qualified.Stem(t.Entry.Name())
+	if strings.HasPrefix(rest, "initializer_list<") { // It alone is outside the inline namespace.
+		return name
+	}
+	for scope := t.Entry.Declaration().Parent(); scope.Tag() == debuginfo.TagNamespace; scope = scope.Parent() {
+		if scope.Parent().Name() == "std" && strings.HasPrefix(scope.Name(), "__") {
+			return name
+		}
+		name = scope.Name() + "::" + name
+	}
+	return ""
+}

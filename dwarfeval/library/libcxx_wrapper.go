@@ -1,0 +1,120 @@
+package library
+
+import (
+	"errors"
+	"strconv"
+
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval"
+)
+
+// libcxxWrapper formats the types that hold one value, or a fixed few.
+func libcxxWrapper(v *Value, template string) *Content {
+	switch template {
+	case "unique_ptr", "shared_ptr":
+		pointer := firstField(v, "__ptr_")
+		// The length of the array is not known, and its first element must not pass for all of it.
+		if address, _ := pointer.Uint(); address != 0 && templateType(v.Type, 0).Unaliased().Kind == debuginfo.KindArray {
+			return dwarfeval.AddressOfContent(pointer.Deref())
+		}
+		return ifExists(dwarfeval.PointerContent, pointer)
+	case "weak_ptr":
+		return libcxxWeak(v)
+	case "reference_wrapper":
+		return ifExists(dwarfeval.PointerContent, v.Field("__f_"))
+	case "atomic":
+		return ifExists(dwarfeval.InnerContent, v.Field("__a_", "__a_value"))
+	case "stack", "queue", "priority_queue":
+		return ifExists(dwarfeval.InnerContent, v.Field("c"))
+	case "optional":
+		return libcxxOptional(v)
+	case "variant":
+		return libcxxVariant(v)
+	case "tuple":
+		return libcxxTuple(v)
+	}
+	return nil
+}
+
+func libcxxWeak(v *Value) *Content {
+	pointer, control := v.Field("__ptr_"), v.Field("__cntrl_")
+	if !allExist(pointer, control) {
+		return nil
+	}
+	if address, err := control.Uint(); err == nil && address == 0 {
+		return dwarfeval.NullContent("nullptr")
+	}
+	owners := control.Deref().Field("__shared_owners_")
+	if !owners.Exists() {
+		// Only libc++'s own units define the control block. Its ABI puts the count after the vtable pointer.
+		word := int64(v.Frame().PointerSize())
+		owners = control.Pointee(debuginfo.NewBase("long", debuginfo.EncodingSigned, word)).Neighbour(1, word)
+	}
+	switch others, err := owners.Int(); {
+	case err != nil:
+		return dwarfeval.ErrorContent(err)
+	case others < 0:
+		return dwarfeval.EmptyContent("expired")
+	}
+	return dwarfeval.PointerContent(pointer)
+}
+
+func libcxxOptional(v *Value) *Content {
+	engaged, value := v.Field("__engaged_"), v.Field("__val_")
+	if !allExist(engaged, value) {
+		return nil
+	}
+	switch flag, err := engaged.Uint(); {
+	case err != nil:
+		return dwarfeval.ErrorContent(err)
+	case flag == 0:
+		return dwarfeval.NullContent("nullopt")
+	}
+	return dwarfeval.InnerContent(value)
+}
+
+func libcxxVariant(v *Value) *Content {
+	state := firstField(v, "__impl_", "__impl")
+	tag, alternatives := state.Field("__index"), state.Field("__data")
+	if !allExist(tag, alternatives) {
+		return nil
+	}
+	index, err := tag.Uint()
+	if err != nil {
+		return dwarfeval.ErrorContent(err)
+	}
+	if size, _ := tag.Type.Size(); index == 1<<(8*size)-1 {
+		return dwarfeval.EmptyContent("valueless")
+	}
+	for range min(index, debuginfo.MaxTypeDepth) {
+		alternatives = alternatives.Field("__tail")
+	}
+	value := alternatives.Field("__head", "__value")
+	switch {
+	case value.Exists():
+		return dwarfeval.InnerContent(value)
+	case index >= uint64(len(v.Type.Underlying().TemplateArgs())):
+		return dwarfeval.ErrorContent(errors.New("not initialised, or damaged: its index names no alternative"))
+	}
+	return nil
+}
+
+func libcxxTuple(v *Value) *Content {
+	if len(v.Type.Underlying().Members()) == 0 && !v.Type.Underlying().IsIncomplete() {
+		return dwarfeval.TupleContent("", nil)
+	}
+	leaves := v.Field("__base_")
+	if !leaves.Exists() {
+		return nil
+	}
+	var fields []*Value
+	for i, base := range leaves.Type.Underlying().Members() {
+		// A leaf has its element as its only member or, if that is empty, as its base.
+		held := base.Type.Underlying().Members()
+		if len(held) != 1 {
+			return nil
+		}
+		fields = append(fields, leaves.FieldOf(base).FieldOf(held[0]).Named(strconv.Itoa(i)))
+	}
+	return dwarfeval.TupleContent("", fields)
+}
