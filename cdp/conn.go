@@ -97,16 +97,18 @@ func (c *Conn) send(call *Pending, params any) error {
 
 // Wait returns the call's outcome, decoding the reply into result unless that is nil. It can be called again.
 func (p *Pending) Wait(ctx context.Context, result any) error {
-	timer := time.NewTimer(callTimeout)
+	timer := time.AfterFunc(callTimeout, func() { p.conn.settle(p.id, nil, fmt.Errorf("%s: no reply in %v", p.method, callTimeout)) })
 	defer timer.Stop()
+	return p.WaitWithoutLimit(ctx, result)
+}
+
+// WaitWithoutLimit is [Pending.Wait] for a call that may rightly take any time, as one does that a user pauses.
+func (p *Pending) WaitWithoutLimit(ctx context.Context, result any) error {
 	select {
 	case <-p.done:
 	case <-ctx.Done():
 		return context.Cause(ctx)
-	case <-timer.C:
-		p.conn.settle(p.id, nil, fmt.Errorf("%s: no reply in %v", p.method, callTimeout))
 	}
-	<-p.done
 	if p.err != nil || result == nil || p.result == nil {
 		return p.err
 	}

@@ -3,11 +3,11 @@ package debugger
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
+	"github.com/wasmscope/wasmscope/debugger/internal/step"
 	"github.com/wasmscope/wasmscope/dwarfeval/expr"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
@@ -29,29 +29,26 @@ type site struct {
 	filter      expr.Filter // empty if each hit needs a pause
 }
 
-// armedSite is a breakpoint in V8. One instruction has at most one, however many of ours share it, because
-// removing one of two disarms both.
-type armedSite struct {
-	id     string
-	filter expr.Function
-}
-
 // armAll brings every thread in line with the session's breakpoints.
 func (s *Session) armAll(ctx context.Context) error {
 	return s.eachThread(func(t *Thread) error {
 		if err := t.configure(ctx); err != nil {
 			return err
 		}
-		for _, sc := range t.wasmScripts() {
-			if sc.await(ctx) == nil {
-				continue
-			}
-			if err := sc.arm(ctx); err != nil && sc.ctx.Err() == nil {
-				return err
-			}
-		}
-		return context.Cause(ctx)
+		return t.armScripts(ctx)
 	})
+}
+
+func (t *Thread) armScripts(ctx context.Context) error {
+	for _, sc := range t.wasmScripts() {
+		if sc.await(ctx) == nil {
+			continue
+		}
+		if err := sc.arm(ctx); err != nil && sc.ctx.Err() == nil {
+			return err
+		}
+	}
+	return context.Cause(ctx)
 }
 
 // bind resolves in a module the breakpoints that are not yet resolved there.
@@ -70,7 +67,10 @@ func (s *Session) bind(ctx context.Context, m *Module) {
 		spec := b.spec
 		s.mu.Unlock()
 
-		bound := code.bind(m, spec)
+		bound, err := guarded(func() (*binding, error) { return code.bind(m, spec), nil })
+		if err != nil {
+			bound = &binding{code: code, err: err}
+		}
 
 		s.mu.Lock()
 		if spec.Disabled = b.spec.Disabled; spec == b.spec && slices.Contains(s.modules(), m) {
@@ -91,10 +91,10 @@ func (c *code) bind(m *Module, spec BreakpointSpec) *binding {
 	var found []symbols.Site
 	found, bound.note, bound.err = c.resolve(spec.Location)
 	for _, at := range found {
-		offset, ok := c.breakable(at.Offset)
+		offset, ok := c.flow.Breakable(at.Offset)
 		if _, taken := bound.sites[offset]; ok && !taken {
 			bound.sites[offset] = site{at.Depth, c.filter(offset, at.Depth, spec.Condition)}
-			bound.places = append(bound.places, Place{positionOf(at.Frame), m, offset})
+			bound.places = append(bound.places, Place{Position(step.PositionOf(at.Frame)), m, offset})
 		}
 	}
 	if bound.err == nil && len(bound.places) == 0 {
@@ -119,94 +119,55 @@ func (c *code) filter(offset objfile.CodeOffset, inlineIndex int, condition stri
 	return filter
 }
 
-// wantedSites returns the filter, if any, of each instruction at which the script should pause.
-func (sc *script) wantedSites() map[objfile.CodeOffset]expr.Function {
+func (b *breakpoint) appliesTo(t *Thread) bool {
+	return !b.spec.Disabled && (b.runTo == nil || b.runTo == t)
+}
+
+// arm resolves the session's breakpoints in the script's module, and waits until the script has them.
+func (sc *script) arm(ctx context.Context) error {
 	s := sc.thread.session
+	s.bind(ctx, sc.module)
 	s.mu.Lock()
-	defer s.mu.Unlock()
+	armed := sc.sendBreakpoints()
+	s.mu.Unlock()
+	return armed(ctx)
+}
+
+// sendBreakpoints tells the backend at which instructions the script should pause. It needs the session's
+// mutex, so that the latest order is also the last that the backend gets.
+func (sc *script) sendBreakpoints() backend.Reply {
 	filters := map[objfile.CodeOffset][]expr.Filter{}
-	for _, b := range s.breakpoints {
+	for _, b := range sc.thread.session.breakpoints {
 		if bound := b.bindings[sc.module]; bound != nil && b.appliesTo(sc.thread) {
 			for offset, site := range bound.sites {
 				filters[offset] = append(filters[offset], site.filter)
 			}
 		}
 	}
-	if st := sc.thread.step; st != nil {
-		for _, offset := range st.exits[sc] {
-			filters[offset] = append(filters[offset], "")
-		}
+	for _, offset := range sc.stepBreakpoints {
+		filters[offset] = append(filters[offset], "")
 	}
-	wanted := make(map[objfile.CodeOffset]expr.Function, len(filters))
+	wanted := make(map[objfile.CodeOffset]backend.Filter, len(filters))
 	for offset, list := range filters {
-		if wanted[offset] = (expr.Function{}); !slices.Contains(list, "") {
-			wanted[offset] = expr.AnyOf(list...)
+		if wanted[offset] = (backend.Filter{}); !slices.Contains(list, "") {
+			wanted[offset] = backend.Filter(expr.AnyOf(list...))
 		}
 	}
-	return wanted
+	return sc.engine.SetBreakpoints(wanted)
 }
 
-func (b *breakpoint) appliesTo(t *Thread) bool {
-	return !b.spec.Disabled && (b.runTo == nil || b.runTo == t)
-}
-
-// arm makes V8's breakpoints in the script those that are wanted, in one round trip.
-func (sc *script) arm(ctx context.Context) error {
-	t := sc.thread
-	t.session.bind(ctx, sc.module)
-	sc.arming.Lock()
-	defer sc.arming.Unlock()
-	if sc.ctx.Err() != nil {
-		return nil
-	}
-	wanted := sc.wantedSites()
-	var removals []*cdp.Pending
-	for offset, have := range sc.armed {
-		if filter, ok := wanted[offset]; ok && filter == have.filter {
-			delete(wanted, offset)
-		} else {
-			removals = append(removals, t.start("Debugger.removeBreakpoint", cdp.Params{"breakpointId": have.id}))
-			delete(sc.armed, offset)
+// setStepBreakpoints replaces the breakpoints that the thread's journey needs, and waits until it has them.
+func (t *Thread) setStepBreakpoints(ctx context.Context, wanted step.Breakpoints) {
+	var replies []backend.Reply
+	t.session.mu.Lock()
+	for engine, sc := range t.scripts {
+		if ctx.Err() == nil && !slices.Equal(sc.stepBreakpoints, wanted[engine]) {
+			sc.stepBreakpoints = wanted[engine]
+			replies = append(replies, sc.sendBreakpoints())
 		}
 	}
-	offsets := slices.Sorted(maps.Keys(wanted))
-	additions := make([]*cdp.Pending, len(offsets))
-	for i, offset := range offsets {
-		additions[i] = t.start("Debugger.setBreakpoint", cdp.Params{"location": sc.locate(offset), "condition": t.session.condition(wanted[offset])})
+	t.session.mu.Unlock()
+	for _, armed := range replies {
+		_ = armed(ctx) // A failure means that the thread or the page has gone.
 	}
-	// The replies are read even if the caller gives up, or V8 would keep breakpoints that we cannot name.
-	var failures []error
-	for _, removal := range removals {
-		failures = append(failures, removal.Wait(t.ctx, nil))
-	}
-	for i, addition := range additions {
-		var reply struct{ BreakpointID string }
-		if err := addition.Wait(t.ctx, &reply); err != nil {
-			failures = append(failures, err)
-		} else {
-			sc.armed[offsets[i]] = armedSite{reply.BreakpointID, wanted[offsets[i]]}
-		}
-	}
-	sc.drainWhileFiltering()
-	return errors.Join(failures...)
-}
-
-// disarm removes the breakpoints of a script that is forgotten. If the next page loads the same bytes, V8
-// gives it the same script, in which they may still be set.
-func (sc *script) disarm() {
-	sc.arming.Lock()
-	defer sc.arming.Unlock()
-	for _, site := range sc.armed {
-		if sc.thread.ctx.Err() == nil {
-			sc.thread.start("Debugger.removeBreakpoint", cdp.Params{"breakpointId": site.id})
-		}
-	}
-	clear(sc.armed)
-}
-
-// armedOffsets lists the instructions at which V8 has a breakpoint of ours.
-func (sc *script) armedOffsets() []objfile.CodeOffset {
-	sc.arming.Lock()
-	defer sc.arming.Unlock()
-	return slices.Collect(maps.Keys(sc.armed))
 }

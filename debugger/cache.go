@@ -102,7 +102,13 @@ func (c *Cache) Open(ctx context.Context, data objfile.Data, url, pageURL string
 	if err != nil {
 		return nil, err
 	}
+	return c.findOrLoad(ctx, wasm, url, pageURL).await(ctx)
+}
+
+func (c *Cache) findOrLoad(ctx context.Context, wasm *objfile.Wasm, url, pageURL string) *Module {
 	c.matching.Lock()
+	defer c.matching.Unlock()
+	data := wasm.Data
 	m := c.acquire(func(m *Module) bool { return sameModule(m.wasm, wasm) })
 	if m == nil {
 		m = &Module{URL: url, Size: data.Size(), cache: c, data: data, wasm: wasm, pageURL: pageURL, ready: make(chan struct{}), users: 1}
@@ -111,8 +117,7 @@ func (c *Cache) Open(ctx context.Context, data objfile.Data, url, pageURL string
 		c.mu.Unlock()
 		go m.load(context.WithoutCancel(ctx)) // Others may come to wait for it.
 	}
-	c.matching.Unlock()
-	return m.await(ctx)
+	return m
 }
 
 // acquire returns a module that matches, with one more user, or nil.

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/debugger/internal/step"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/dwarfeval/library"
 	"github.com/wasmscope/wasmscope/objfile"
@@ -23,20 +22,36 @@ type code struct {
 	program *dwarfeval.Program
 	err     error // if set, there are no symbols
 
-	outlines     sync.Map // *outline by function start
-	prologueEnds sync.Map // objfile.CodeOffset by function start
+	flow *step.Code // nil if wasm is
 }
 
 func (m *Module) open(ctx context.Context, debugFile objfile.Data) *code {
-	options := m.cache.optionsFor(m.URL, m.pageURL)
-	if debugFile.Size() > 0 {
-		options.DebugData = debugFile
-	}
-	module, err := symbols.Open(ctx, m.data, options)
+	opened, err := guarded(func() (*code, error) {
+		options := m.cache.optionsFor(m.URL, m.pageURL)
+		if debugFile.Size() > 0 {
+			options.DebugData = debugFile
+		}
+		module, err := symbols.Open(ctx, m.data, options)
+		if err != nil {
+			return nil, err
+		}
+		return &code{wasm: m.wasm, symbols: module, program: dwarfeval.NewProgram(module, library.Format), flow: step.NewCode(m.wasm, module)}, nil
+	})
 	if err != nil {
-		return &code{wasm: m.wasm, err: err}
+		return &code{wasm: m.wasm, err: err, flow: step.NewCode(m.wasm, nil)}
 	}
-	return &code{wasm: m.wasm, symbols: module, program: dwarfeval.NewProgram(module, library.Format)}
+	return opened
+}
+
+// guarded turns a panic into an error. Any page can supply a module, and a fault of ours in reading one must
+// cost only that module.
+func guarded[T any](read func() (T, error)) (result T, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("wasmscope failed on this module, which is a fault to report: %v", fault)
+		}
+	}()
+	return read()
 }
 
 // problem says why there are no lines.
@@ -58,54 +73,6 @@ func (c *code) refusal() error {
 		return c.symbols.Refused
 	}
 	return c.problem()
-}
-
-// call is a function or an inlined call at some instruction.
-type call struct {
-	Position
-	instance *debuginfo.Scope // tells apart the inlined copies of a function; nil without DWARF
-}
-
-func positionOf(f symbols.Frame) Position {
-	return Position{Function: f.Function, File: f.File, Line: f.Line, Column: f.Column, Inlined: f.Inlined}
-}
-
-// calls returns the calls at an instruction, innermost first.
-func (c *code) calls(offset objfile.CodeOffset) (calls []call) {
-	if c.err != nil {
-		return nil
-	}
-	for _, frame := range c.symbols.Frames(offset) {
-		next := call{Position: positionOf(frame)}
-		if frame.Scope != nil {
-			next.instance = frame.Scope.Call()
-		}
-		calls = append(calls, next)
-	}
-	return calls
-}
-
-func (c *code) linesFrom(offset objfile.CodeOffset) []symbols.Line {
-	if c.err != nil {
-		return nil
-	}
-	return c.symbols.LinesFrom(offset)
-}
-
-// lineAt reports whether an instruction past the prologue has a line, and whether that is a statement.
-func (c *code) lineAt(offset objfile.CodeOffset) (statement, ok bool) {
-	lines := c.linesFrom(offset)
-	if len(lines) == 0 || !lines[0].Contains(offset) || lines[0].Line == 0 {
-		return false, false
-	}
-	body, _ := c.wasm.BodyAt(offset)
-	cached, known := c.prologueEnds.Load(body.Start)
-	if !known {
-		cached, _ = c.symbols.PrologueEnd(offset)
-		c.prologueEnds.Store(body.Start, cached)
-	}
-	prologueEnd, _ := cached.(objfile.CodeOffset)
-	return lines[0].Flags&debuginfo.RowIsStmt != 0, offset >= prologueEnd
 }
 
 func (c *code) source(ctx context.Context, file string) (Source, error) {
@@ -163,7 +130,7 @@ func (c *code) resolveOffset(digits string) ([]symbols.Site, error) {
 	}
 	wasm := c.wasm
 	offset, inCode := wasm.CodeOffset(objfile.FileOffset(n))
-	offset, inFunction := c.breakable(offset)
+	offset, inFunction := c.flow.Breakable(offset)
 	if !inCode || !inFunction {
 		return nil, fmt.Errorf("no function of %s is at %#x: its code is from %#x to %#x",
 			c.symbols.Name(), n, int64(wasm.FileOffset(0)), int64(wasm.FileOffset(0))+wasm.Code().Size())

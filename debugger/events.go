@@ -174,5 +174,8 @@ func (q *eventQueue) pop() Event {
 	q.events[0] = nil
 	q.events = q.events[1:]
 	q.output -= outputCost(event)
+	if stopped, ok := event.(Stopped); ok {
+		stopped.life.reported.Store(true)
+	}
 	return event
 }

@@ -1,13 +1,13 @@
 package debugger
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"sync"
 
-	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
+	"github.com/wasmscope/wasmscope/debugger/internal/step"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/dwarfeval/expr"
 	"github.com/wasmscope/wasmscope/objfile"
@@ -24,6 +24,8 @@ type Position struct {
 	JavaScript bool   `json:"javascript,omitempty"`
 }
 
+func (p Position) inHost() bool { return step.Position(p).InHost() }
+
 // Frame is one call on the stack of a [Stop].
 type Frame struct {
 	Position
@@ -34,75 +36,83 @@ type Frame struct {
 	// InlineIndex counts outwards through the calls that share Offset.
 	InlineIndex int `json:"-"`
 
-	call *callFrame
+	call *call
 	code *code
+	life context.Context // ends with the stop
+	ctx  context.Context // bounds what is read
 }
 
 var errJavaScriptFrame = errors.New("this frame is JavaScript: choose a WebAssembly frame")
 
-// wasmPlace returns the instruction at which the call stands, once its module is loaded.
-func (c *callFrame) wasmPlace() (*script, objfile.CodeOffset, bool) {
-	sc := c.pause.thread.script(c.Location.ScriptID)
-	if sc == nil || sc.await(c.pause.ctx) == nil || sc.module.wasm == nil {
-		return nil, 0, false
-	}
-	offset, ok := sc.module.wasm.CodeOffset(objfile.FileOffset(c.Location.ColumnNumber))
-	return sc, offset, ok
+// call is a frame of the engine's stack, which holds any number of inlined calls.
+type call struct {
+	backend.Call
+	thread *Thread
+	module *Module // nil for JavaScript
+	// reads returns what has been read of the call. Calls do not share that, because two instances of a module
+	// can be on one stack with different memories.
+	reads func() *readCache
 }
 
-// frames returns the call with its inlined calls, innermost first. There is at least one.
-func (c *callFrame) frames() []*Frame {
-	frames := c.pause.thread.framesAt(c.pause.ctx, c.FunctionName, c.Location)
-	for _, frame := range frames {
-		frame.call = c
-	}
-	return frames
-}
-
-func (t *Thread) framesAt(ctx context.Context, function string, at location) []*Frame {
-	t.session.mu.Lock()
-	sc, url := t.scripts[at.ScriptID], t.javaScript[at.ScriptID].URL
-	t.session.mu.Unlock()
-	if sc == nil {
-		return []*Frame{{Position: Position{
-			Function: cmp.Or(function, "(anonymous)"), File: url, Line: at.LineNumber + 1, Column: at.ColumnNumber + 1, JavaScript: true,
-		}}}
-	}
-	m := sc.await(ctx)
-	if m == nil {
-		m = unreadableModule(sc.URL, sc.Length, ErrResumed)
-	}
-	code := m.code.Load()
-	var offset objfile.CodeOffset
-	var frames []*Frame
-	if code.err == nil {
-		offset, _ = m.wasm.CodeOffset(objfile.FileOffset(at.ColumnNumber))
-		for i, call := range code.calls(offset) {
-			frames = append(frames, &Frame{Position: call.Position, Module: m, Offset: offset, InlineIndex: i, code: code})
+// resolve joins the engine's calls to their modules, once those are loaded.
+func (t *Thread) resolve(ctx context.Context, stack []backend.Call) []*call {
+	calls := make([]*call, len(stack))
+	for i, found := range stack {
+		c := &call{Call: found, thread: t}
+		c.reads = sync.OnceValue(func() *readCache { return newReadCache(c) })
+		if sc := t.script(found.Script); sc != nil {
+			c.module = sc.await(ctx)
 		}
+		if found.Script != nil && c.module == nil {
+			c.module = unreadableModule(found.Script.Info().URL, found.Script.Info().Size, ErrResumed)
+		}
+		calls[i] = c
 	}
-	if frames == nil {
-		frames = []*Frame{{Module: m, Offset: offset, code: code}}
+	return calls
+}
+
+func (c *call) forStep() step.Frame {
+	if c.module == nil {
+		return step.Frame{Call: c.Call}
 	}
-	outermost := frames[len(frames)-1]
-	outermost.Function = cmp.Or(outermost.Function, strings.TrimPrefix(function, "$"))
+	return step.Frame{Call: c.Call, Code: c.module.code.Load().flow}
+}
+
+// frames returns the call with its inlined calls, innermost first. There is at least one. They read the
+// program until life ends.
+func (c *call) frames(life context.Context) (frames []*Frame) {
+	engineFrame := step.Frame{Call: c.Call}
+	var current *code
+	if c.module != nil {
+		current = c.module.code.Load()
+		engineFrame.Code = current.flow
+	}
+	for i, source := range engineFrame.Calls() {
+		frames = append(frames, &Frame{
+			Position: Position(source.Position), Module: c.module, Offset: c.Offset, InlineIndex: i,
+			call: c, code: current, life: life, ctx: life,
+		})
+	}
 	return frames
 }
 
-// Machine returns the frame's locals, globals and memory, or nil for JavaScript. What it reads is cached
-// until something is written.
+// WithContext returns a copy of the frame that stops reading the program when ctx ends. So do the scopes and
+// values that come from the copy. Without it, reading is bounded only by the stop.
+func (f *Frame) WithContext(ctx context.Context) *Frame {
+	bounded := *f
+	bounded.ctx = ctx
+	return &bounded
+}
+
+// Machine returns the frame's locals, globals and memory, or nil for JavaScript. What it reads is cached until
+// something is written. Memory that other threads share is read afresh for each machine, scope or expression.
 func (f *Frame) Machine() dwarfeval.Machine {
 	if f.JavaScript {
 		return nil
 	}
-	f.call.once.Do(func() {
-		var stackPointer uint32 // The linker puts it first, unless it is imported.
-		if f.Module.wasm != nil {
-			stackPointer, _ = f.Module.wasm.GlobalIndex("__stack_pointer")
-		}
-		f.call.machine = newMachine(f.call, stackPointer)
-	})
-	return f.call.machine
+	reads := f.call.reads()
+	reads.expireShared()
+	return machine{reads, f.life, f.ctx}
 }
 
 // Scope returns the frame's variables. It and its values read the program on demand, until the stop is over.
@@ -174,13 +184,16 @@ func (f *Frame) Source(ctx context.Context) (Source, error) {
 	if !f.JavaScript {
 		return f.code.source(ctx, f.File)
 	}
-	t, id := f.call.pause.thread, f.call.Location.ScriptID
-	t.session.mu.Lock()
-	script := t.javaScript[id]
-	t.session.mu.Unlock()
-	var reply struct{ ScriptSource string }
-	err := t.call(ctx, "Debugger.getScriptSource", cdp.Params{"scriptId": id}, &reply)
-	// The lines of a script element count from the start of its page.
-	margin := strings.Repeat("\n", max(0, script.StartLine)) + strings.Repeat(" ", max(0, script.StartColumn))
-	return Source{Text: []byte(margin + reply.ScriptSource)}, err
+	text, err := f.call.thread.engine.Source(ctx, f.call.JavaScript.ScriptID)
+	return Source{Text: []byte(text)}, err
+}
+
+// EvaluateJavaScript is [Thread.EvaluateJavaScript] in the frame's scope. A WebAssembly frame offers
+// locals, globals, stack, memories and instance.
+func (f *Frame) EvaluateJavaScript(ctx context.Context, expression string) (any, error) {
+	if err := context.Cause(f.life); err != nil {
+		return nil, err
+	}
+	defer f.call.thread.session.writes.Add(1)
+	return f.call.Frame.Evaluate(ctx, expression)
 }

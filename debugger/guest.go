@@ -3,7 +3,10 @@ package debugger
 import (
 	"context"
 	"slices"
+	"strings"
 
+	"github.com/wasmscope/wasmscope/debugger/guest"
+	"github.com/wasmscope/wasmscope/debugger/internal/step"
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
@@ -41,14 +44,82 @@ func (f *Frame) IsAt(offset objfile.FileOffset) bool {
 		return false
 	}
 	requested, inCode := f.Module.wasm.CodeOffset(offset)
-	actual, ok := f.code.breakable(requested)
+	actual, ok := f.code.flow.Breakable(requested)
 	return inCode && ok && actual == f.Offset
 }
 
-func (p *pause) letOthersLook() {
-	if hook := p.thread.session.options.BeforePassing; hook != nil && len(p.CallFrames) > 0 {
-		if sc, _, ok := p.CallFrames[0].wasmPlace(); ok {
-			hook(p.ctx, sc.module)
-		}
+// ExpectStep says that DevTools may be about to step from this stop. If it resumes instead, nothing comes of
+// it. The result is nil unless the thread stands in WebAssembly.
+func (stop *Stop) ExpectStep(kind StepKind) *guest.Step {
+	p := stop.pause
+	if p.topInWasm() == nil {
+		return nil
+	}
+	expected := guest.Expect(guest.SystemClock{}, step.Kind(kind), p.thread.session.SkipList(), p.forStep().Stack, p.place(), p.ctx.Done())
+	if stop.do(func(l *loop) error { l.setJourney(guestStep{expected}); return nil }) != nil {
+		expected.End()
+	}
+	return expected
+}
+
+func (p *pause) place() guest.Place {
+	if top := p.topInWasm(); top != nil {
+		return guest.Place{Module: top.module, Offset: top.Offset}
+	}
+	return guest.Place{}
+}
+
+// guestStep is the journey of a step that DevTools began.
+type guestStep struct{ *guest.Step }
+
+func (g guestStep) advance(p *pause) verdict {
+	switch action, outcome := g.Next(p.forStep(), p.Cause, p.place()); outcome {
+	case guest.Interrupted:
+		return verdict{stop: &Stop{Reason: ReasonPause}}
+	case guest.NeverBegun:
+		return p.pass()
+	default:
+		return verdictOf(action, g)
 	}
 }
+
+func (g guestStep) end() { g.End() }
+
+// holdAsGuest is [pause.hold] beside DevTools.
+func (p *pause) holdAsGuest(current journey) verdict {
+	top := p.topInWasm() // This waits for the breakpoints.
+	switch {
+	case top == nil, p.thread.session.options.BeforeStart == nil:
+	case current == nil && strings.HasPrefix(top.Script.Info().URL, "wasm:"):
+		// DevTools has to ask for the bytes of this module, and Chrome does not answer that in this kind of
+		// pause. So the wait moves to a breakpoint on the same instruction.
+		p.thread.setStepBreakpoints(p.ctx, step.Breakpoints{top.Script: {top.Offset}})
+		return verdict{journey: deferredHold{}}
+	default:
+		p.awaitDevTools(top)
+	}
+	return verdict{journey: current}
+}
+
+// awaitDevTools runs [Options.BeforeStart], and reports whether the thread is to stay where it is.
+func (p *pause) awaitDevTools(top *call) (stay bool) {
+	hold := &guest.Hold{Offset: top.Offset, CatchUp: p.thread.engine.CatchUp}
+	p.thread.session.options.BeforeStart(guest.WithHold(p.ctx, hold), top.module)
+	return hold.Stay
+}
+
+// deferredHold is the journey to the breakpoint that holdAsGuest has set.
+type deferredHold struct{}
+
+func (deferredHold) advance(p *pause) verdict {
+	if top := p.topInWasm(); p.Breakpoint && top != nil {
+		// Removing the breakpoint later would disarm one that DevTools sets on the same instruction.
+		p.thread.setStepBreakpoints(p.ctx, nil)
+		if !p.awaitDevTools(top) {
+			return verdict{}
+		}
+	}
+	return verdict{stop: &Stop{Reason: ReasonPause}}
+}
+
+func (deferredHold) end() {}

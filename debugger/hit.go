@@ -19,16 +19,15 @@ type hit struct {
 // here: V8's filter lets through whatever it cannot decide.
 func (p *pause) judgeBreakpoints() *Stop {
 	s := p.thread.session
-	top := p.CallFrames[0]
-	sc, offset, ok := top.wasmPlace()
-	if !ok {
+	top := p.topInWasm()
+	if top == nil {
 		return nil
 	}
 	var hits []hit
 	s.mu.Lock()
 	for _, b := range s.breakpoints {
-		if bound := b.bindings[sc.module]; bound != nil && b.appliesTo(p.thread) {
-			if site, ok := bound.sites[offset]; ok {
+		if bound := b.bindings[top.module]; bound != nil && b.appliesTo(p.thread) {
+			if site, ok := bound.sites[top.Offset]; ok {
 				hits = append(hits, hit{b, b.spec, site})
 			}
 		}
@@ -38,7 +37,7 @@ func (p *pause) judgeBreakpoints() *Stop {
 		return nil
 	}
 
-	frames := top.frames()
+	frames := top.frames(p.ctx)
 	var stop *Stop
 	var problems []string
 	for _, h := range hits {
@@ -57,7 +56,6 @@ func (p *pause) judgeBreakpoints() *Stop {
 		}
 	}
 	if stop == nil {
-		p.keepFilter(sc, offset)
 		return nil
 	}
 	stop.Description = strings.Join(problems, "; ")
@@ -66,7 +64,7 @@ func (p *pause) judgeBreakpoints() *Stop {
 
 // run counts the hit and writes its message, and reports whether to stop. The error is the condition's.
 func (h hit) run(frame *Frame) (stops bool, err error) {
-	t := frame.call.pause.thread
+	t := frame.call.thread
 	if strings.TrimSpace(h.spec.Condition) != "" {
 		scope, err := frame.Scope()
 		if err != nil {

@@ -1,16 +1,17 @@
 package debugger
 
 import (
+	"cmp"
 	"context"
-	_ "embed" // for the frame's script
 	"errors"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
-	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 )
 
@@ -20,150 +21,157 @@ const (
 	slotsPerRead = 128
 	// A frame lies just above the stack pointer, or just below in a function that calls no other.
 	stackBelow, stackAbove = 1 << 10, 3 << 10
-)
-
-// frameScript is the JavaScript that reads and writes a paused frame.
-//
-//go:embed frame.js
-var frameScript string
-
-type slotKind string
-
-const (
-	localSlots   slotKind = "locals"
-	globalSlots  slotKind = "globals"
-	operandSlots slotKind = "stack"
+	// sharedLifetime is how long a value that is being shown may use what was read of shared memory.
+	sharedLifetime = 50 * time.Millisecond
 )
 
 type slotRun struct {
-	kind  slotKind
+	kind  backend.SlotKind
 	first uint32
 }
 
-// machine reads one paused WebAssembly frame. Frames do not share one, because two instances of a module
-// can be on one stack with different memories.
-type machine struct {
-	call         *callFrame
+// readCache holds what has been read of one paused call.
+type readCache struct {
+	call         *call
 	stackPointer uint32 // the index of that global
-	memory       PageCache
 
-	mu     sync.Mutex
-	writes int64 // the session's count when the caches were filled
-	slots  map[slotRun][]string
+	mu      sync.Mutex
+	current *reading // nil before the first read
 }
 
-func newMachine(call *callFrame, stackPointer uint32) *machine {
-	m := &machine{call: call, stackPointer: stackPointer}
-	m.memory.Fetch = func(address uint64, size int) (data []byte, err error) {
-		err = m.run(&data, "read", address, size)
-		return data, err
-	}
-	return m
+// reading is the call's state between two writes.
+type reading struct {
+	writes int64 // the session's count when it began
+	shared bool  // other threads can write to the memory at any time
+	memory PageCache
+
+	// The cache's mutex guards the rest.
+	slots map[slotRun][]backend.Slot
+	moves int64     // the session's count when memory was last empty
+	since time.Time // when that was
 }
 
-// run calls one of frameScript's operations on the scope objects that came with the pause. Evaluating in the
-// frame would make V8 collect its locals again each time, which in a large function takes tens of milliseconds.
-func (m *machine) run(into any, operation string, values ...any) error {
-	c := m.call
-	arguments := []cdp.Params{{}, {}, {"value": operation}, {"value": values}}
-	for i, kind := range []string{"local", "wasm-expression-stack"} {
-		if found := c.scope(kind); found != nil {
-			arguments[i]["objectId"] = found.Object.ObjectID
-		}
+func newReadCache(c *call) *readCache {
+	cache := &readCache{call: c} // The linker puts the stack pointer first, unless it is imported.
+	if c.module.wasm != nil {
+		cache.stackPointer, _ = c.module.wasm.GlobalIndex("__stack_pointer")
 	}
-	module := c.scope("module")
-	if module == nil {
-		return errors.New("V8 shows nothing of this frame")
-	}
-	return c.pause.evaluate(c.pause.ctx, "Runtime.callFunctionOn", cdp.Params{
-		"objectId": module.Object.ObjectID, "functionDeclaration": c.pause.thread.session.own(frameScript), "arguments": arguments,
-	}, into)
+	return cache
 }
 
-// refresh makes the first round trip, which fetches all that most frames need. It is made again after a write.
-func (m *machine) refresh() error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	p := m.call.pause
-	if p.ctx.Err() != nil {
-		return context.Cause(p.ctx)
+// expireShared makes the next read of shared memory go to the program.
+func (c *readCache) expireShared() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.current != nil {
+		c.current.since = time.Time{}
 	}
-	writes := p.thread.session.writes.Load()
-	if m.slots != nil && writes == m.writes {
+}
+
+// fresh returns the reading that still holds, or nil.
+func (c *readCache) fresh() *reading {
+	s := c.call.thread.session
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	r := c.current
+	if r == nil || r.writes != s.writes.Load() {
 		return nil
 	}
-	var reply struct {
-		Locals, Globals, Stack []string
-		At                     uint64
-		Memory                 []byte
+	if moves := s.moves.Load(); r.shared && (r.moves != moves || time.Since(r.since) > sharedLifetime) {
+		r.memory.Clear()
+		r.moves, r.since = moves, time.Now()
 	}
-	if err := m.run(&reply, "first", slotsPerRead, m.stackPointer, stackBelow, stackAbove, pageSize); err != nil {
-		return err
-	}
-	m.writes = writes
-	m.slots = map[slotRun][]string{{localSlots, 0}: reply.Locals, {globalSlots, 0}: reply.Globals, {operandSlots, 0}: reply.Stack}
-	m.memory.Clear()
-	m.memory.prefill(reply.At, reply.Memory)
-	return nil
+	return r
 }
 
-func (m *machine) slot(kind slotKind, index uint32) (dwarfeval.Slot, error) {
-	if kind != globalSlots && m.call.scope("local") == nil {
-		return dwarfeval.Slot{}, errors.New("V8 optimised this call before the debugger attached, so it has no locals")
+// machine reads a call for one frame.
+type machine struct {
+	*readCache
+	life, ctx context.Context
+}
+
+// check says why the program can no longer be read.
+func (m machine) check() error { return cmp.Or(context.Cause(m.life), context.Cause(m.ctx)) }
+
+// reading makes the first round trip, which fetches all that most frames need. It is made again after a write.
+func (m machine) reading() (*reading, error) {
+	if err := m.check(); err != nil {
+		return nil, err
 	}
-	if err := m.refresh(); err != nil {
-		return dwarfeval.Slot{}, err
+	if r := m.fresh(); r != nil {
+		return r, nil
 	}
+	s := m.call.thread.session
+	r := &reading{writes: s.writes.Load(), moves: s.moves.Load()}
+	glance, err := m.call.Frame.Glance(m.ctx, backend.GlanceRequest{
+		Slots: slotsPerRead, StackPointer: m.stackPointer, Below: stackBelow, Above: stackAbove, PageSize: pageSize,
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.shared, r.since = glance.Shared, time.Now()
+	r.slots = map[slotRun][]backend.Slot{{backend.Locals, 0}: glance.Locals, {backend.Globals, 0}: glance.Globals, {backend.Operands, 0}: glance.Stack}
+	r.memory.prefill(glance.At, glance.Memory)
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.current = r
+	return r, nil
+}
+
+func (m machine) slot(kind backend.SlotKind, index uint32) (dwarfeval.Slot, error) {
+	if kind != backend.Globals && !m.call.Frame.HasLocals() {
+		return dwarfeval.Slot{}, errors.New("V8 optimised this call before the debugger attached, so it has no locals")
+	}
+	r, err := m.reading()
+	if err != nil {
+		return dwarfeval.Slot{}, err
+	}
 	key := slotRun{kind, index - index%slotsPerRead}
-	run, known := m.slots[key]
+	m.mu.Lock()
+	run, known := r.slots[key]
+	m.mu.Unlock()
 	if !known {
-		if err := m.run(&run, "slots", kind, key.first, slotsPerRead); err != nil {
+		if run, err = m.call.Frame.Slots(m.ctx, kind, key.first, slotsPerRead); err != nil {
 			return dwarfeval.Slot{}, err
 		}
-		m.slots[key] = run
+		m.mu.Lock()
+		r.slots[key] = run
+		m.mu.Unlock()
 	}
 	if int(index-key.first) >= len(run) {
 		return dwarfeval.Slot{}, fmt.Errorf("the frame has no %s[%d]", kind, index)
 	}
-	valueType, value, _ := strings.Cut(run[index-key.first], ":")
+	valueType, value, _ := strings.Cut(string(run[index-key.first]), ":")
 	return ParseSlot(valueType, value)
 }
 
-func (m *machine) Local(i uint32) (dwarfeval.Slot, error)   { return m.slot(localSlots, i) }
-func (m *machine) Global(i uint32) (dwarfeval.Slot, error)  { return m.slot(globalSlots, i) }
-func (m *machine) Operand(i uint32) (dwarfeval.Slot, error) { return m.slot(operandSlots, i) }
+func (m machine) Local(i uint32) (dwarfeval.Slot, error)   { return m.slot(backend.Locals, i) }
+func (m machine) Global(i uint32) (dwarfeval.Slot, error)  { return m.slot(backend.Globals, i) }
+func (m machine) Operand(i uint32) (dwarfeval.Slot, error) { return m.slot(backend.Operands, i) }
 
-func (m *machine) ReadMemory(address uint64, buffer []byte) error {
-	if err := m.refresh(); err != nil {
+func (m machine) ReadMemory(address uint64, buffer []byte) error {
+	r, err := m.reading()
+	if err != nil {
 		return err
 	}
-	return m.memory.ReadMemory(address, buffer)
+	return r.memory.read(address, buffer, func(address uint64, size int) ([]byte, error) {
+		return m.call.Frame.Read(m.ctx, address, size)
+	})
 }
 
-// maxWriteChunk keeps a command well under the size that Chrome's socket accepts.
-const maxWriteChunk = 256 << 10
-
-func (m *machine) WriteMemory(address uint64, data []byte) error {
-	if len(data) == 0 {
-		return nil
+func (m machine) WriteMemory(address uint64, data []byte) error {
+	if err := m.check(); err != nil || len(data) == 0 {
+		return err
 	}
 	if address > maxAddress {
 		return outOfBounds(address, len(data))
 	}
-	defer m.call.pause.thread.session.writes.Add(1)
-	for done := 0; done < len(data); done += maxWriteChunk {
-		chunk := data[done:min(len(data), done+maxWriteChunk)]
-		var fits bool
-		if err := m.run(&fits, "write", address+uint64(done), chunk, address+uint64(len(data))); err != nil {
-			return err
-		}
-		if !fits {
-			return outOfBounds(address, len(data))
-		}
+	defer m.call.thread.session.writes.Add(1)
+	fits, err := m.call.Frame.Write(m.ctx, address, data)
+	if err == nil && !fits {
+		return outOfBounds(address, len(data))
 	}
-	return nil
+	return err
 }
 
 // ParseSlot reads a WebAssembly value as V8 prints it: a number for "i32", "i64", "f32" and "f64", and

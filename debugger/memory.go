@@ -21,34 +21,45 @@ type PageCache struct {
 	// Fetch reads whole pages. It returns fewer bytes, and no error, where memory ends.
 	Fetch func(address uint64, size int) ([]byte, error)
 
-	mu    sync.Mutex
-	pages map[uint64][]byte // by number; nil for one out of bounds
+	mu      sync.Mutex
+	pages   map[uint64][]byte // by number; nil for one out of bounds
+	cleared int               // counts calls of Clear, each of which spoils the fetches under way
 }
 
 // ReadMemory fills buffer from address, or fails if any of it is out of bounds.
 func (c *PageCache) ReadMemory(address uint64, buffer []byte) error {
+	return c.read(address, buffer, c.Fetch)
+}
+
+// read holds no lock while it fetches, so a slow read delays no other.
+func (c *PageCache) read(address uint64, buffer []byte, fetch func(uint64, int) ([]byte, error)) error {
 	if address > maxAddress {
 		return outOfBounds(address, len(buffer))
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	last := (address + uint64(len(buffer)) - 1) / pageSize
 	for done := 0; done < len(buffer); {
 		at := address + uint64(done)
 		number := at / pageSize
-		if _, known := c.pages[number]; !known {
+		c.mu.Lock()
+		data, known := c.pages[number]
+		cleared := c.cleared
+		c.mu.Unlock()
+		if !known {
 			count := int(min(last-number+1, maxReadPages))
-			data, err := c.Fetch(number*pageSize, count*pageSize)
-			if err != nil {
+			var err error
+			if data, err = fetch(number*pageSize, count*pageSize); err != nil {
 				return err
 			}
-			c.store(number, count, data)
+			c.mu.Lock()
+			if c.cleared == cleared {
+				c.store(number, count, data)
+			}
+			c.mu.Unlock()
 		}
-		page := c.pages[number]
-		if page == nil {
+		if len(data) < pageSize {
 			return outOfBounds(address, len(buffer))
 		}
-		done += copy(buffer[done:], page[at%pageSize:])
+		done += copy(buffer[done:], data[at%pageSize:])
 	}
 	return nil
 }
@@ -58,6 +69,7 @@ func (c *PageCache) Clear() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.pages = nil
+	c.cleared++
 }
 
 // prefill keeps pages that came with another answer.

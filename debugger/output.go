@@ -2,9 +2,8 @@ package debugger
 
 import (
 	"encoding/json"
-	"strings"
 
-	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 )
 
 // ReportBinding is the function through which a host of ours tells what its program does. It takes a
@@ -20,9 +19,9 @@ type Report struct {
 	Failure string `json:"failure,omitempty"`
 }
 
-func (s *Session) bindingCalled(p struct{ Name, Payload string }) {
+func (s *Session) reported(payload string) {
 	var report Report
-	if p.Name != ReportBinding || !s.options.Target.Hosted || json.Unmarshal([]byte(p.Payload), &report) != nil {
+	if json.Unmarshal([]byte(payload), &report) != nil {
 		return
 	}
 	if report.Stream != "" {
@@ -42,53 +41,10 @@ func (s *Session) bindingCalled(p struct{ Name, Payload string }) {
 	s.exited = true
 }
 
-type consoleCall struct {
-	Type string
-	Args []remoteObject
-}
-
-func (s *Session) consoleCalled(p consoleCall) {
-	if s.options.Target.Hosted || s.options.Guest {
-		return // The host reports the output, or DevTools shows it.
+func (s *Session) printed(message backend.Printed) {
+	if !s.options.Target.Hosted && !s.options.Guest { // Otherwise the host reports the output, or DevTools shows it.
+		s.events.push(Output{Stream: message.Stream, Text: message.Text})
 	}
-	stream := "stdout"
-	switch p.Type {
-	case "error", "warning", "assert", "trace":
-		stream = "stderr"
-	case "clear", "endGroup", "profile", "profileEnd":
-		return
-	}
-	words := make([]string, len(p.Args))
-	for i, argument := range p.Args {
-		words[i] = argument.text()
-	}
-	s.events.push(Output{stream, strings.Join(words, " ") + "\n"})
-}
-
-// exceptionThrown reports what was not already a stop. That includes a stack overflow, at which V8 cannot pause.
-func (t *Thread) exceptionThrown(p struct{ ExceptionDetails exceptionDetails }) {
-	s, details := t.session, p.ExceptionDetails
-	inWasm := false
-	for _, call := range details.StackTrace.CallFrames {
-		inWasm = inWasm || t.script(call.ScriptID) != nil
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	stopped := t.lastThrow.depth > 0 && t.lastThrow.description == details.Exception.Description
-	if target := s.options.Target; stopped || s.exited || s.options.Guest || target.Hosted && (target.Node || !inWasm) {
-		return // DevTools, Node or the host says it.
-	}
-	s.pushInTurn(func() Event {
-		uncaught := Uncaught{Text: details.summary(), Trap: details.Exception.isTrap() || inWasm && details.Exception.isError()}
-		for _, call := range details.StackTrace.CallFrames {
-			for _, frame := range t.framesAt(t.ctx, call.FunctionName, call.location) {
-				if !frame.inHost() {
-					uncaught.Stack = append(uncaught.Stack, frame.Position)
-				}
-			}
-		}
-		return uncaught
-	})
 }
 
 // pushInTurn queues an event that may take a while to make, after the others that came this way. It needs the
@@ -103,13 +59,4 @@ func (s *Session) pushInTurn(build func() Event) {
 		}
 		s.events.push(build())
 	}()
-}
-
-// dialogOpened dismisses an alert or a prompt in a browser without a window, where it would block the page for good.
-// Emscripten reads standard input with one.
-func (t *Thread) dialogOpened(p struct{ Type, Message string }) {
-	if s := t.session; s.options.Target.Headless {
-		s.notice("dismissed the page's %s: %s", p.Type, p.Message)
-		go t.start("Page.handleJavaScriptDialog", cdp.Params{"accept": p.Type == "beforeunload"})
-	}
 }

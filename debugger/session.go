@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
+	"github.com/wasmscope/wasmscope/debugger/internal/v8"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 )
@@ -19,10 +22,10 @@ const attachTimeout = 45 * time.Second
 // Why a session ends, besides [cdp.ErrClosed].
 var (
 	ErrClosed    = errors.New("the debugging session is closed")
-	ErrCrashed   = errors.New("the tab crashed, perhaps for lack of memory")
-	ErrTabClosed = errors.New("the tab was closed")
+	ErrCrashed   = backend.ErrCrashed
+	ErrTabClosed = backend.ErrTabClosed
 	// ErrFinished is the end of a Node that was only attached to, which does not tell its exit status.
-	ErrFinished = errors.New("the Node process has finished")
+	ErrFinished = backend.ErrFinished
 )
 
 // ErrBusy is why [Attach] fails for a tab that never yields.
@@ -70,25 +73,26 @@ type Options struct {
 
 // Session debugs one tab, with its frames and workers, or one Node process.
 type Session struct {
-	conn    *cdp.Conn
+	program backend.Program
 	options Options
 	root    *Thread
 	events  eventQueue
 	ctx     context.Context // ends with the session, and says why
 	end     context.CancelCauseFunc
 	writes  atomic.Int64 // counts whatever may have changed memory, which spoils what was read before
+	moves   atomic.Int64 // counts pauses and resumes, which spoil what was read of shared memory
 
-	plainSteps atomic.Bool // steps pause at every instruction, which tests compare their shortcuts with
+	pauseWanted atomic.Bool // [Session.Pause] has not had its stop yet
+	plainSteps  atomic.Bool // steps pause at every instruction, which tests compare their shortcuts with
 
-	binding    sync.Mutex // held while breakpoints are resolved; taken before mu
-	restarting sync.Mutex // taken before mu
+	binding sync.Mutex // held while breakpoints are resolved; taken before mu
 
+	// mu guards lists and settings, and is never held while waiting. What a thread is doing belongs to its loop.
 	mu             sync.Mutex
 	threads        []*Thread
 	lastThread     int
 	breakpoints    []*breakpoint
 	lastBreakpoint int
-	pageURL        string
 	skipList       []string
 	hold           bool
 	traps          bool
@@ -100,65 +104,69 @@ type Session struct {
 // Attach starts debugging over a connection, which the session now owns. A launched program does not run
 // until [Session.Start].
 func Attach(ctx context.Context, conn *cdp.Conn, options Options) (*Session, error) {
+	target := options.Target
+	engine := v8.Options{
+		TabID: target.TabID, URL: target.URL, Launched: target.Launched, Headless: target.Headless, Node: target.Node,
+		Guest: options.Guest, Piped: options.Piped, ScriptBytes: options.ScriptBytes,
+	}
+	if target.Hosted {
+		engine.Binding = ReportBinding
+	}
+	return attach(ctx, options, func(life context.Context) backend.Program { return v8.New(life, conn, engine) })
+}
+
+// attach starts a session on the backend that open makes for the session's life.
+func attach(ctx context.Context, options Options, open func(life context.Context) backend.Program) (*Session, error) {
 	if options.Modules == nil {
 		options.Modules = NewCache(symbols.Options{})
 	}
-	s := &Session{
-		conn: conn, options: options, pageURL: options.Target.URL,
-		skipList: DefaultSkipList(), traps: options.Target.Launched,
-	}
+	s := &Session{options: options, skipList: DefaultSkipList(), traps: options.Target.Launched}
 	s.events.arrived = make(chan struct{}, 1)
 	s.ctx, s.end = context.WithCancelCause(context.Background())
-	go s.watchConnection(options.Modules.watch(s.debugFileChanged))
+	s.program = open(s.ctx)
+	context.AfterFunc(s.ctx, options.Modules.watch(s.debugFileChanged))
 
 	ctx, cancel := context.WithTimeoutCause(ctx, attachTimeout, ErrBusy)
 	defer cancel()
-	if err := s.attachRoot(ctx); err != nil {
+	if err := s.program.Attach(ctx, s.handle); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("cannot attach: %w", err)
 	}
 	return s, nil
 }
 
-func (s *Session) attachRoot(ctx context.Context) error {
-	var attached struct{ SessionID cdp.SessionID }
-	target := s.options.Target
-	if target.TabID != "" {
-		params := cdp.Params{"targetId": target.TabID, "flatten": true}
-		if err := s.conn.Call(ctx, "", "Target.attachToTarget", params, &attached); err != nil {
-			return err
+// Start lets the program run: it loads the target's URL, or releases a process that waits for a debugger.
+func (s *Session) Start(ctx context.Context) error { return s.program.Start(ctx) }
+
+// Restart abandons what the page is doing and loads it again, with hit counts at zero.
+func (s *Session) Restart(ctx context.Context) error {
+	return s.program.Restart(ctx, func() {
+		s.mu.Lock()
+		for _, b := range s.breakpoints {
+			b.hits = 0
 		}
-	}
-	s.root = s.addThread(&Thread{Kind: MainThread, conn: s.conn, id: attached.SessionID})
-	s.conn.Listen(s.route)
-	if target.TabID != "" && target.Launched {
-		// Shared workers belong to no tab, so only the browser reports them.
-		params := autoAttachParams(true)
-		params["filter"] = []cdp.Params{{"type": "shared_worker"}}
-		s.conn.Start("", "Target.setAutoAttach", params)
-	}
-	if err := s.root.learnPageURL(ctx); err != nil {
-		return err
-	}
-	return s.root.enable().Wait(ctx, nil)
+		s.exited = true
+		s.mu.Unlock()
+		s.pauseWanted.Store(false)
+		_ = s.root.do(func(l *loop) error { // If the thread has ended, the restart fails too.
+			l.abandon()
+			l.request = noRequest
+			return nil
+		})
+	})
 }
 
-func (s *Session) watchConnection(unwatch func()) {
-	select {
-	case <-s.conn.Done():
-		s.end(s.conn.Err())
-	case <-s.ctx.Done():
-	}
-	unwatch()
-	for _, t := range s.Threads() {
-		s.removeThread(t)
-	}
+// isOver reports whether the page's program has ended or is being abandoned.
+func (s *Session) isOver() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.exited
 }
 
 // Close detaches, which removes the breakpoints and lets the program run on.
 func (s *Session) Close() {
 	s.end(ErrClosed)
-	_ = s.conn.Close()
+	s.program.Close()
 }
 
 // Target returns what the session was attached to.
@@ -181,6 +189,20 @@ func (s *Session) SetStopAtTraps(ctx context.Context, stop bool) error {
 	s.traps = stop
 	s.mu.Unlock()
 	return s.eachThread(func(t *Thread) error { return t.configure(ctx) })
+}
+
+// threadSettings needs the session's mutex.
+func (s *Session) threadSettings() backend.Settings {
+	armed := slices.ContainsFunc(s.breakpoints, func(b *breakpoint) bool { return !b.spec.Disabled })
+	return backend.Settings{Hold: !s.options.Guest || s.hold || armed, Exceptions: s.traps}
+}
+
+// configure brings the thread in line with the session's settings.
+func (t *Thread) configure(ctx context.Context) error {
+	t.session.mu.Lock()
+	configured := t.engine.Configure(t.session.threadSettings())
+	t.session.mu.Unlock()
+	return configured(ctx)
 }
 
 // EvaluateJavaScript runs an expression in the main thread, as [Thread.EvaluateJavaScript] does.

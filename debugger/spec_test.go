@@ -2,12 +2,12 @@ package debugger
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
+
+	"github.com/wasmscope/wasmscope/debugger/internal/step"
 )
 
 var breakpointTexts = map[string]BreakpointSpec{
@@ -72,17 +72,6 @@ func TestStoredBreakpointsStillRead(t *testing.T) {
 	}
 }
 
-func TestPatternsMatchAsRegularExpressionsDo(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		pattern := rapid.StringMatching(`[ab/*]{0,6}`).Draw(t, "pattern")
-		text := rapid.StringMatching(`[ab/]{1,8}`).Draw(t, "text")
-		want := regexp.MustCompile("^" + strings.ReplaceAll(pattern, "*", ".*") + "$").MatchString(text)
-		if matches(pattern, text) != want {
-			t.Fatalf("want %v", want)
-		}
-	})
-}
-
 func TestDefaultSkipList(t *testing.T) {
 	for file, want := range map[string]bool{
 		`C:\emsdk\upstream\emscripten\cache\sysroot\include\c++\v1\vector`: true,
@@ -92,7 +81,7 @@ func TestDefaultSkipList(t *testing.T) {
 		"/home/a/game/src/std/list.c":                                      false,
 		"/home/a/game/core/alloc.rs":                                       false,
 	} {
-		if got := skipList(DefaultSkipList()).skips(Position{Function: "invoke_handler", File: file, Line: 1}); got != want {
+		if got := step.SkipList(DefaultSkipList()).Skips(step.Position{Function: "invoke_handler", File: file, Line: 1}); got != want {
 			t.Errorf("%s is skipped: %v", file, got)
 		}
 	}

@@ -1,12 +1,13 @@
 package debugger
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
+	"sync/atomic"
 
-	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
+	"github.com/wasmscope/wasmscope/debugger/internal/step"
 )
 
 // Reason is why a thread stopped.
@@ -36,43 +37,55 @@ type Stop struct {
 	Focus int
 
 	pause      *pause
+	life       *stopLife
 	hidden     int  // inlined calls that begin at this very instruction, and that the user has yet to enter
 	requested  bool // it has no cause but a request
 	withOthers bool // the request was another thread's stop
 }
 
-func (stop *Stop) readFrames() {
-	stop.Frames = nil
-	for _, call := range stop.pause.CallFrames {
-		stop.Frames = append(stop.Frames, call.frames()...)
+// stopLife is the part of a stop that changes. A stop ends with its pause, or when another takes its place.
+type stopLife struct {
+	ctx      context.Context
+	end      func(why error) // nil stands for ErrResumed
+	reported atomic.Bool     // the user has read its event
+}
+
+// prepare fills in what a stop takes from its pause.
+func (stop *Stop) prepare(p *pause) {
+	ctx, end := context.WithCancelCause(p.ctx)
+	stop.Thread, stop.pause, stop.Frames = p.thread, p, nil
+	stop.life = &stopLife{ctx: ctx, end: func(why error) { end(cmp.Or(why, ErrResumed)) }}
+	for _, c := range p.calls() {
+		stop.Frames = append(stop.Frames, c.frames(ctx)...)
 	}
 	stop.Frames = stop.Frames[min(stop.hidden, max(0, len(stop.Frames)-1)):]
 	for n := len(stop.Frames); n > 1 && stop.Frames[n-1].inHost(); n-- {
 		stop.Frames = stop.Frames[:n-1]
 	}
 	if stop.Reason == ReasonTrap || stop.requested {
-		skip := skipList(stop.Thread.session.SkipList())
-		own := func(f *Frame) bool { return !f.JavaScript && !skip.skips(f.Position) }
+		skip := step.SkipList(stop.Thread.session.SkipList())
+		own := func(f *Frame) bool { return !f.JavaScript && !skip.Skips(step.Position(f.Position)) }
 		stop.Focus = max(0, slices.IndexFunc(stop.Frames, own))
 	}
 }
 
+// do runs a message on the thread's loop, unless the stop is over.
+func (stop *Stop) do(message func(*loop) error) error {
+	return stop.Thread.do(func(l *loop) error {
+		if err := context.Cause(stop.life.ctx); err != nil {
+			return err
+		}
+		return message(l)
+	})
+}
+
 // replace reports another stop in place of this one, without the thread moving.
 func (stop *Stop) replace(next *Stop) error {
-	p, s := stop.pause, stop.Thread.session
-	next.readFrames()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := stop.check(); err != nil {
-		return err
-	}
-	if p.stop = next; !stop.withOthers {
-		s.events.push(Resumed{stop})
-	}
-	if !next.withOthers {
-		s.events.push(Stopped{next})
-	}
-	return nil
+	next.prepare(stop.pause)
+	return stop.do(func(l *loop) error {
+		l.stopAt(next)
+		return nil
+	})
 }
 
 // renew reads the frames again, with new debug information.
@@ -82,61 +95,29 @@ func (stop *Stop) renew() {
 	_ = stop.replace(&next) // A stop that is over needs no renewing.
 }
 
-// check needs the session's mutex.
-func (stop *Stop) check() error {
-	if err := context.Cause(stop.pause.ctx); err != nil {
-		return err
-	}
-	if stop.pause.stop != stop {
-		return ErrResumed
-	}
-	return nil
-}
+// Done is closed when the stop is over: the thread has moved on or ended, or another stop has taken its place.
+func (stop *Stop) Done() <-chan struct{} { return stop.life.ctx.Done() }
 
-// Done is closed when the thread moves on or ends.
-func (stop *Stop) Done() <-chan struct{} { return stop.pause.ctx.Done() }
-
-// Resume lets the thread run on.
+// Resume lets the thread run on, and after [Session.SetStopAll] the others too.
 func (stop *Stop) Resume(ctx context.Context) error {
-	return stop.leave(ctx, nil, resumeMethod, nil)
+	holding := stop.Thread.session.holdingStops()
+	if stop.life.ctx.Err() == nil && slices.ContainsFunc(holding, func(other *Stop) bool { return other != stop }) {
+		stop.resumeAll(holding)
+		return nil
+	}
+	return stop.leave(ctx, verdict{})
 }
 
-func (stop *Stop) leave(ctx context.Context, st *step, method string, params any) error {
-	t := stop.Thread
-	call, err := stop.pause.leave(st, method, params)
-	if err != nil {
+func (stop *Stop) leave(ctx context.Context, v verdict) error {
+	if len(v.breakpoints) > 0 && stop.life.ctx.Err() == nil {
+		stop.Thread.setStepBreakpoints(ctx, v.breakpoints)
+	}
+	var moved backend.Reply
+	if err := stop.do(func(l *loop) (err error) {
+		moved, err = l.leave(v)
+		return err
+	}); err != nil {
 		return err
 	}
-	t.session.releaseOthers()
-	// A thread may end before it answers, and the events say so.
-	if err := call.Wait(ctx, nil); t.ctx.Err() == nil && !errors.Is(err, cdp.ErrDetached) && !errors.Is(err, cdp.ErrClosed) {
-		return err
-	}
-	return nil
-}
-
-// RunTo resumes until the thread reaches a location, written as for a breakpoint, or stops for another reason.
-func (stop *Stop) RunTo(ctx context.Context, location string) error {
-	t, s := stop.Thread, stop.Thread.session
-	goal := &breakpoint{spec: BreakpointSpec{Location: location}, runTo: t, bindings: map[*Module]*binding{}}
-	s.mu.Lock()
-	err := stop.check()
-	if err == nil {
-		s.breakpoints = append(s.breakpoints, goal)
-	}
-	s.mu.Unlock()
-	if err != nil {
-		return err
-	}
-	t.armScripts(ctx)
-	s.mu.Lock()
-	state := s.describe(goal)
-	if len(state.Places) == 0 {
-		s.dropBreakpoints(func(b *breakpoint) bool { return b == goal })
-	}
-	s.mu.Unlock()
-	if len(state.Places) == 0 {
-		return fmt.Errorf("cannot run to %s: %s", location, state.Problem)
-	}
-	return stop.Resume(ctx)
+	return moved(ctx)
 }

@@ -1,60 +1,102 @@
 package debugger
 
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// heldTimeout bounds [Session.AwaitHeld], since a thread that is blocked outside JavaScript answers nothing.
+const heldTimeout = 5 * time.Second
+
 // SetStopAll makes all threads pause while any has a stop. Those that merely follow report no [Stopped], but
 // [Thread.Stop] shows where they are. They run again once no thread has a stop of its own, so also in a step.
+// Resuming any thread then resumes all, unless a stop is yet to be read from [Session.Next].
 func (s *Session) SetStopAll(stopAll bool) {
 	s.mu.Lock()
 	s.stopAll = stopAll
 	s.mu.Unlock()
-	s.pauseOthers()
-	s.releaseOthers()
+	s.settleLoops()
 }
 
-// othersHeld needs the session's mutex.
-func (s *Session) othersHeld() bool {
-	for _, t := range s.threads {
-		if stop := t.currentStop(); s.stopAll && stop != nil && !stop.withOthers {
-			return true
-		}
-	}
-	return false
-}
-
-// pauseOthers pauses the threads that are to be held.
-func (s *Session) pauseOthers() {
-	var asked []*Thread
-	s.mu.Lock()
-	held := s.othersHeld()
-	for _, t := range s.threads {
-		if held && t.currentStop() == nil && t.pausing != pauseAsked && t.pausing != pauseWithOthers {
-			t.pausing, asked = pauseWithOthers, append(asked, t)
-		}
-	}
-	if len(asked) > 0 {
-		s.events.push(ThreadsChanged{})
-	}
-	s.mu.Unlock()
-	for _, t := range asked {
-		t.requestPause()
-	}
-}
-
-// releaseOthers resumes the threads that were held, unless there is still a reason to hold them.
-func (s *Session) releaseOthers() {
-	var held []*pause
-	s.mu.Lock()
-	if !s.othersHeld() {
-		for _, t := range s.threads {
-			if stop := t.currentStop(); stop != nil && stop.withOthers {
-				held = append(held, stop.pause)
-			} else if t.pausing == pauseWithOthers {
-				t.pausing = pauseUnwanted
-				s.events.push(ThreadsChanged{})
+// AwaitHeld returns once the threads that [Session.SetStopAll] is pausing have paused, or have shown that
+// they are idle or in a step. It waits a few seconds at most.
+func (s *Session) AwaitHeld(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, heldTimeout)
+	defer cancel()
+	_ = s.eachThread(func(t *Thread) error {
+		// A busy thread may answer in the same breath as it takes the request, and so needs asking twice.
+		for answers := 0; answers < 2 && ctx.Err() == nil; answers++ {
+			var coming bool
+			var judged <-chan struct{}
+			if err := t.do(func(l *loop) error { l.followOthers(); return nil }); err != nil {
+				return err
+			}
+			if t.State() != Pausing {
+				return nil
+			}
+			t.engine.CatchUp(ctx)
+			_ = t.do(func(l *loop) error { coming, judged = l.phase == judging, l.judged; return nil })
+			if coming {
+				answers = -1
+				select {
+				case <-judged:
+				case <-ctx.Done():
+				}
 			}
 		}
+		return nil
+	})
+}
+
+// wakeLoops makes every loop look at the other threads again. It needs the session's mutex.
+func (s *Session) wakeLoops() {
+	for _, t := range s.threads {
+		t.post(func(*loop) {})
 	}
-	s.mu.Unlock()
-	for _, p := range held {
-		p.resume()
+}
+
+// settleLoops is wakeLoops for a caller that waits for the outcome, and holds no mutex.
+func (s *Session) settleLoops() {
+	for _, t := range s.Threads() {
+		_ = t.do(func(*loop) error { return nil }) // A thread may end meanwhile.
 	}
+}
+
+// holdingStops lists the stops that keep all threads paused.
+func (s *Session) holdingStops() (stops []*Stop) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, t := range s.threads {
+		if stop := t.view.ownStop(); s.stopAll && stop != nil {
+			stops = append(stops, stop)
+		}
+	}
+	return stops
+}
+
+// followOthers brings the thread in line with the stops of the other threads.
+func (l *loop) followOthers() {
+	s := l.thread.session
+	if l.request == pauseAny && !s.pauseWanted.Load() {
+		l.request = noRequest
+	}
+	switch held := len(s.holdingStops()) > 0; {
+	case held && l.phase != stopped && l.request == noRequest:
+		l.request = pauseWithOthers
+	case !held && l.request == pauseWithOthers:
+		l.request = noRequest
+	case !held && l.phase == stopped && l.stop.withOthers:
+		_, _ = l.leave(verdict{}) // It fails if another client has moved the thread.
+	}
+}
+
+// resumeAll makes followers of a stop and of the others that the user knows of. With no stop left to follow,
+// they all run.
+func (stop *Stop) resumeAll(holding []*Stop) {
+	for _, own := range slices.DeleteFunc(holding, func(own *Stop) bool { return own != stop && !own.life.reported.Load() }) {
+		follower := &Stop{Reason: ReasonPause, hidden: own.hidden, requested: true, withOthers: true}
+		_ = own.replace(follower) // A stop that is over holds nothing.
+	}
+	stop.Thread.session.settleLoops()
 }

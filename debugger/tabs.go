@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger/internal/v8"
 )
 
 // Tab is a page open in a browser.
@@ -13,19 +14,12 @@ type Tab struct {
 	URL   string `json:"url"`
 }
 
-type targetInfo struct{ TargetID, Type, Title, URL string }
-
 // Tabs lists the pages of a browser-level connection, for [Target.TabID].
 func Tabs(ctx context.Context, conn *cdp.Conn) ([]Tab, error) {
-	var reply struct{ TargetInfos []targetInfo }
-	if err := conn.Call(ctx, "", "Target.getTargets", nil, &reply); err != nil {
-		return nil, err
-	}
+	pages, err := v8.Tabs(ctx, conn)
 	var tabs []Tab
-	for _, info := range reply.TargetInfos {
-		if info.Type == "page" {
-			tabs = append(tabs, Tab{info.TargetID, info.Title, info.URL})
-		}
+	for _, page := range pages {
+		tabs = append(tabs, Tab{page.TargetID, page.Title, page.URL})
 	}
-	return tabs, nil
+	return tabs, err
 }

@@ -1,16 +1,13 @@
 package debugger
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
-	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 )
 
 // ThreadKind says what runs a thread.
@@ -34,8 +31,6 @@ const (
 	Ended   State = "ended"
 )
 
-var errThreadEnded = errors.New("the thread has ended")
-
 // Thread is one thread of execution: the page's, an iframe's or a worker's. A pthread is a worker.
 type Thread struct {
 	ID   int // from 1, which is the main thread; never reused
@@ -43,35 +38,30 @@ type Thread struct {
 	Name string // such as "main" or "worker 3 (em-pthread)"
 	URL  string // of a worker's script or an iframe's document
 
-	session *Session
-	parent  *Thread
-	conn    *cdp.Conn
-	id      cdp.SessionID
-	nested  *cdp.Nested // a Node worker's transport
-	nodeID  string
-	ctx     context.Context // ends with the thread
-	end     context.CancelCauseFunc
-
-	moving       sync.Mutex  // orders the commands that pause and resume; taken before the session's mutex
-	askedToPause atomic.Bool // at any time
-	hasSkipList  atomic.Bool // V8 may still hold one from a step
-	evaluated    atomic.Bool // V8 has reported an evaluation since the last drain
-
-	configuring sync.Mutex
-	applied     threadSettings
-	enabled     bool
-	hold        *cdp.Pending // the call that made V8 pause before each script's first instruction
+	session   *Session
+	engine    backend.Thread
+	ctx       context.Context // ends with the thread
+	mailbox   mailbox
+	loopEnded chan struct{}
+	lastThrow atomic.Pointer[throw]
 
 	// The session's mutex guards the rest.
-	scripts    map[string]*script
-	javaScript map[string]scriptParsed
-	disarmed   chan struct{} // closed once the breakpoints of earlier pages are removed
-	pause      *pause
-	pausing    pauseRequest
-	step       *step
-	stepped    bool // V8 was told to step, and has not paused since
-	stale      bool // that, or a request to pause, was in an earlier page
-	lastThrow  throw
+	view    threadView
+	scripts map[backend.Script]*script
+}
+
+// threadView is what a thread's loop shows of its state.
+type threadView struct {
+	state State
+	stop  *Stop
+}
+
+// ownStop returns the stop, unless the thread merely follows another.
+func (v threadView) ownStop() *Stop {
+	if v.stop == nil || v.stop.withOthers {
+		return nil
+	}
+	return v.stop
 }
 
 // Threads lists the threads that are alive, the main one first.
@@ -85,84 +75,58 @@ func (s *Session) Threads() []*Thread {
 func (t *Thread) State() State {
 	t.session.mu.Lock()
 	defer t.session.mu.Unlock()
-	switch {
-	case t.ctx.Err() != nil:
+	if t.ctx.Err() != nil {
 		return Ended
-	case t.currentStop() != nil:
-		return Paused
-	case t.pausing.wanted():
-		return Pausing
 	}
-	return Running
+	return t.view.state
 }
 
 // Stop returns where the thread is paused, or nil.
 func (t *Thread) Stop() *Stop {
 	t.session.mu.Lock()
 	defer t.session.mu.Unlock()
-	return t.currentStop()
+	return t.view.stop
 }
 
-func (t *Thread) currentStop() *Stop {
-	if t.pause == nil {
-		return nil
-	}
-	return t.pause.stop
+// EvaluateJavaScript runs an expression in the thread's global scope and returns its value as
+// encoding/json would decode it; NaN, infinities and BigInts come as text. While the thread runs, a promise
+// is awaited and breakpoints hit, in which case the call lasts until the thread is resumed.
+func (t *Thread) EvaluateJavaScript(ctx context.Context, expression string) (any, error) {
+	defer t.session.writes.Add(1)
+	return t.engine.Evaluate(ctx, expression)
 }
 
-func (t *Thread) start(method string, params any) *cdp.Pending {
-	return t.conn.Start(t.id, method, params)
-}
-
-// call prefers the reason why the thread ended to the protocol's word for it.
-func (t *Thread) call(ctx context.Context, method string, params, result any) error {
-	if t.ctx.Err() != nil {
-		return context.Cause(t.ctx)
-	}
-	err := t.start(method, params).Wait(ctx, result)
-	if err != nil && t.ctx.Err() != nil {
-		return context.Cause(t.ctx)
-	}
-	return err
-}
-
-// addThread numbers and lists a thread, whose Name so far is the title that its target gave it.
-func (s *Session) addThread(t *Thread) *Thread {
+// addThread numbers and lists a thread, and gives it the settings that let it run.
+func (s *Session) addThread(engine backend.Thread, started backend.ThreadStarted) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lastThread++
-	t.ID, t.session = s.lastThread, s
-	t.scripts, t.javaScript = map[string]*script{}, map[string]scriptParsed{}
-	t.ctx, t.end = context.WithCancelCause(s.ctx)
+	t := &Thread{
+		ID: s.lastThread, Kind: ThreadKind(started.Kind), URL: started.URL,
+		session: s, engine: engine, ctx: engine.Context(),
+		mailbox: mailbox{arrived: make(chan struct{}, 1)}, loopEnded: make(chan struct{}),
+		view: threadView{state: Running}, scripts: map[backend.Script]*script{},
+	}
 	switch {
 	case t.Kind == MainThread:
-		t.Name = string(t.Kind)
-	case t.Name == "" || strings.HasSuffix(t.URL, t.Name):
+		t.Name, s.root = string(t.Kind), t
+	case started.Title == "" || strings.HasSuffix(t.URL, started.Title):
 		t.Name = fmt.Sprintf("%s %d", t.Kind, t.ID)
 	default:
-		t.Name = fmt.Sprintf("%s %d (%s)", t.Kind, t.ID, t.Name)
+		t.Name = fmt.Sprintf("%s %d (%s)", t.Kind, t.ID, started.Title)
 	}
 	s.threads = append(s.threads, t)
 	s.events.push(ThreadsChanged{})
-	return t
+	engine.Configure(s.threadSettings())
+	go t.runLoop()
 }
 
-// removeThread forgets a thread and those that it started.
+// removeThread forgets a thread that has ended.
 func (s *Session) removeThread(t *Thread) {
-	t.end(cmp.Or(context.Cause(s.ctx), errThreadEnded)) // The session's reason may not have reached it yet.
-	if t.nested != nil {
-		_ = t.conn.Close()
-	}
+	<-t.loopEnded
 	t.forgetScripts()
 	s.mu.Lock()
-	t.endPause()
+	defer s.mu.Unlock()
 	s.threads = slices.DeleteFunc(s.threads, func(other *Thread) bool { return other == t })
 	s.events.push(ThreadsChanged{})
-	s.mu.Unlock()
-	for _, child := range s.Threads() {
-		if child.parent == t {
-			s.removeThread(child)
-		}
-	}
-	go s.releaseOthers()
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/debugger/guest"
 )
 
 // DevTools binds gutter breakpoints while a module already runs, and does not say when it is done.
@@ -35,7 +36,7 @@ func (t *Tab) holdStart(ctx context.Context, module *debugger.Module) {
 	expected := slices.DeleteFunc(slices.Clone(t.gutterFiles()), func(path string) bool {
 		return !slices.Contains(symbols.Sources(), path)
 	})
-	hold := debugger.HoldOf(ctx)
+	hold := guest.HoldOf(ctx)
 	ctx, cancel := context.WithTimeout(ctx, holdDeadline+copyTime(module))
 	defer cancel()
 	for ; ctx.Err() == nil && !t.isTaken(module); time.Sleep(holdPoll) {
@@ -47,9 +48,7 @@ func (t *Tab) holdStart(ctx context.Context, module *debugger.Module) {
 		t.browser.CatchUp(ctx)
 		if unused, over := t.bindingIsOver(module, expected); over {
 			t.forgetGutterFiles(ctx, unused)
-			if t.plugin.breaksAt(module, hold.Offset) {
-				hold.BreakHere()
-			}
+			hold.Stay = t.plugin.breaksAt(module, hold.Offset)
 			return
 		}
 	}

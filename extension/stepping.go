@@ -4,24 +4,25 @@ import (
 	"slices"
 
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/debugger/guest"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 )
 
-// While the extension is attached, its session has to finish DevTools' steps: debugger.GuestStep says why.
+// While the extension is attached, its session has to finish DevTools' steps: guest.Step says why.
 // DevTools announces no step, but before each one it asks the plugin questions that give its kind away.
 
 // expectedStep is the latest step that DevTools may have begun.
 type expectedStep struct {
 	from    SourceLocation
-	threads []*debugger.GuestStep // several can stand at one instruction
+	threads []*guest.Step // several can stand at one instruction
 }
 
 func (p *Plugin) expectStep(m *rawModule, offset objfile.CodeOffset, kind debugger.StepKind) {
 	if m == nil || p.tab == nil {
 		return
 	}
-	var steps []*debugger.GuestStep
+	var steps []*guest.Step
 	for _, found := range p.tab.findFrames(func(f *debugger.Frame) bool { return f.Module == m.module && f.Offset == offset }) {
 		if found.index != 0 {
 			continue
@@ -52,11 +53,12 @@ func (p *Plugin) standIn(m *rawModule, at RawLocation, frame symbols.Frame) (Sou
 	if m == nil || step.from.RawModuleID != m.id || step.from.LineNumber < 0 {
 		return SourceLocation{}, false
 	}
+	here := guest.Place{Module: m.module, Offset: offset}
 	prologueEnd, _ := m.symbols.PrologueEnd(offset)
 	passed := at.InlineFrameIndex == 0 && (frame.Line == 0 || offset < prologueEnd) &&
-		slices.ContainsFunc(step.threads, func(s *debugger.GuestStep) bool { return s.Passed(m.module, offset) })
+		slices.ContainsFunc(step.threads, func(s *guest.Step) bool { return s.Passed(here) })
 	for _, s := range step.threads {
-		s.NoteQuestion(m.module, offset)
+		s.NoteQuestion(here)
 	}
 	return step.from, passed
 }

@@ -1,4 +1,4 @@
-package debugger
+package v8
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 )
 
 // remoteObject is the protocol's form of a JavaScript value.
@@ -35,11 +36,9 @@ func (o remoteObject) summary() string {
 	return message
 }
 
-// isTrap reports whether a thrown value is a trap, or Emscripten's abort, which poses as one.
-func (o remoteObject) isTrap() bool { return o.ClassName == "RuntimeError" }
-
-// isError is false for what Emscripten throws to leave main or end a thread: a string or an ExitStatus.
-func (o remoteObject) isError() bool { return o.Type == "object" && o.ClassName != "ExitStatus" }
+func (o remoteObject) thrown() backend.Thrown {
+	return backend.Thrown{Class: o.ClassName, Summary: o.summary(), Description: o.Description}
+}
 
 type exceptionDetails struct {
 	Text       string
@@ -77,28 +76,32 @@ func (e evaluation) decode(into any) error {
 	return nil
 }
 
-// EvaluateJavaScript runs an expression in the thread's global scope and returns its value as
-// encoding/json would decode it; NaN, infinities and BigInts come as text. While the thread runs, a promise
-// is awaited and breakpoints hit, in which case the call lasts until the thread is resumed.
-func (t *Thread) EvaluateJavaScript(ctx context.Context, expression string) (any, error) {
-	defer t.session.writes.Add(1)
-	var reply evaluation
-	params := cdp.Params{"expression": expression, "returnByValue": true, "awaitPromise": t.Stop() == nil, "userGesture": true}
-	if err := t.call(ctx, "Runtime.evaluate", params, &reply); err != nil {
-		return nil, err
+func (t *thread) exceptionThrown(e struct{ ExceptionDetails exceptionDetails }) {
+	details := e.ExceptionDetails
+	uncaught := backend.Uncaught{Thrown: details.Exception.thrown()}
+	uncaught.Summary, uncaught.Uncaught = details.summary(), true
+	var entries []stackEntry
+	t.mu.Lock()
+	for _, call := range details.StackTrace.CallFrames {
+		entry := t.entryAt(call.FunctionName, call.location)
+		entries, uncaught.InWasm = append(entries, entry), uncaught.InWasm || entry.script != nil
 	}
-	var value any
-	err := reply.decode(&value)
-	return value, err
+	t.mu.Unlock()
+	uncaught.Stack = func(ctx context.Context) []backend.Call { return callsOf(ctx, entries) }
+	t.emit(uncaught)
 }
 
-// EvaluateJavaScript is [Thread.EvaluateJavaScript] in the frame's scope. A WebAssembly frame offers
-// locals, globals, stack, memories and instance.
-func (f *Frame) EvaluateJavaScript(ctx context.Context, expression string) (any, error) {
-	defer f.call.pause.thread.session.writes.Add(1)
-	var value any
-	params := cdp.Params{"callFrameId": f.call.CallFrameID, "expression": expression}
-	err := f.call.pause.evaluate(ctx, "Debugger.evaluateOnCallFrame", params, &value)
+func (t *thread) Evaluate(ctx context.Context, expression string) (value any, err error) {
+	if t.ctx.Err() != nil {
+		return nil, context.Cause(t.ctx)
+	}
+	var reply evaluation
+	// A promise cannot settle while the thread is paused.
+	params := cdp.Params{"expression": expression, "returnByValue": true, "awaitPromise": !t.isPaused(), "userGesture": true}
+	if err := t.start("Runtime.evaluate", params).WaitWithoutLimit(ctx, &reply); err != nil {
+		return nil, t.explain(err)
+	}
+	err = reply.decode(&value)
 	return value, err
 }
 
@@ -109,6 +112,9 @@ func (p *pause) evaluate(ctx context.Context, method string, params cdp.Params, 
 	}
 	var reply evaluation
 	params["returnByValue"], params["silent"] = true, true
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(p.ctx, cancel)()
 	err := p.thread.call(ctx, method, params, &reply)
 	if p.ctx.Err() != nil {
 		return context.Cause(p.ctx)

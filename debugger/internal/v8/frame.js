@@ -1,4 +1,4 @@
-// Runs on the module scope of a paused WebAssembly frame: see machine.go.
+// Runs on the module scope of a paused WebAssembly frame: see frame.go.
 function frame(locals, operands, operation, values) {
   const { globals, memories } = this;
   const collections = { locals, globals, stack: operands?.stack };
@@ -33,11 +33,13 @@ function frame(locals, operands, operation, values) {
   // Nothing is written unless all of the write, which may come in parts, fits.
   function write(address, base64, end) {
     if (end > memory.byteLength) return false;
-    new Uint8Array(memory, address).set(Uint8Array.from(atob(base64), (c) => c.charCodeAt(0)));
+    // A worklet has no atob.
+    const bytes = Uint8Array.fromBase64?.(base64) ?? Uint8Array.from(atob(base64), (c) => c.charCodeAt(0));
+    new Uint8Array(memory, address).set(bytes);
     return true;
   }
 
-  function first(count, stackPointer, below, above, pageSize) {
+  function glance(count, stackPointer, below, above, pageSize) {
     const pointer = globals?.[stackPointer];
     const top = pointer?.type === 'i32' ? pointer.value >>> 0 : pointer?.type === 'i64' ? Number(pointer.value) : 0;
     const at = Math.floor(Math.max(0, Math.min(top, memory.byteLength) - below) / pageSize) * pageSize;
@@ -45,10 +47,11 @@ function frame(locals, operands, operation, values) {
       locals: slots('locals', 0, count),
       globals: slots('globals', 0, count),
       stack: slots('stack', 0, count),
+      shared: !(memory instanceof ArrayBuffer),
       at,
       memory: read(at, Math.ceil((below + above) / pageSize + 1) * pageSize),
     };
   }
 
-  return { slots, read, write, first }[operation](...values);
+  return { slots, read, write, glance }[operation](...values);
 }

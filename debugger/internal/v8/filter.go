@@ -1,12 +1,11 @@
-package debugger
+package v8
 
 import (
 	"fmt"
 	"hash/fnv"
 
 	"github.com/wasmscope/wasmscope/cdp"
-	"github.com/wasmscope/wasmscope/dwarfeval/expr"
-	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 )
 
 // ownURL names the scripts that V8 makes of our conditions and reads, so that it can be told to ignore them:
@@ -14,8 +13,8 @@ import (
 const ownURL = "ws:own"
 
 // own marks JavaScript with ownURL, unless DevTools would then list it.
-func (s *Session) own(js string) string {
-	if s.options.Guest {
+func (p *Program) own(js string) string {
+	if p.options.Guest {
 		return js
 	}
 	return js + "//# sourceURL=" + ownURL + "\n"
@@ -26,32 +25,34 @@ func (s *Session) own(js string) string {
 // condition, because DevTools would show that pause.
 
 // condition returns what V8 tests for a filter. With none, it always pauses.
-func (s *Session) condition(filter expr.Function) string {
+func (p *Program) condition(filter backend.Filter) string {
 	switch {
-	case filter == expr.Function{}:
+	case filter == backend.Filter{}:
 		return ""
-	case s.options.Guest:
+	case p.options.Guest:
 		return "(" + filter.Text + ")(" + filter.Arguments + ")"
 	}
-	return s.own("module." + propertyFor(filter) + "?.(" + filter.Arguments + ")??1")
+	return p.own("module." + propertyFor(filter) + "?.(" + filter.Arguments + ")??1")
 }
 
 // propertyFor goes by the text, since an earlier session may have left its filters there.
-func propertyFor(filter expr.Function) string {
+func propertyFor(filter backend.Filter) string {
 	hash := fnv.New64a()
 	hash.Write([]byte(filter.Text))
 	return fmt.Sprintf("$%x", hash.Sum64())
 }
 
-// keepFilter makes the filter of the paused instruction decide later hits. If it fails, those pause too.
-func (p *pause) keepFilter(sc *script, offset objfile.CodeOffset) {
-	sc.arming.Lock()
-	filter := sc.armed[offset].filter
-	sc.arming.Unlock()
-	s, module := p.thread.session, p.CallFrames[0].scope("module")
-	if filter.Text == "" || s.options.Guest || module == nil {
+// keepFilter makes the filter of the breakpoint that was hit decide later hits. If it fails, those pause too.
+func (p *pause) keepFilter() {
+	program := p.thread.program
+	if !p.cause.Breakpoint || program.options.Guest || p.ctx.Err() != nil || len(p.entries) == 0 || p.entries[0].script == nil {
+		return
+	}
+	top := p.entries[0]
+	filter, module := top.script.wantedSites()[top.script.offsetAt(top.at.point)], top.frame.scope("module")
+	if filter.Text == "" || module == nil {
 		return
 	}
 	keep := fmt.Sprintf("function(){Object.defineProperty(this.module,%q,{value:%s,configurable:true})}", propertyFor(filter), filter.Text)
-	p.thread.start("Runtime.callFunctionOn", cdp.Params{"objectId": module.Object.ObjectID, "functionDeclaration": s.own(keep), "silent": true})
+	p.thread.start("Runtime.callFunctionOn", cdp.Params{"objectId": module.Object.ObjectID, "functionDeclaration": program.own(keep), "silent": true})
 }

@@ -1,4 +1,4 @@
-package debugger
+package v8
 
 import (
 	"context"
@@ -15,13 +15,13 @@ const (
 	drainIdle = 100 * time.Millisecond
 )
 
-// ping returns once the thread has delivered what it held back, and answered what any client sent it earlier
+// CatchUp returns once the thread has delivered what it held back, and answered what any client sent it earlier
 // about breakpoints. Of the few commands that a busy or held thread takes, this one changes nothing.
-func (t *Thread) ping(ctx context.Context) {
+func (t *thread) CatchUp(ctx context.Context) {
 	_ = t.call(ctx, "Debugger.removeBreakpoint", cdp.Params{"breakpointId": ""}, nil)
 }
 
-// drainWhileFiltering needs the script's arming mutex.
+// drainWhileFiltering runs within the thread's inTurn.
 func (sc *script) drainWhileFiltering() {
 	filtering := false
 	for _, site := range sc.armed {
@@ -30,7 +30,7 @@ func (sc *script) drainWhileFiltering() {
 	switch {
 	case filtering && sc.stopDraining == nil:
 		var ctx context.Context
-		ctx, sc.stopDraining = context.WithCancel(sc.ctx)
+		ctx, sc.stopDraining = context.WithCancel(sc.thread.ctx)
 		go sc.thread.drain(ctx)
 	case !filtering && sc.stopDraining != nil:
 		sc.stopDraining()
@@ -38,17 +38,17 @@ func (sc *script) drainWhileFiltering() {
 	}
 }
 
-func (t *Thread) drain(ctx context.Context) {
+func (t *thread) drain(ctx context.Context) {
 	for wait := drainIdle; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(wait):
 		}
-		if wait = drainIdle; t.State() == Paused {
+		if wait = drainIdle; t.isPaused() {
 			continue
 		}
-		if t.ping(ctx); t.evaluated.Swap(false) {
+		if t.CatchUp(ctx); t.evaluated.Swap(false) {
 			wait = drainBusy
 		}
 	}

@@ -1,0 +1,152 @@
+package guest
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
+	"github.com/wasmscope/wasmscope/debugger/internal/step"
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+// patience bounds each wait for DevTools and the session to hear of the same pause.
+const patience = time.Second
+
+// Place is an instruction of a module. The module is only compared, and is the session's *debugger.Module.
+type Place struct {
+	Module any
+	Offset objfile.CodeOffset
+}
+
+// Step is a step that DevTools begins and a guest session finishes. V8 passes over a range only if every
+// client's last step named it, so with a guest attached DevTools' step can end at the next instruction.
+// Finishing it here also takes it through prologues and the skip list.
+type Step struct {
+	clock  Clock
+	kind   step.Kind
+	step   *step.Step
+	origin Place
+	left   <-chan struct{} // closed once the thread has left the origin
+	begun  bool            // a pause has shown that DevTools did step
+
+	asked     <-chan struct{} // closed once DevTools has asked about an instruction other than the origin
+	noteAsked func()
+
+	mu      sync.Mutex
+	passed  []Place
+	active  time.Time     // when the step was expected, or last paused
+	changed chan struct{} // closed and replaced at each pause; nil once the step has ended
+}
+
+// Expect prepares for a step from a pause, whose end closes left.
+func Expect(clock Clock, kind step.Kind, skip step.SkipList, stack []step.Frame, origin Place, left <-chan struct{}) *Step {
+	asked := make(chan struct{})
+	return &Step{
+		clock: clock, kind: kind, step: step.New(kind, step.Guest, skip, stack, 0), origin: origin, left: left,
+		asked: asked, noteAsked: sync.OnceFunc(func() { close(asked) }),
+		active: clock.Now(), changed: make(chan struct{}),
+	}
+}
+
+// NoteQuestion says that DevTools has asked for the line of an instruction.
+func (g *Step) NoteQuestion(at Place) {
+	if at != g.origin {
+		g.noteAsked()
+	}
+}
+
+// Passed reports whether the step has just paused at an instruction without ending there. While the step
+// is under way it waits for the verdict, since DevTools may hear of a pause first.
+func (g *Step) Passed(at Place) bool {
+	deadline := g.clock.After(patience)
+	for {
+		g.mu.Lock()
+		recent := g.clock.Now().Sub(g.active) < patience
+		passed, changed := recent && slices.Contains(g.passed, at), g.changed
+		g.mu.Unlock()
+		// DevTools may even hear of the next pause before the session hears of the last one's end.
+		moving := changed != nil && (isClosed(g.left) || recent && at != g.origin)
+		if passed || !moving {
+			return passed
+		}
+		select {
+		case <-changed:
+		case <-deadline:
+			return false
+		}
+	}
+}
+
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}
+
+// Outcome is what a pause means for a [Step].
+type Outcome int
+
+const (
+	// Stepping means that the action applies.
+	Stepping Outcome = iota
+	// Interrupted means that DevTools has paused the thread, by a breakpoint, its button or an exception.
+	Interrupted
+	// NeverBegun means that DevTools resumed, and that the pause is the session's own, as at a logpoint.
+	NeverBegun
+)
+
+// Next judges a pause at a place, which is the zero place in JavaScript. It returns once DevTools is ready
+// for the thread to move on. Calls must not overlap.
+func (g *Step) Next(p step.Pause, cause backend.Cause, at Place) (step.Action, Outcome) {
+	switch {
+	case cause.Stepped:
+	case !cause.Breakpoint:
+		g.record(at, false)
+		return step.Action{}, Interrupted
+	case !g.begun && g.kind == step.Into:
+		g.record(at, true)
+		return step.Action{}, NeverBegun
+	}
+	action, first := g.step.Next(p), !g.begun
+	g.begun = true
+	g.record(at, !action.Arrived)
+	// In Step over, DevTools asks for a pause's line before it shows the pause, and would show it even
+	// if it had ended meanwhile.
+	if first && !action.Arrived && at != (Place{}) && g.kind == step.Over {
+		select {
+		case <-g.asked:
+		case <-g.clock.After(patience):
+		}
+	}
+	return action, Stepping
+}
+
+// record publishes the verdict on a pause.
+func (g *Step) record(at Place, passed bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.active = g.clock.Now()
+	if g.passed = slices.DeleteFunc(g.passed, func(other Place) bool { return other == at }); passed {
+		g.passed = append(g.passed, at)
+	}
+	if g.changed != nil {
+		close(g.changed)
+		if g.changed = nil; passed {
+			g.changed = make(chan struct{})
+		}
+	}
+}
+
+// End says that the step will see no more pauses.
+func (g *Step) End() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.changed != nil {
+		close(g.changed)
+		g.changed = nil
+	}
+}

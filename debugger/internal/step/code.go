@@ -1,0 +1,183 @@
+package step
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
+	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
+)
+
+// Code is a module's lines and control flow. It is safe for concurrent use.
+type Code struct {
+	wasm         *objfile.Wasm
+	symbols      *symbols.Module // nil if even the names cannot be read
+	prologueEnds sync.Map        // objfile.CodeOffset by function start
+}
+
+// NewCode joins a module to its symbols, which may be nil.
+func NewCode(wasm *objfile.Wasm, module *symbols.Module) *Code {
+	return &Code{wasm: wasm, symbols: module}
+}
+
+// Position is a place in the source. Lines and columns count from 1, and are 0 where unknown.
+type Position struct {
+	Function, File      string
+	Line, Column        int
+	Inlined, JavaScript bool
+}
+
+// PositionOf returns where a source frame stands.
+func PositionOf(f symbols.Frame) Position {
+	return Position{Function: f.Function, File: f.File, Line: f.Line, Column: f.Column, Inlined: f.Inlined}
+}
+
+// Call is a function or an inlined call at some instruction.
+type Call struct {
+	Position
+	instance *debuginfo.Scope // tells apart the inlined copies of a function; nil without DWARF
+}
+
+// Frame is a frame of the engine's stack, with its code.
+type Frame struct {
+	backend.Call
+	Code *Code // nil for JavaScript, and for a module that cannot be read
+}
+
+// Calls returns the frame's function with the calls inlined at its instruction, innermost first. There is at
+// least one.
+func (f Frame) Calls() []Call {
+	if at := f.JavaScript; f.Script == nil {
+		name := cmp.Or(f.Function, "(anonymous)")
+		return []Call{{Position: Position{Function: name, File: at.URL, Line: at.Line + 1, Column: at.Column + 1, JavaScript: true}}}
+	}
+	calls := f.Code.calls(f.Offset)
+	if calls == nil {
+		calls = []Call{{}}
+	}
+	outermost := &calls[len(calls)-1]
+	outermost.Function = cmp.Or(outermost.Function, strings.TrimPrefix(f.Function, "$"))
+	return calls
+}
+
+func (c *Code) calls(offset objfile.CodeOffset) (calls []Call) {
+	if c == nil || c.symbols == nil {
+		return nil
+	}
+	for _, frame := range c.symbols.Frames(offset) {
+		next := Call{Position: PositionOf(frame)}
+		if frame.Scope != nil {
+			next.instance = frame.Scope.Call()
+		}
+		calls = append(calls, next)
+	}
+	return calls
+}
+
+func (c *Code) linesFrom(offset objfile.CodeOffset) []symbols.Line {
+	if c.symbols == nil {
+		return nil
+	}
+	return c.symbols.LinesFrom(offset)
+}
+
+// lineAt reports whether an instruction past the prologue has a line, and whether that is a statement.
+func (c *Code) lineAt(offset objfile.CodeOffset) (statement, ok bool) {
+	lines := c.linesFrom(offset)
+	if len(lines) == 0 || !lines[0].Contains(offset) || lines[0].Line == 0 {
+		return false, false
+	}
+	return lines[0].Flags&debuginfo.RowIsStmt != 0, offset >= c.prologueEnd(offset)
+}
+
+// prologueEnd returns where the prologue of the function with an instruction ends.
+func (c *Code) prologueEnd(offset objfile.CodeOffset) objfile.CodeOffset {
+	body, _ := c.wasm.BodyAt(offset)
+	cached, known := c.prologueEnds.Load(body.Start)
+	if !known {
+		cached, _ = c.symbols.PrologueEnd(offset)
+		c.prologueEnds.Store(body.Start, cached)
+	}
+	end, _ := cached.(objfile.CodeOffset)
+	return end
+}
+
+// graphAt returns the control flow of the function with an instruction, or nil if it cannot be decoded.
+func (c *Code) graphAt(offset objfile.CodeOffset) *objfile.Graph {
+	body, ok := c.wasm.BodyAt(offset)
+	if !ok {
+		return nil
+	}
+	graph, _ := c.wasm.Graph(body)
+	return graph
+}
+
+// canPauseAt reports whether the engine can put a breakpoint on an instruction.
+func canPauseAt(op objfile.Opcode) bool {
+	return op != objfile.OpBlock && op != objfile.OpLoop && op != objfile.OpElse && op != objfile.OpTry && op != objfile.OpCatch
+}
+
+// Breakable returns the instruction on which the engine would put a breakpoint asked for at an offset. Knowing
+// it beforehand keeps two requests from landing on one instruction.
+func (c *Code) Breakable(offset objfile.CodeOffset) (objfile.CodeOffset, bool) {
+	graph := c.graphAt(offset)
+	if graph == nil {
+		return 0, false
+	}
+	for at := graph.At(offset); graph.IsInstruction(at); at++ {
+		if graph.Offset(at) >= offset && canPauseAt(graph.Op(at)) {
+			return graph.Offset(at), true
+		}
+	}
+	return 0, false
+}
+
+// loopHeads lists the first instruction of each loop that begins in a stretch of one function.
+func (c *Code) loopHeads(span backend.Span) (heads []objfile.CodeOffset) {
+	graph := c.graphAt(span.Start)
+	if graph == nil {
+		return nil
+	}
+	at := graph.At(span.Start)
+	for at > 0 && !canPauseAt(graph.Op(at-1)) {
+		at--
+	}
+	for opened := false; graph.Offset(at) < span.End; at++ {
+		op := graph.Op(at)
+		if opened = opened || op == objfile.OpLoop; opened && canPauseAt(op) {
+			heads, opened = append(heads, graph.Offset(at)), false
+		}
+	}
+	return heads
+}
+
+// exits lists the instructions that can be the first to run once control leaves some stretches of a function,
+// and those inside them that leave the function, by returning or, if asked, by calling.
+func exits(graph *objfile.Graph, spans []backend.Span, calls bool) (offsets []objfile.CodeOffset) {
+	inside := func(at objfile.Node) bool { return covers(spans, graph.Offset(at)) }
+	for _, at := range graph.Exits(inside, func(at objfile.Node) bool { return !canPauseAt(graph.Op(at)) }) {
+		if graph.IsInstruction(at) {
+			offsets = append(offsets, graph.Offset(at))
+		}
+	}
+	for at := range graph.Returned() {
+		if inside(at) && (calls && graph.Op(at).IsCall() || returns(graph, at)) {
+			offsets = append(offsets, graph.Offset(at))
+		}
+	}
+	slices.Sort(offsets)
+	return offsets
+}
+
+func returns(graph *objfile.Graph, at objfile.Node) bool {
+	for next := range graph.Successors(at) {
+		if next == graph.Returned() {
+			return true
+		}
+	}
+	return false
+}

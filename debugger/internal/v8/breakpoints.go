@@ -1,0 +1,68 @@
+package v8
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+// armedSite is a breakpoint in V8. One instruction has at most one, however many of the user's share it,
+// because removing one of two disarms both.
+type armedSite struct {
+	id     string
+	filter backend.Filter
+}
+
+func (sc *script) SetBreakpoints(wanted map[objfile.CodeOffset]backend.Filter) backend.Reply {
+	t := sc.thread
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.scripts[sc.id] != sc {
+		return backend.Done
+	}
+	sc.wanted = wanted
+	return t.inTurn(sc.arm)
+}
+
+func (sc *script) wantedSites() map[objfile.CodeOffset]backend.Filter {
+	sc.thread.mu.Lock()
+	defer sc.thread.mu.Unlock()
+	return sc.wanted
+}
+
+// arm makes V8's breakpoints in the script those that are wanted, in one round trip.
+func (sc *script) arm() error {
+	t, wanted := sc.thread, sc.wantedSites()
+	var removals []*cdp.Pending
+	for offset, have := range sc.armed {
+		if filter, ok := wanted[offset]; !ok || filter != have.filter {
+			removals = append(removals, t.start("Debugger.removeBreakpoint", cdp.Params{"breakpointId": have.id}))
+			delete(sc.armed, offset)
+		}
+	}
+	additions := map[objfile.CodeOffset]*cdp.Pending{}
+	for _, offset := range slices.Sorted(maps.Keys(wanted)) {
+		if _, armed := sc.armed[offset]; !armed {
+			params := cdp.Params{"location": location{sc.id, sc.pointOf(offset)}, "condition": t.program.condition(wanted[offset])}
+			additions[offset] = t.start("Debugger.setBreakpoint", params)
+		}
+	}
+	var failures []error
+	for _, removal := range removals {
+		failures = append(failures, removal.Wait(t.ctx, nil))
+	}
+	for offset, addition := range additions {
+		var reply struct{ BreakpointID string }
+		if err := addition.Wait(t.ctx, &reply); err != nil {
+			failures = append(failures, err)
+		} else {
+			sc.armed[offset] = armedSite{reply.BreakpointID, wanted[offset]}
+		}
+	}
+	sc.drainWhileFiltering()
+	return errors.Join(failures...)
+}

@@ -1,0 +1,89 @@
+package v8
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+// maxScriptSource is the size beyond which Chrome's WebSocket answers a request for a module's bytes with silence.
+const maxScriptSource = 190 << 20
+
+type scriptParsed struct {
+	ScriptID, URL, ScriptLanguage, BuildID string
+	CodeOffset                             objfile.FileOffset
+	StartLine, StartColumn                 int // of a script within a page
+	Length                                 int64
+}
+
+// script implements [backend.Script].
+type script struct {
+	thread *thread
+	id     string
+	info   backend.ScriptInfo
+
+	wanted map[objfile.CodeOffset]backend.Filter // guarded by the thread's mutex, and replaced whole
+
+	// These are used only within the thread's inTurn.
+	armed        map[objfile.CodeOffset]armedSite
+	stopDraining context.CancelFunc
+}
+
+func (t *thread) scriptParsed(e scriptParsed) {
+	info := backend.ScriptInfo{URL: e.URL, PageURL: t.program.currentPageURL(), BuildID: e.BuildID, Size: e.Length, CodeStart: e.CodeOffset}
+	var added *script
+	t.mu.Lock()
+	if e.ScriptLanguage != "WebAssembly" {
+		t.javaScript[e.ScriptID] = e
+	} else if t.scripts[e.ScriptID] == nil {
+		added = &script{thread: t, id: e.ScriptID, info: info, armed: map[objfile.CodeOffset]armedSite{}}
+		t.scripts[e.ScriptID] = added
+	}
+	t.mu.Unlock()
+	if added != nil {
+		t.emit(backend.ScriptLoaded{Script: added})
+	}
+}
+
+// forgetScripts needs the thread's mutex. It removes the scripts' breakpoints, because if the next page loads
+// the same bytes, V8 gives it the same script, in which they may still be set.
+func (t *thread) forgetScripts() {
+	for _, sc := range t.scripts {
+		sc.wanted = nil
+		t.inTurn(sc.arm)
+	}
+	clear(t.scripts)
+	clear(t.javaScript)
+}
+
+func (sc *script) Info() backend.ScriptInfo { return sc.info }
+
+// Bytes is the one place where a module is taken from V8.
+func (sc *script) Bytes(ctx context.Context) (objfile.Data, error) {
+	t, options := sc.thread, sc.thread.program.options
+	if sc.info.Size > maxScriptSource && !options.Piped {
+		return objfile.Data{}, fmt.Errorf("at %d MB it is too large to get from the browser, and no URL gives the same bytes: "+
+			"load it with WebAssembly.instantiateStreaming, or move its DWARF to a side file", sc.info.Size>>20)
+	}
+	if options.ScriptBytes != nil {
+		return options.ScriptBytes(ctx, t.id, sc.id)
+	}
+	var reply struct{ Bytecode []byte }
+	err := t.call(ctx, "Debugger.getScriptSource", cdp.Params{"scriptId": sc.id}, &reply)
+	return objfile.FromBytes(reply.Bytecode), err
+}
+
+func (t *thread) Source(ctx context.Context, scriptID string) (string, error) {
+	t.mu.Lock()
+	parsed := t.javaScript[scriptID]
+	t.mu.Unlock()
+	var reply struct{ ScriptSource string }
+	err := t.call(ctx, "Debugger.getScriptSource", cdp.Params{"scriptId": scriptID}, &reply)
+	// The lines of a script element count from the start of its page.
+	margin := strings.Repeat("\n", max(0, parsed.StartLine)) + strings.Repeat(" ", max(0, parsed.StartColumn))
+	return margin + reply.ScriptSource, err
+}

@@ -1,0 +1,117 @@
+package v8
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
+)
+
+// thread implements [backend.Thread] for one of the protocol's targets.
+type thread struct {
+	backend.ThreadStarted
+	program *Program
+	parent  *thread
+	conn    *cdp.Conn
+	id      cdp.SessionID
+	nested  *cdp.Nested // a Node worker's transport
+	nodeID  string
+	revived bool // an earlier thread had the same session
+	ctx     context.Context
+	end     context.CancelCauseFunc
+
+	evaluated atomic.Bool // V8 has reported an evaluation since the last drain
+	holdID    string      // the breakpoint that holds scripts; used only within inTurn
+	moving    sync.Mutex  // orders the sending of commands that pause and resume; taken before mu
+
+	mu         sync.Mutex
+	scripts    map[string]*script
+	javaScript map[string]scriptParsed
+	settings   backend.Settings
+	enabled    backend.Reply // nil until the thread has settings
+	lastChange chan struct{} // closed once the last change given to inTurn is made
+	pause      *pause
+	owed       owedPauses
+}
+
+func (p *Program) addThread(t *thread) *thread {
+	t.program, t.scripts, t.javaScript = p, map[string]*script{}, map[string]scriptParsed{}
+	t.ctx, t.end = context.WithCancelCause(p.ctx)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.threads = append(p.threads, t)
+	return t
+}
+
+// removeThread ends a thread and those that it started.
+func (p *Program) removeThread(t *thread) {
+	t.end(cmp.Or(context.Cause(p.ctx), backend.ErrThreadEnded)) // The program's reason may not have reached it yet.
+	if t.nested != nil {
+		_ = t.conn.Close()
+	}
+	p.mu.Lock()
+	p.threads = slices.DeleteFunc(p.threads, func(other *thread) bool { return other == t })
+	left := slices.Clone(p.threads)
+	p.mu.Unlock()
+	t.emit(backend.ThreadEnded{})
+	for _, child := range left {
+		if child.parent == t {
+			p.removeThread(child)
+		}
+	}
+}
+
+// emit must be called without the thread's mutex, since the listener may call back.
+func (t *thread) emit(event backend.Event) { t.program.listen(t, event) }
+
+func (t *thread) announce() { t.emit(t.ThreadStarted) }
+
+func (t *thread) Context() context.Context { return t.ctx }
+
+func (t *thread) start(method string, params any) *cdp.Pending {
+	return t.conn.Start(t.id, method, params)
+}
+
+func (t *thread) call(ctx context.Context, method string, params, result any) error {
+	if t.ctx.Err() != nil {
+		return context.Cause(t.ctx)
+	}
+	return t.explain(t.start(method, params).Wait(ctx, result))
+}
+
+// explain prefers the reason why the thread ended to the protocol's word for it.
+func (t *thread) explain(err error) error {
+	if err != nil && t.ctx.Err() != nil {
+		return context.Cause(t.ctx)
+	}
+	return err
+}
+
+// inTurn makes a change to V8's settings or breakpoints after all earlier ones, whose replies it may need.
+// The caller holds the thread's mutex, and is not kept waiting.
+func (t *thread) inTurn(change func() error) backend.Reply {
+	previous, done := t.lastChange, make(chan struct{})
+	t.lastChange = done
+	var err error
+	go func() {
+		defer close(done)
+		if previous != nil {
+			<-previous
+		}
+		if err = context.Cause(t.ctx); err == nil {
+			err = t.explain(change())
+		}
+	}()
+	return func(ctx context.Context) error {
+		select {
+		case <-done:
+			return err
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
