@@ -1,0 +1,44 @@
+// The agent: the JavaScript that runs in each thread of a program with checks, before the program's own.
+import { answer, hear } from './ask';
+import { poison } from './block';
+import { liveBlocks, lostBlocks } from './census';
+import { blockAround } from './heap';
+import { type Program, programOf, programs, setWatches } from './program';
+import type { Block, Group } from './protocol';
+import { interceptInstantiation, receive } from './swap';
+
+const find = (id: number): Program | undefined => programs().find(({ space }) => space.id === id);
+
+/** What the debugger calls. */
+const agent = {
+  hear,
+  answer,
+  receive,
+  setWatches,
+  spaceOf: (memory: WebAssembly.Memory): number => programOf(memory)?.space.id ?? 0,
+  isWriting: (): boolean => programs().some(({ watcher }) => watcher.writing),
+  accept(start: number, end: number): void {
+    for (const { watcher } of programs()) watcher.accept(start, end);
+  },
+  freedBlock(id: number, address: number): Block | null {
+    const space = find(id)?.space;
+    if (!space?.reaches(address + 1) || space.bytes[address] !== poison) return null;
+    const block = blockAround(space, address);
+    return block?.freed ? block : null;
+  },
+  liveBlocks(id: number): Group[] {
+    const program = find(id);
+    return program ? liveBlocks(program.space) : [];
+  },
+  lostBlocks(id: number, roots: number[] | null): Group[] {
+    const program = find(id);
+    const is64 = program?.space.twins[0]?.manifest.is64 ?? false;
+    return program ? lostBlocks(program.space, is64, roots ?? [], program.checker.deadStack()) : [];
+  },
+};
+
+const key = Symbol.for('wasmscope');
+if (!(key in globalThis)) {
+  Object.defineProperty(globalThis, key, { value: agent });
+  interceptInstantiation();
+}

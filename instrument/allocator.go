@@ -1,0 +1,204 @@
+package instrument
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+// allocator diverts the entries of a module's allocator to the agent, which puts margins around each block and
+// delays its reuse. The agent gets its memory from those same entries, with the diversion switched off.
+type allocator struct {
+	*memoryChecker
+	family     *family
+	entries    map[uint32]*entry
+	agentCalls uint32 // a global that is set while the agent calls, and for good if the heap is not checked
+
+	// An optimiser may copy part of the allocator into its caller, where it would be handed blocks that it cannot
+	// read. Such a copy gives itself away by writing to the allocator's own variables.
+	inner    map[uint32]bool // the functions that the entries call
+	state    map[uint64]bool // the addresses that freeing writes
+	intruder string
+}
+
+func findAllocator(m *memoryChecker) *allocator {
+	named := map[string][]uint32{}
+	for index, name := range m.Names.Names().Functions() {
+		if name = entryName(name); isEntryName(name) {
+			named[name] = append(named[name], index)
+		}
+	}
+	for _, export := range m.iface.Exports {
+		if export.Kind == objfile.ExternFunction && isEntryName(export.Name) {
+			named[export.Name] = append(named[export.Name], export.Index)
+		}
+	}
+	for i := range families {
+		a := &allocator{memoryChecker: m, family: &families[i], entries: map[uint32]*entry{}}
+		if a.match(named) {
+			a.agentCalls = m.addGlobal("agentCalls", objfile.I32)
+			a.findState()
+			return a
+		}
+	}
+	// A side module uses the allocator of its main module.
+	if !m.isRelocatable() {
+		m.unchecked = append(m.unchecked, "the heap is not checked: the module has no allocator that is known by its name")
+	}
+	return nil
+}
+
+// match finds the family's entries, and reports whether they are enough to get memory from.
+func (a *allocator) match(named map[string][]uint32) bool {
+	if marks := a.family.marks; marks != nil && !slices.ContainsFunc(marks, func(name string) bool { return named[name] != nil }) {
+		return false
+	}
+	for i := range a.family.entries {
+		e := &a.family.entries[i]
+		for _, name := range e.names {
+			for _, function := range named[name] {
+				if !a.isImport(function) && a.fits(function, e) {
+					a.entries[function] = e
+				}
+			}
+		}
+	}
+	_, canAllocate := a.source(hookAllocate)
+	return canAllocate
+}
+
+// fits reports whether a function has the parameters and results that the entry describes.
+func (a *allocator) fits(function uint32, e *entry) bool {
+	signature, _ := a.wasm.Signature(function)
+	return len(signature.Params) == len(e.params) && (len(signature.Results) == 1) == (e.hook != hookFree) &&
+		!slices.ContainsFunc(signature.Params, func(t objfile.ValueType) bool { return t != a.address })
+}
+
+// source returns the function to which the agent passes on a request: the first in the family's order.
+func (a *allocator) source(which hook) (function uint32, found bool) {
+	for i := range a.family.entries {
+		for _, candidate := range slices.Sorted(maps.Keys(a.entries)) {
+			if e := a.entries[candidate]; e == &a.family.entries[i] && e.hook == which {
+				return candidate, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// enter returns the agent's result from an entry, unless the agent itself is calling.
+func (a *allocator) enter(b *bodyWriter) {
+	e := a.entries[b.function]
+	if e == nil {
+		return
+	}
+	b.getGlobal(a.agentCalls).op(opI32Eqz).when()
+	a.contexts.push(&b.assembler)
+	wanted := hookArguments[e.hook]
+	for _, meaning := range wanted {
+		if param := slices.Index(e.params, meaning); param >= 0 {
+			b.get(uint32(param)).math(toNumber)
+		} else {
+			b.f64(-1)
+		}
+	}
+	a.hooks.call(&b.assembler, e.hook, 1+len(wanted))
+	if results := b.signature.Results; len(results) == 1 {
+		b.op(fromNumber.of(results[0]))
+	}
+	b.op(objfile.OpReturn).end()
+}
+
+func (a *allocator) findState() {
+	a.inner, a.state = map[uint32]bool{}, map[uint64]bool{}
+	for function, e := range a.entries {
+		if e.hook == hookFree {
+			a.walk(function, true)
+		}
+	}
+	for function := range a.entries {
+		a.walk(function, false)
+	}
+}
+
+// walk marks a function and the allocator's functions that it calls.
+func (a *allocator) walk(function uint32, frees bool) {
+	body, defined := a.wasm.BodyOf(function)
+	if !defined || a.inner[function] {
+		return
+	}
+	a.inner[function] = true
+	var callees []uint32
+	b := &a.body
+	if b.reset(a.rewriter, body) != nil {
+		return // Rewriting it will report that.
+	}
+	for a.origins.reset(b, body); b.in.Next(); a.origins.follow(&b.in.Instruction) {
+		if b.in.Op == objfile.OpCall {
+			callees = append(callees, b.in.Index())
+		} else if _, writes := b.in.Op.Access(); writes && frees && a.origins.operand(1).kind == fromConstant {
+			offset, _ := b.in.Immediate(objfile.ImmOffset)
+			a.state[a.origins.operand(1).value+offset] = true
+		}
+	}
+	for _, callee := range callees {
+		if isInnerName(a.functionName(callee)) {
+			a.walk(callee, frees)
+		}
+	}
+}
+
+func (a *allocator) noteStaticWrite(function uint32, address uint64) {
+	if a.state[address] && !a.inner[function] && !a.family.hasOtherEntries && !isOwnName(a.functionName(function)) {
+		a.intruder = cmp.Or(a.intruder, a.functionName(function), fmt.Sprint("function ", function))
+	}
+}
+
+func (a *allocator) finish(manifest *Manifest) {
+	if a.intruder != "" {
+		a.unchecked = append(a.unchecked, fmt.Sprintf(
+			"the heap is not checked: part of the allocator is inlined in %s; link with -g and without LTO", a.intruder))
+		return
+	}
+	manifest.Heap = &Heap{HasOtherEntries: a.family.hasOtherEntries, MaxPages: a.iface.Memories[0].MaxPages}
+	a.exportSource("obtain", hookAllocate)
+	a.exportSource("release", hookFree)
+	a.exportSource("resize", hookReallocate)
+	a.exportSource("measure", hookUsableSize)
+}
+
+// blockAlignment is what the agent asks for where an entry takes an alignment. It aligns further by itself.
+const blockAlignment = 8
+
+// exportSource exports a function of a pointer and a size that calls an entry, if the module has one of that kind.
+func (a *allocator) exportSource(name string, which hook) {
+	const pointerParam, sizeParam = 0, 1
+	function, found := a.source(which)
+	if !found {
+		return
+	}
+	code := a.newCode().i32(1).setGlobal(a.agentCalls)
+	for _, meaning := range a.entries[function].params {
+		switch meaning {
+		case pointer:
+			code.get(pointerParam).math(fromNumber)
+		case alignment:
+			code.size(blockAlignment)
+		case count:
+			code.size(1)
+		default:
+			code.get(sizeParam).math(fromNumber)
+		}
+	}
+	if code.call(function); which == hookFree {
+		code.f64(0)
+	} else {
+		code.math(toNumber)
+	}
+	code.i32(0).setGlobal(a.agentCalls)
+	f := objfile.F64
+	a.export(name, objfile.ExternFunction, a.addFunction(types{f, f}, types{f}, nil, code))
+}
