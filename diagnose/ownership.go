@@ -123,6 +123,9 @@ func (o *ownership) isOurURL(url string) bool {
 	if dash := len(file) - len("-01234567"); dash > 0 && file[dash] == '-' && !strings.HasSuffix(file, ".wasm") {
 		file = file[:dash]
 	}
+	if script, is := strings.CutSuffix(file, ".js"); is && script+".wasm" == o.m.Name() {
+		return true // A sanitizer names the script that Emscripten wrote beside the module.
+	}
 	return file == o.m.Name() || file == o.m.Wasm.Names().Module
 }
 
@@ -153,6 +156,7 @@ func (o *ownership) canStand(f traceFrame, s setting) bool {
 	switch {
 	case !found:
 		return false
+	case f.separator == sanitizerStyle: // It leaves out its own frames, so a frame may not be the caller of the last.
 	case s.callee == nil: // a stack overflow is noticed on entry, and in loops
 		return !s.isFault || i <= 1 || list[i].op == objfile.OpLoop || canTrap(list[i].op)
 	case list[i].op == objfile.OpCall && s.callee.url == f.url:

@@ -29,7 +29,7 @@ func IsTrace(text string) bool {
 	return slices.ContainsFunc(splitTrace(text), func(line string) bool { return len(parseFrames(line)) > 0 })
 }
 
-// SymbolizeTrace rewrites the module's frames in a trace from V8, Firefox or DevTools with
+// SymbolizeTrace rewrites the module's frames in a trace from V8, Firefox, DevTools or a sanitizer with
 // their functions, lines and inlined calls. All else stays as it is.
 func SymbolizeTrace(m *symbols.Module, text string) Trace {
 	lines := splitTrace(text)
@@ -55,7 +55,7 @@ func SymbolizeTrace(m *symbols.Module, text string) Trace {
 				done = f.end
 			}
 		}
-		lines[i] = out.String() + line[done:]
+		lines[i] = withSummaryPlace(out.String()+line[done:], trace.Frames)
 	}
 	trace.Text = strings.Join(lines, "\n")
 	return trace
@@ -92,11 +92,13 @@ func (f traceFrame) rewrite(prefix string, calls []symbols.Frame) string {
 		text := call.Function + f.separator + place
 		if f.separator == "" {
 			text = fmt.Sprintf("at %s (%s)", call.Function, place)
+		} else if f.separator == sanitizerStyle {
+			text = "in " + text
 		}
 		if call.Inlined {
 			text += " [inlined]"
 		}
-		out.WriteString(prefix + strings.ReplaceAll(text, "\n", `\n`))
+		out.WriteString(prefix + oneLine(text))
 	}
 	return out.String()
 }

@@ -28,6 +28,9 @@ type traceFrame struct {
 // parseFrames finds the frames in a line. There are several if a logger joined a trace's lines.
 func parseFrames(line string) (frames []traceFrame) {
 	const marker = ":0x"
+	if f, found := parseSanitizerFrame(line); found {
+		return []traceFrame{f}
+	}
 	for from := 0; ; {
 		i := strings.Index(line[from:], marker)
 		if i < 0 {
@@ -153,7 +156,7 @@ func splitTrace(text string) (lines []string) {
 
 // isQuotedTrace tells escapes from the backslashes of a Windows path.
 func isQuotedTrace(line string) bool {
-	if !strings.Contains(line, ":0x") {
+	if !strings.Contains(line, ":0x") && !strings.Contains(line, "+0x") {
 		return false
 	}
 	quote := strings.IndexAny(line, `"'`)

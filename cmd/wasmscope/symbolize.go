@@ -41,8 +41,8 @@ func newSymbolizeCommand() *cobra.Command {
 
 Offsets are decimal or 0x hexadecimal, and count from the start of the file, as in stack
 traces. With none, offsets or a stack trace are read from standard input. A trace may come
-from Chrome, Node or Firefox, with log prefixes or inside a JSON string; frames of other
-modules are left alone. MODULE may also be a wasm object or an ELF file.`,
+from Chrome, Node, Firefox or a sanitizer, with log prefixes or inside a JSON string; frames of
+other modules are left alone. MODULE may also be a wasm object or an ELF file.`,
 		Example: `  wasmscope symbolize app.wasm 0x1a2b
   wasmscope symbolize app.wasm --debug app.debug.wasm < crash.txt`,
 		Args: cobra.MinimumNArgs(1),

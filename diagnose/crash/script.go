@@ -65,7 +65,8 @@ func (s *Script) mayReject() bool {
 	}
 	source, err := s.Source()
 	start := s.Start.offsetIn(source)
-	isReaction := promiseHead.MatchString(source[max(0, start-longestHead):start]) || s.Function != "" && strings.Contains(source, "then("+s.Function)
+	isReaction := strings.HasPrefix(source[start:], "async") || promiseHead.MatchString(source[max(0, start-longestHead):start]) ||
+		s.Function != "" && strings.Contains(source, "then("+s.Function)
 	return err != nil || isReaction && strings.Contains(source, "catch")
 }
 
