@@ -24,6 +24,15 @@ type Graph struct {
 	size     int
 	forward  []edge // every edge that is not a step to the next instruction, by source
 	backward func() []edge
+	feasible struct {
+		once  sync.Once
+		graph *Graph
+	}
+
+	// These are set only in a feasible graph.
+	stopped     []bool // the instructions that have only the edges in forward
+	suspensions []Node
+	selections  map[Node]int
 }
 
 type edge struct{ from, to Node }
@@ -98,7 +107,7 @@ func (g *Graph) At(offset CodeOffset) Node {
 
 // stepsOn reports whether control can go from a node to the one numbered next.
 func (g *Graph) stepsOn(at Node) bool {
-	return at >= 0 && g.IsInstruction(at) && g.ops[at].FallsThrough() && !g.ops[at].StartsArm()
+	return at >= 0 && g.IsInstruction(at) && g.ops[at].FallsThrough() && !g.ops[at].StartsArm() && (g.stopped == nil || !g.stopped[at])
 }
 
 // Successors yields the nodes to which control can go from a node.

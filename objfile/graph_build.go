@@ -53,7 +53,13 @@ func buildGraph(body Body, d *Decoder) (*Graph, error) {
 	for i, e := range b.edges {
 		b.edges[i] = edge{number(e.from), number(e.to)}
 	}
-	g.size, g.forward = int(number(b.last))+1, sortEdges(b.edges)
+	g.size = int(number(b.last)) + 1
+	g.setEdges(b.edges)
+	return g, nil
+}
+
+func (g *Graph) setEdges(edges []edge) {
+	g.forward = sortEdges(edges)
 	g.backward = sync.OnceValue(func() []edge {
 		reversed := make([]edge, len(g.forward))
 		for i, e := range g.forward {
@@ -61,7 +67,6 @@ func buildGraph(body Body, d *Decoder) (*Graph, error) {
 		}
 		return sortEdges(reversed)
 	})
-	return g, nil
 }
 
 func sortEdges(edges []edge) []edge {

@@ -34,6 +34,6 @@ func (m *Module) entrances(body objfile.Body, spans []Span) (found []objfile.Cod
 
 // isUnavoidable reports whether every call of a function gets to an offset, unless it traps or throws.
 func (m *Module) isUnavoidable(body objfile.Body, offset objfile.CodeOffset) bool {
-	g, err := m.Wasm.Graph(body)
+	g, err := m.Wasm.FeasibleGraph(body)
 	return err == nil && g.IsUnavoidable(g.At(offset))
 }
