@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debugger/guest"
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/debugger/internal/step"
 	"github.com/wasmscope/wasmscope/objfile"
 )
@@ -87,18 +88,36 @@ func (g guestStep) end() { g.End() }
 
 // holdAsGuest is [pause.hold] beside DevTools.
 func (p *pause) holdAsGuest(current journey) verdict {
-	top := p.topInWasm() // This waits for the breakpoints.
+	defer p.noteHold()()
+	top := p.topInWasm()
 	switch {
 	case top == nil, p.thread.session.options.BeforeStart == nil:
 	case current == nil && strings.HasPrefix(top.Script.Info().URL, "wasm:"):
 		// DevTools has to ask for the bytes of this module, and Chrome does not answer that in this kind of
 		// pause. So the wait moves to a breakpoint on the same instruction.
 		p.thread.setStepBreakpoints(p.ctx, step.Breakpoints{top.Script: {top.Offset}})
-		return verdict{journey: deferredHold{}}
+		return verdict{motion: backend.Motion{ToBreakpoint: true}, journey: deferredHold{}}
 	default:
 		p.awaitDevTools(top)
 	}
 	return verdict{journey: current}
+}
+
+// noteHold makes the pause known to [Session.IsHeldAt] until end is called.
+func (p *pause) noteHold() (end func()) {
+	placed := p.thread.session.holds.Begin(guest.SystemClock{})
+	if top := p.topInWasm(); top != nil { // This waits for the module and its breakpoints.
+		return placed(guest.Place{Module: top.module.URL, Offset: top.Offset})
+	}
+	return placed(guest.Place{})
+}
+
+// IsHeldAt reports whether a thread of a guest session waits at an instruction before its module starts. It may
+// wait a moment to find out.
+func (s *Session) IsHeldAt(module *Module, offset objfile.CodeOffset) bool {
+	body, _ := module.wasm.BodyAt(offset)
+	isEntry := offset <= module.wasm.Decode(body).End()
+	return isEntry && s.threadSettings().Hold && s.holds.Covers(guest.SystemClock{}, guest.Place{Module: module.URL, Offset: offset})
 }
 
 // awaitDevTools runs [Options.BeforeStart], and reports whether the thread is to stay where it is.
@@ -114,6 +133,7 @@ type deferredHold struct{}
 func (deferredHold) advance(p *pause) verdict {
 	if top := p.topInWasm(); p.Breakpoint && top != nil {
 		// Removing the breakpoint later would disarm one that DevTools sets on the same instruction.
+		defer p.noteHold()()
 		p.thread.setStepBreakpoints(p.ctx, nil)
 		if !p.awaitDevTools(top) {
 			return verdict{}

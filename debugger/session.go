@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger/guest"
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/debugger/internal/v8"
 	"github.com/wasmscope/wasmscope/objfile"
@@ -81,6 +82,8 @@ type Session struct {
 	end     context.CancelCauseFunc
 	writes  atomic.Int64 // counts whatever may have changed memory, which spoils what was read before
 	moves   atomic.Int64 // counts pauses and resumes, which spoil what was read of shared memory
+
+	holds guest.Holds
 
 	pauseWanted atomic.Bool // [Session.Pause] has not had its stop yet
 	plainSteps  atomic.Bool // steps pause at every instruction, which tests compare their shortcuts with

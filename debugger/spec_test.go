@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-
 	"github.com/wasmscope/wasmscope/debugger/internal/step"
 )
 

@@ -55,6 +55,7 @@ func verdictOf(action step.Action, goesOn journey) verdict {
 	case action.Abandoned:
 		return verdict{motion: action.Motion}
 	}
+	action.Motion.ToBreakpoint = len(action.Breakpoints) > 0
 	return verdict{motion: action.Motion, journey: goesOn, breakpoints: action.Breakpoints}
 }
 

@@ -34,6 +34,7 @@ type Search struct {
 	SourceMap []PathMap `json:"sourceMap"` // renames source paths; the first that fits is used
 	Folders   []string  `json:"folders"`   // URLs of folders that may hold sources
 	Libraries []Library `json:"libraries"`
+	Advice    Advice    `json:"-"`
 }
 
 // PathMap replaces the start of a source path. To may be a path or a URL.

@@ -56,20 +56,14 @@ func (m *Module) findSource(ctx context.Context, path string, file *debuginfo.Fi
 	}
 	var best *Source
 	accept := func(location string, data objfile.Data) error {
-		raw, text, err := readSourceText(data)
+		found, checked, err := m.SourceFrom(path, data)
 		if err != nil {
 			return err
 		}
-		if len(bytes.Trim(file.MD5, "\x00")) == 0 {
-			// The time of an installed library's file only says when it was installed.
-			best = &Source{text, location, !isDependency(path) && m.isAfterBuild(data.Modified())}
-			return nil
-		}
-		found := &Source{text, location, !matchesChecksum(raw, file.MD5) && !matchesChecksum(text, file.MD5)}
-		if best == nil || !found.Changed {
+		if found.URL = location; best == nil || !found.Changed {
 			best = found
 		}
-		if found.Changed {
+		if checked && found.Changed {
 			return errChanged
 		}
 		return nil
@@ -81,10 +75,23 @@ func (m *Module) findSource(ctx context.Context, path string, file *debuginfo.Fi
 	}
 	if best == nil {
 		h.missing.Kind, h.missing.Name = "source file", path
-		h.missing.Remedy = "say where it is with a path map (--source-map FROM=TO)"
+		h.missing.Remedy = "if you have the sources, " + m.Advice().Sources
 		return nil, &h.missing
 	}
 	return best, nil
+}
+
+// SourceFrom reads a file as one of Sources. It reports whether the compiler recorded a checksum to check it by.
+func (m *Module) SourceFrom(path string, data objfile.Data) (source *Source, checked bool, err error) {
+	raw, text, err := readSourceText(data)
+	if err != nil {
+		return nil, false, err
+	}
+	if files := m.sources().files[path]; files != nil && len(bytes.Trim(files[0].MD5, "\x00")) > 0 {
+		return &Source{Text: text, Changed: !matchesChecksum(raw, files[0].MD5) && !matchesChecksum(text, files[0].MD5)}, true, nil
+	}
+	// The time of an installed library's file only says when it was installed.
+	return &Source{Text: text, Changed: !isDependency(path) && m.isAfterBuild(data.Modified())}, false, nil
 }
 
 // readSourceText returns a file as it is stored, and as UTF-8.

@@ -80,7 +80,7 @@ func (l *splitLoader) File(ref debuginfo.SplitRef, accept func(debuginfo.Section
 
 	h := hunt{fetcher: m.options.Fetcher, missing: MissingError{
 		Kind: "split DWARF file", Name: ref.Name, Tried: slices.Clone(l.packageTried),
-		Remedy: "add its folder or the .dwp package to the debug file locations (--debug)",
+		Remedy: "find it or the .dwp package, and " + m.Advice().DebugFile,
 	}}
 	take := func(_ string, data objfile.Data) error { return withSections(data, accept) }
 	if h.try(m.fetches, places, take) || h.try(m.fetches, m.inDebugFolders(path.Base(name)), take) {

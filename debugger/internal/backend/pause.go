@@ -85,6 +85,8 @@ type Motion struct {
 	Pass map[Script][]Span
 	// PassJavaScript does the same for the functions that these places are in.
 	PassJavaScript []JavaScriptPlace
+	// ToBreakpoint says that the motion is to end at a breakpoint, even if another client has switched them off.
+	ToBreakpoint bool
 }
 
 // SlotKind is one of a frame's collections of WebAssembly values.

@@ -10,9 +10,6 @@ import (
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 )
 
-// javaScriptURL is a JavaScript regular expression for the URLs that are surely not a module's.
-const javaScriptURL = `^(?!wasm:)(?!.*\.wasm).*(\.[cm]?[jt]sx?|\.html?|/)([?#].*)?$`
-
 const releaseMethod = "Runtime.runIfWaitingForDebugger"
 
 func (t *thread) Configure(want backend.Settings) backend.Reply {
@@ -77,13 +74,12 @@ func (t *thread) enableDomains() *cdp.Pending {
 	t.start("Runtime.enable", nil)
 	// V8 otherwise keeps the text of every collected script, and each evaluation is one.
 	enabled := t.start("Debugger.enable", cdp.Params{"maxScriptsCacheSize": 0})
-	ignored := cdp.Params{"patterns": []string{"^" + ownURL + "$"}}
 	if options.Guest {
-		// V8 does not hold a script that this client ignores, which spares DevTools a flicker for each one.
-		// And it steps through only what every client ignores, which leaves that choice to DevTools.
-		ignored = cdp.Params{"patterns": []string{javaScriptURL}, "skipAnonymous": true}
+		t.ignoreJavaScript()
+		t.insistOnBreakpoints(false)
+	} else {
+		t.start("Debugger.setBlackboxPatterns", cdp.Params{"patterns": []string{"^" + ownURL + "$"}})
 	}
-	t.start("Debugger.setBlackboxPatterns", ignored)
 	if isMain && !options.Guest {
 		t.start("NodeWorker.enable", cdp.Params{"waitForDebuggerOnStart": true})
 	}

@@ -45,6 +45,7 @@ func (p *pause) Move(motion backend.Motion) (backend.Reply, error) {
 	t.endPause()
 	t.mu.Unlock()
 
+	t.insistOnBreakpoints(motion.ToBreakpoint)
 	call := t.start(motionMethods[kind], params)
 	return func(ctx context.Context) error {
 		// A thread may end before it answers, and the events say so.

@@ -76,6 +76,9 @@ func (t *thread) paused(e pausedEvent) {
 	t.endPause()
 	t.pause, p.answers = p, t.owed.paused(p.cause, t.settings)
 	t.mu.Unlock()
+	if !p.cause.Holding {
+		t.insistOnBreakpoints(false)
+	}
 
 	if e.find("Break on start") != nil && !p.cause.Holding && !t.program.options.Guest {
 		go p.passNodeStart()

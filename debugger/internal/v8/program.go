@@ -35,6 +35,8 @@ type Program struct {
 	threads []*thread
 	dormant map[cdp.SessionID]*thread // workers that Chrome has stopped and may start again
 	pageURL string
+	// javaScriptURLs are patterns for the scripts that a guest has seen to be JavaScript.
+	javaScriptURLs []string
 }
 
 // New takes over a connection. All the program's threads end with the context.

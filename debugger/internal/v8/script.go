@@ -46,6 +46,8 @@ func (t *thread) scriptParsed(e scriptParsed) {
 	t.mu.Unlock()
 	if added != nil {
 		t.emit(backend.ScriptLoaded{Script: added})
+	} else if e.ScriptLanguage != "WebAssembly" {
+		t.learnJavaScript(e.URL)
 	}
 }
 

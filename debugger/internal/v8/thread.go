@@ -25,6 +25,7 @@ type thread struct {
 	end     context.CancelCauseFunc
 
 	evaluated atomic.Bool // V8 has reported an evaluation since the last drain
+	yielding  atomic.Bool // a guest has left it to DevTools whether breakpoints are active
 	holdID    string      // the breakpoint that holds scripts; used only within inTurn
 	moving    sync.Mutex  // orders the sending of commands that pause and resume; taken before mu
 

@@ -1,0 +1,86 @@
+package guest
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+)
+
+// jumpingClock passes any wait at once, and then calls tick.
+type jumpingClock struct {
+	elapsed time.Duration
+	tick    func()
+}
+
+var epoch = time.Unix(1e9, 0)
+
+func (c *jumpingClock) Now() time.Time { return epoch.Add(c.elapsed) }
+
+func (c *jumpingClock) After(d time.Duration) <-chan time.Time {
+	if c.elapsed += d; c.tick != nil {
+		c.tick()
+	}
+	done := make(chan time.Time, 1)
+	done <- c.Now()
+	return done
+}
+
+func TestAHoldLastsUntilDevToolsIsQuietAndHasCaughtUp(t *testing.T) {
+	for _, c := range []struct {
+		stage       Binding
+		lateCalls   int // how many catch-ups bring another question
+		least, most time.Duration
+	}{
+		{Asked, 0, 200 * time.Millisecond, 250 * time.Millisecond},
+		{Asked, 3, 600 * time.Millisecond, 700 * time.Millisecond},
+		{Unasked, 0, 2 * time.Second, 2100 * time.Millisecond},
+	} {
+		clock, last, order := &jumpingClock{}, epoch, ""
+		d := DevTools{clock, func() time.Time { return last }, func(context.Context) {
+			if order += "D"; c.lateCalls > 0 {
+				last, c.lateCalls = clock.Now(), c.lateCalls-1
+			}
+		}}
+		bound := d.AwaitBinding(t.Context(), &Hold{CatchUp: func(context.Context) { order += "T" }}, func() Binding { return c.stage })
+		if !bound || clock.elapsed < c.least || clock.elapsed > c.most || !strings.HasSuffix(order, "DTDT") {
+			t.Errorf("%+v: bound is %v after %v and the catch-ups %s", c, bound, clock.elapsed, order)
+		}
+	}
+}
+
+func TestOnlyAPauseThatDevToolsNeverAsksAboutIsMissed(t *testing.T) {
+	for _, c := range []struct {
+		ran, asked time.Duration // both count from the resume
+		want       bool
+	}{
+		{20 * time.Millisecond, -3 * time.Second, true},
+		{20 * time.Millisecond, 900 * time.Millisecond, false},
+		{20 * time.Millisecond, -50 * time.Millisecond, false},
+		{2 * time.Second, -3 * time.Second, false},
+	} {
+		d := DevTools{&jumpingClock{elapsed: c.ran}, func() time.Time { return epoch.Add(c.asked) }, func(context.Context) {}}
+		if got := d.Missed(t.Context(), epoch); got != c.want {
+			t.Errorf("%+v: %v", c, got)
+		}
+	}
+}
+
+func TestAHoldIsKnownEvenIfDevToolsHearsOfItFirst(t *testing.T) {
+	var holds Holds
+	var end func()
+	clock, here := &jumpingClock{}, Place{"app.wasm", 3}
+	placed := holds.Begin(clock)
+	clock.tick = func() {
+		if clock.elapsed >= 500*time.Millisecond && end == nil {
+			end = placed(here)
+		}
+	}
+	if !holds.Covers(clock, here) || holds.Covers(clock, Place{"app.wasm", 4}) {
+		t.Error("the hold is not at its place alone")
+	}
+	end()
+	if clock.elapsed += time.Second; holds.Covers(clock, here) {
+		t.Error("the hold outlasts its end")
+	}
+}
