@@ -13,6 +13,9 @@ import (
 // before its bytes are taken from its URL.
 const attachPatience = 3 * time.Second
 
+// scriptPoll is how often it looks for its script meanwhile.
+const scriptPoll = 20 * time.Millisecond
+
 // ErrCancelled says that the user has ended the attachment. The extension then stays detached until asked.
 var ErrCancelled = errors.New("the attachment was cancelled")
 
@@ -98,6 +101,9 @@ func (t *Tab) run(ctx context.Context, link *attachment) {
 			t.handle(ctx, event)
 		}
 	}
+	if errors.Is(err, debugger.ErrCrashed) {
+		t.showNotice(crashNotice)
+	}
 	t.drop(link, err)
 }
 
@@ -116,7 +122,7 @@ func (t *Tab) connect(ctx context.Context) (*debugger.Session, error) {
 	})
 	return debugger.Attach(ctx, conn, debugger.Options{
 		Modules: t.plugin.cache, Guest: true, ScriptBytes: t.browser.ScriptBytes,
-		BeforeStart: t.holdStart, BeforePassing: t.plugin.awaitGlance,
+		BeforeStart: t.holdStart, BeforePassing: t.awaitGlance,
 	})
 }
 
@@ -124,7 +130,11 @@ func (t *Tab) handle(ctx context.Context, event debugger.Event) {
 	switch event := event.(type) {
 	case debugger.Stopped:
 		t.stopped(ctx, event.Stop)
+		t.browser.Paused(true)
+		go t.resumeIfMissed(ctx, event.Stop, t.lastResume)
 	case debugger.Resumed:
+		t.lastResume = time.Now()
+		t.browser.Paused(false)
 		t.showResumed(event.Stop)
 	case debugger.Loading:
 		t.showProgress(event.URL, 0, event.Size)
@@ -155,7 +165,7 @@ func (t *Tab) runningModule(ctx context.Context, raw RawModule) *debugger.Module
 		return nil
 	}
 	// A worker's scripts are announced a little after the page's.
-	for ; link.session != nil && t.session() == link.session && patience.Err() == nil; time.Sleep(holdPoll) {
+	for ; link.session != nil && t.session() == link.session && patience.Err() == nil; time.Sleep(scriptPoll) {
 		if module := link.session.AcquireModule(ctx, raw.URL); module != nil {
 			return module
 		}

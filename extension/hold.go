@@ -7,18 +7,17 @@ import (
 
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/debugger/guest"
+	"github.com/wasmscope/wasmscope/objfile"
 )
 
-// DevTools binds gutter breakpoints while a module already runs, and does not say when it is done.
-// So a module waits before its first instruction until DevTools' calls to the plugin go quiet.
-const (
-	// quietAfterAsking is enough once DevTools has asked where each file's breakpoints go.
-	quietAfterAsking = 200 * time.Millisecond
-	// quietWithoutAsking is how long it has to begin asking.
-	quietWithoutAsking = 2 * time.Second
-	holdDeadline       = 15 * time.Second
-	holdPoll           = 20 * time.Millisecond
-)
+// devTools describes DevTools for package guest, which has the guesses about its timing.
+func (t *Tab) devTools() guest.DevTools {
+	return guest.DevTools{Clock: guest.SystemClock{}, CatchUp: t.browser.CatchUp, LastCall: func() time.Time {
+		t.plugin.mu.Lock()
+		defer t.plugin.mu.Unlock()
+		return t.plugin.lastCall
+	}}
+}
 
 func (t *Tab) updateHold(ctx context.Context) {
 	if session := t.session(); session != nil {
@@ -37,62 +36,74 @@ func (t *Tab) holdStart(ctx context.Context, module *debugger.Module) {
 		return !slices.Contains(symbols.Sources(), path)
 	})
 	hold := guest.HoldOf(ctx)
-	ctx, cancel := context.WithTimeout(ctx, holdDeadline+copyTime(module))
+	ctx, cancel := context.WithTimeout(ctx, guest.HoldDeadline+copyTime(module))
 	defer cancel()
-	for ; ctx.Err() == nil && !t.isTaken(module); time.Sleep(holdPoll) {
-		if _, over := t.bindingIsOver(module, expected); !over {
-			continue
-		}
-		// DevTools may be quiet only because it, or the page that it waits for, is behind.
-		hold.CatchUp(ctx)
-		t.browser.CatchUp(ctx)
-		if unused, over := t.bindingIsOver(module, expected); over {
-			t.forgetGutterFiles(ctx, unused)
-			hold.Stay = t.plugin.breaksAt(module, hold.Offset)
-			return
-		}
+	if t.devTools().AwaitBinding(ctx, hold, func() guest.Binding { return t.bindingStage(module, expected) }) {
+		t.forgetGutterFiles(ctx, t.plugin.unaskedSince(module, expected, time.Time{}))
+		hold.Stay = t.plugin.breaksAt(module, hold.Offset)
 	}
 }
 
-// bindingIsOver also returns the expected files that DevTools turned out to have no breakpoints in.
-func (t *Tab) bindingIsOver(module *debugger.Module, expected []string) (unused []string, over bool) {
-	handed, loading := t.plugin.handedOver(module)
-	if len(handed) == 0 || loading {
-		return nil, false
-	}
+func (t *Tab) bindingStage(module *debugger.Module, expected []string) guest.Binding {
 	t.mu.Lock()
 	compiled := t.lastScript
 	t.mu.Unlock()
-
-	p := t.plugin
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	quiet := quietAfterAsking
-	for _, path := range expected {
-		if !slices.ContainsFunc(handed, func(m *rawModule) bool { return m.asked[path].After(compiled) }) {
-			quiet = quietWithoutAsking
-		}
-		if !slices.ContainsFunc(handed, func(m *rawModule) bool { return !m.asked[path].IsZero() }) {
-			unused = append(unused, path)
-		}
+	switch handed, loading := t.plugin.handedOver(module); {
+	case t.isTaken(module):
+		return guest.Elsewhere
+	case len(handed) == 0 || loading:
+		return guest.Loading
+	case len(t.plugin.unaskedSince(module, expected, compiled)) > 0:
+		return guest.Unasked
 	}
-	return unused, time.Since(p.lastCall) > quiet && time.Since(compiled) > quiet
+	return guest.Asked
 }
 
-// awaitGlance lets DevTools finish its first questions about a pause that is about to end. Answered any
-// later, they would leave it showing the program as paused.
-func (p *Plugin) awaitGlance(ctx context.Context, module *debugger.Module) {
-	const quiet, deadline = 15 * time.Millisecond, 500 * time.Millisecond
-	if handed, _ := p.handedOver(module); len(handed) == 0 {
+// unaskedSince returns those of a module's files in which DevTools has not asked for the code of any line.
+func (p *Plugin) unaskedSince(module *debugger.Module, paths []string, since time.Time) []string {
+	handed, _ := p.handedOver(module)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		return slices.ContainsFunc(handed, func(m *rawModule) bool { return m.asked[path].After(since) })
+	})
+}
+
+// hidesHold reports that a module waits at an instruction, which must then seem to have no line, or DevTools
+// would open it in the editor. DevTools remembers the answer, so one that has a breakpoint keeps its line.
+func (p *Plugin) hidesHold(m *rawModule, offset objfile.CodeOffset) bool {
+	if p.tab == nil {
+		return false
+	}
+	if session := p.tab.session(); session == nil || p.breaksAt(m.module, offset) || !session.IsHeldAt(m.module, offset) {
+		return false
+	}
+	if prologueEnd, _ := m.symbols.PrologueEnd(offset); offset >= prologueEnd {
+		p.tab.devTools().AwaitQuestions(context.Background())
+		p.noteCall() // DevTools has yet to draw the stack.
+	}
+	return !p.breaksAt(m.module, offset)
+}
+
+// awaitGlance is debugger.Options.BeforePassing.
+func (t *Tab) awaitGlance(ctx context.Context, module *debugger.Module) {
+	if handed, _ := t.plugin.handedOver(module); len(handed) > 0 {
+		t.devTools().AwaitGlance(ctx)
+	}
+}
+
+// resumeIfMissed ends a stop that DevTools has not heard of, which would otherwise freeze the page.
+func (t *Tab) resumeIfMissed(ctx context.Context, stop *debugger.Stop, resumed time.Time) {
+	if stop.Reason == debugger.ReasonStep || len(stop.Frames) == 0 || stop.Frames[0].JavaScript {
 		return
 	}
-	for began := time.Now(); ctx.Err() == nil && time.Since(began) < deadline; time.Sleep(quiet / 3) {
-		p.mu.Lock()
-		last := p.lastCall
-		p.mu.Unlock()
-		// The questions may have come just before this session heard of the pause.
-		if last.After(began.Add(-quiet)) && time.Since(last) >= quiet {
-			return
-		}
+	// DevTools asks nothing about a module that the plugin lacks, nor about a thread while it shows another.
+	shouldAsk := func() bool {
+		handed, _ := t.plugin.handedOver(stop.Frames[0].Module)
+		others := t.findFrames(func(f *debugger.Frame) bool { return !slices.Contains(stop.Frames, f) })
+		return len(handed) > 0 && t.plugin.module(handed[0].id) != nil && len(others) == 0
+	}
+	if t.devTools().Missed(ctx, resumed) && shouldAsk() {
+		_ = stop.Resume(ctx) // It fails if the stop has ended meanwhile.
 	}
 }

@@ -61,7 +61,7 @@ func (p *Plugin) RawLocationToSourceLocation(at RawLocation) []SourceLocation {
 	if origin, ok := p.standIn(m, at, frame); ok {
 		return []SourceLocation{origin}
 	}
-	if !ok || frame.Line == 0 || m.sources.urlOf[frame.File] == "" {
+	if !ok || frame.Line == 0 || p.hidesHold(m, at.CodeOffset) || m.sources.urlOf[frame.File] == "" {
 		return []SourceLocation{}
 	}
 	found := m.sourceLocation(frame)
@@ -114,6 +114,10 @@ func (p *Plugin) FunctionInfo(at RawLocation) FunctionInfo {
 		if frame.Scope != nil || frame.Line != 0 {
 			info.Frames = append(info.Frames, functionName{frame.Function})
 		}
+	}
+	if len(info.Frames) == 0 && p.hidesHold(m, at.CodeOffset) {
+		// For a call without a name, DevTools would open the disassembly.
+		info.Frames = append(info.Frames, functionName{"(wasmscope waits for breakpoints)"})
 	}
 	return info
 }

@@ -99,6 +99,7 @@ type setup struct {
 	devtools map[string]string // DevTools' settings, as JSON
 	size     [2]int            // of its window
 	rival    string            // the folder of another extension
+	flags    []string
 }
 
 func startBrowser(t testing.TB, s setup) *rig {
@@ -117,10 +118,10 @@ func startBrowser(t testing.TB, s setup) *rig {
 	})
 	return &rig{t: t, browser: browsertest.Start(t, launch.ChromeOptions{
 		Profile: map[string]string{"Default/Preferences": preferences},
-		Flags: []string{
+		Flags: append([]string{
 			"--load-extension=" + dir, "--disable-extensions-except=" + dir, "--screen-info={1600x1600}",
 			"--host-resolver-rules=MAP " + remoteHost + " 127.0.0.1", "--no-proxy-server",
-		},
+		}, s.flags...),
 	})}
 }
 

@@ -31,7 +31,10 @@ func (s Settings) findsLike(other Settings) bool {
 }
 
 func (s Settings) search() symbols.Search {
-	var search symbols.Search
+	search := symbols.Search{Advice: symbols.Advice{
+		DebugFile: "choose it under Modules in the wasmscope pane, or add its folder to the debug file locations in the options",
+		Sources:   "add a path map in wasmscope's options, or serve them beside the module",
+	}}
 	for _, rule := range s.PathMaps {
 		search.SourceMap = append(search.SourceMap, symbols.PathMap{From: rule.From, To: symbols.DisplayURL(rule.To)})
 	}

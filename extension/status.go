@@ -21,6 +21,9 @@ const (
 	dismissAction = "dismiss"
 )
 
+const crashNotice = "The tab crashed. If “Pause on uncaught exceptions” or “Pause on caught exceptions” is ticked, the likely " +
+	"cause is an out-of-bounds access: start Chrome with --disable-features=WebAssemblyTrapHandler to pause there instead."
+
 func (t *Tab) showNotice(text string) {
 	t.mu.Lock()
 	t.notice = text

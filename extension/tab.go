@@ -27,6 +27,8 @@ type Browser struct {
 	Reveal func(SourceLocation)
 	// CatchUp returns when DevTools has worked through what it was sent so far.
 	CatchUp func(context.Context)
+	// Paused says that a thread has stopped, or has gone on.
+	Paused func(bool)
 	// RenewPlugin makes DevTools hand over its modules again.
 	RenewPlugin func()
 }
@@ -36,6 +38,8 @@ type Tab struct {
 	plugin  *Plugin
 	browser Browser
 	panel   *panel.Panel
+
+	lastResume time.Time // used only by the goroutine that handles the attachment's events
 
 	showing     sync.Mutex // held while the sidebar's frame changes; guards the next two; taken before mu
 	shown       shownFrame

@@ -21,6 +21,7 @@ var inspected = sync.OnceValue(func() *extension.Tab {
 		CatchUp: func(ctx context.Context) {
 			_ = ask(ctx, "extension.catchUp", nil, new(none)) // It fails only when ctx ends.
 		},
+		Paused:      func(paused bool) { emit("extension.paused", paused) },
 		RenewPlugin: func() { emit("extension.renewPlugin", nil) },
 		Save: func(origin string, site extension.Site) {
 			emit("extension.save", map[string]any{"origin": origin, "site": site})

@@ -1,12 +1,11 @@
 // Carries the core's DevTools protocol messages over chrome.debugger.
 import type { Core } from '../../wasm_exec/ts/core';
 import { describeError } from '../../wasm_exec/ts/protocol';
+import type { AttachAnswer, AttachRequest } from './background';
+import { type Call, type Frame, type ProtocolEvent, Renewal } from './renewal';
 
-interface Command {
+interface Command extends ProtocolEvent {
   id: number;
-  sessionId?: string;
-  method: string;
-  params?: Record<string, unknown>;
 }
 
 /** Chrome passes on the protocol's error object as JSON in a message. */
@@ -19,60 +18,108 @@ function protocolError(error: unknown): unknown {
   }
 }
 
+/** An attachment lasts as long as its port to the service worker. */
+class Attachment {
+  renewal: Renewal | undefined;
+  #port: chrome.runtime.Port;
+  #lastId = 0;
+  #awaited = new Map<number, (answer: Omit<AttachAnswer, 'id'>) => void>();
+
+  /** `lost` is told when the service worker has stopped. */
+  constructor(tabId: number, lost: (reason: string) => void) {
+    this.#port = chrome.runtime.connect({ name: String(tabId) });
+    this.#port.onMessage.addListener((answer: AttachAnswer) => {
+      this.#awaited.get(answer.id)?.(answer);
+      this.#awaited.delete(answer.id);
+    });
+    this.#port.onDisconnect.addListener(() => {
+      const error = chrome.runtime.lastError?.message ?? 'the service worker stopped';
+      for (const answer of this.#awaited.values()) answer({ error });
+      lost(error);
+    });
+  }
+
+  /** `failed` is told of a failure, unless a later request has replaced this one. */
+  request(calls: Call[], failed?: (reason: string) => void): Promise<Frame | undefined> {
+    const id = ++this.#lastId;
+    this.#port.postMessage({ id, calls } satisfies AttachRequest);
+    return new Promise((resolve, reject) => {
+      this.#awaited.set(id, ({ frame, error }) => {
+        if (!error) return resolve(frame);
+        if (id === this.#lastId) failed?.(error);
+        reject(new Error(error));
+      });
+    });
+  }
+
+  close(): void {
+    this.#port.disconnect();
+  }
+}
+
 export function serveAttachment(core: Core, tabId: number): void {
-  /** The attachment lasts as long as this port to the service worker. */
-  let port: chrome.runtime.Port | undefined;
+  let current: Attachment | undefined;
 
   function detach(): void {
-    port?.disconnect();
-    port = undefined;
+    current?.close();
+    current = undefined;
   }
 
   function lose(reason: string): void {
-    if (port) core.notify('tab.detached', reason);
+    if (current) core.notify('tab.detached', reason);
     detach();
   }
 
-  core.on('tab.attach', () => {
+  function send({ sessionId, method, params }: ProtocolEvent): Promise<unknown> {
+    return chrome.debugger.sendCommand({ tabId, sessionId }, method, params);
+  }
+
+  core.on('tab.attach', async () => {
     if (!tabId) throw new Error('this DevTools window does not inspect a tab');
     detach();
-    const opened = chrome.runtime.connect({ name: String(tabId) });
-    port = opened;
-    return new Promise<void>((resolve, reject) => {
-      opened.onMessage.addListener(({ error }) => (error ? reject(new Error(error)) : resolve()));
-      opened.onDisconnect.addListener(() => {
-        const reason = chrome.runtime.lastError?.message ?? 'the service worker stopped';
-        reject(new Error(reason));
-        if (port !== opened) return;
-        lose(reason);
-        // Nobody would be left to end the attachment when DevTools closes.
-        chrome.debugger.detach({ tabId }).catch(() => {});
-      });
+    const opened = new Attachment(tabId, (reason) => {
+      if (current !== opened) return;
+      lose(reason);
+      // Nobody would be left to end the attachment when DevTools closes.
+      chrome.debugger.detach({ tabId }).catch(() => {});
+    });
+    current = opened;
+    await opened.request([]);
+    opened.renewal = new Renewal({
+      send,
+      reattach: (calls) => opened.request(calls, (reason) => current === opened && lose(reason)),
+      deliver: (event) => current === opened && core.notify('tab.receive', event),
     });
   });
   core.on('tab.detach', detach);
   core.onCrash(detach);
 
   core.on<Command>('tab.send', async ({ id, sessionId, method, params }) => {
-    const sentOn = port;
-    const outcome = await chrome.debugger.sendCommand({ tabId, sessionId }, method, params).then(
+    const sentOn = current;
+    const reply =
+      sentOn?.renewal && !sessionId ? sentOn.renewal.send({ method, params }) : send({ sessionId, method, params });
+    const outcome = await reply.then(
       (result) => ({ result: result ?? {} }),
       (error) => ({ error: protocolError(error) }),
     );
-    if (port === sentOn) core.notify('tab.receive', { id, sessionId, ...outcome });
+    if (current === sentOn) core.notify('tab.receive', { id, sessionId, ...outcome });
   });
 
   // The bytes stay out of the core's memory, which never shrinks.
   core.on<{ sessionId: string; scriptId: string }>('tab.scriptBytes', async ({ sessionId, scriptId }) => {
-    const session = { tabId, sessionId: sessionId || undefined };
-    const reply = await chrome.debugger.sendCommand(session, 'Debugger.getScriptSource', { scriptId });
+    const reply = await send({
+      sessionId: sessionId || undefined,
+      method: 'Debugger.getScriptSource',
+      params: { scriptId },
+    });
     const { bytecode } = reply as { bytecode: string };
     return core.share(Uint8Array.fromBase64(bytecode).buffer);
   });
   core.on<number>('tab.release', (handle) => core.release(handle));
 
   chrome.debugger.onEvent.addListener((source, method, params) => {
-    if (port && source.tabId === tabId) core.notify('tab.receive', { sessionId: source.sessionId, method, params });
+    if (source.tabId === tabId)
+      current?.renewal?.receive({ sessionId: source.sessionId, method, params: { ...params } });
   });
   chrome.debugger.onDetach.addListener((source, reason) => {
     if (source.tabId === tabId) lose(reason);

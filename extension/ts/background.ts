@@ -1,26 +1,57 @@
 // The service worker owns each tab's debugger attachment. An attachment outlives DevTools, and a
 // leftover breakpoint would freeze the page; only here can DevTools' closing be seen, as its port disconnects.
 import { describeError } from '../../wasm_exec/ts/protocol';
+import type { Call, Frame } from './renewal';
+
+/** Asks for a new attachment in place of any other, and for some first calls on it. */
+export interface AttachRequest {
+  id: number;
+  calls: Call[];
+}
+
+/** It has the frame only if there were calls, and then comes once the tab has got to them. */
+export interface AttachAnswer {
+  id: number;
+  frame?: Frame;
+  error?: string;
+}
 
 const protocolVersion = '1.3';
 
-/** Attaching and detaching take turns, so that a closing DevTools cannot detach its successor. */
-let turn: Promise<unknown> = Promise.resolve();
+/** The port whose attachment each tab has, so that a closing DevTools cannot detach its successor. */
+const owners = new Map<number, chrome.runtime.Port>();
+
+/** Detaching fails when there is nothing to detach, which is as good. */
+function detach(tabId: number): void {
+  chrome.debugger.detach({ tabId }).catch(() => {});
+}
+
+/** Chrome carries out these steps in order. Waiting between them would let the page run unwatched. */
+async function attach(tabId: number, calls: Call[]): Promise<Frame | undefined> {
+  detach(tabId);
+  const attached = chrome.debugger.attach({ tabId }, protocolVersion);
+  const send = ({ method, params }: Call) => chrome.debugger.sendCommand({ tabId }, method, params);
+  const tree = calls.length > 0 ? send({ method: 'Page.getFrameTree' }) : undefined;
+  for (const call of calls) send(call).catch(() => {}); // They worked on the attachment before.
+  const [, reply] = await Promise.all([attached, tree]);
+  return (reply as { frameTree: { frame: Frame } } | undefined)?.frameTree.frame;
+}
 
 chrome.runtime.onConnect.addListener((port) => {
-  const target = { tabId: Number(port.name) };
-  // Detaching fails when there is nothing to detach, which is as good.
-  const detach = () => chrome.debugger.detach(target).catch(() => {});
-
-  turn = turn
-    // A stopped service worker may have left an attachment behind.
-    .then(detach)
-    .then(() => chrome.debugger.attach(target, protocolVersion))
-    .then(() => '', describeError)
-    .then((error) => port.postMessage({ error }))
-    .catch(() => {}); // The port has closed meanwhile.
-
+  const tabId = Number(port.name);
+  port.onMessage.addListener(({ id, calls }: AttachRequest) => {
+    owners.set(tabId, port);
+    attach(tabId, calls)
+      .then(
+        (frame): AttachAnswer => ({ id, frame }),
+        (error): AttachAnswer => ({ id, error: describeError(error) }),
+      )
+      .then((answer) => port.postMessage(answer))
+      .catch(() => {}); // The port has closed meanwhile.
+  });
   port.onDisconnect.addListener(() => {
-    turn = turn.then(detach);
+    if (owners.get(tabId) !== port) return;
+    owners.delete(tabId);
+    detach(tabId);
   });
 });

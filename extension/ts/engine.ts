@@ -12,16 +12,18 @@ export class Engine {
   readonly plugin: Plugin;
   #sidebar: SidebarPane;
   #sources = new Sources(this.core);
-  /** Settles when DevTools has the answers that wait for a source's text. */
+  /** Settles when the sources that DevTools asked about have their texts. A new text makes it set their breakpoints again. */
   #answered: Promise<unknown> = Promise.resolve();
   #page: Awaited<ReturnType<typeof describePage>> | undefined;
 
   constructor(sidebar: SidebarPane, host: WasmHost, renewPlugin: () => void) {
     const { core } = this;
     this.#sidebar = sidebar;
+    sidebar.addTab();
     serveAttachment(core, chrome.devtools.inspectedWindow.tabId);
     core.on<Record<string, string>>('extension.show', (sections) => sidebar.show(sections));
     core.on('extension.catchUp', () => this.#answered.then(catchUp));
+    core.on<boolean>('extension.paused', (paused) => sidebar.notePause(paused));
     core.on('extension.renewPlugin', renewPlugin);
     core.on<Parameters<typeof saveSite>[0]>('extension.save', (saved) => {
       if (this.#page?.origin === saved.origin) this.#page.site = saved.site;
@@ -72,11 +74,11 @@ export class Engine {
         return plugin.removeRawModule(id);
       },
       getMappedLines: (rawModuleId, sourceFileURL) => {
-        void sources.fill({ rawModuleId, sourceFileURL });
+        void this.#track(sources.fill({ rawModuleId, sourceFileURL }));
         return plugin.getMappedLines(rawModuleId, sourceFileURL);
       },
       sourceLocationToRawLocation: (location) => {
-        void sources.fill(location);
+        void this.#track(sources.fill(location));
         return plugin.sourceLocationToRawLocation(location);
       },
       rawLocationToSourceLocation: async (location) => {

@@ -1,10 +1,10 @@
-// The devtools page's end of the sidebar.
+// The devtools page's end of the sidebar, and of the tab that shows the same page.
 import { type FromSidebar, greeting, type ToSidebar } from './sidebar-protocol';
 
 type Request = Exclude<FromSidebar, { kind: 'height' }>;
 
 export class SidebarPane {
-  #port: MessagePort | undefined;
+  #ports: MessagePort[] = [];
   #pane: chrome.devtools.panels.ExtensionSidebarPane | undefined;
   #notice = '';
 
@@ -25,7 +25,7 @@ export class SidebarPane {
 
     addEventListener('message', ({ origin, data, ports: [port] }) => {
       if (origin !== location.origin || data !== greeting || !port) return;
-      this.#port = port;
+      this.#ports.push(port);
       port.onmessage = ({ data: message }: MessageEvent<FromSidebar>) => {
         if (message.kind === 'height') this.#pane?.setHeight(`${message.pixels}px`);
         else receive(message);
@@ -36,8 +36,13 @@ export class SidebarPane {
     });
   }
 
+  /** Offers the pane as a tab too, which the user can move to the drawer under the editor. */
+  addTab(): void {
+    chrome.devtools.panels.create('wasmscope', 'icon-16.png', 'sidebar.html?tab');
+  }
+
   get isOpen(): boolean {
-    return this.#port !== undefined;
+    return this.#ports.length > 0;
   }
 
   get notice(): string {
@@ -48,6 +53,10 @@ export class SidebarPane {
     this.#send({ kind: 'sections', sections });
   }
 
+  notePause(paused: boolean): void {
+    this.#send({ kind: 'pause', paused });
+  }
+
   /** Shows a line of text above everything else. It needs no core. */
   notify(text: string): void {
     this.#notice = text;
@@ -55,6 +64,6 @@ export class SidebarPane {
   }
 
   #send(message: ToSidebar): void {
-    this.#port?.postMessage(message);
+    for (const port of this.#ports) port.postMessage(message);
   }
 }

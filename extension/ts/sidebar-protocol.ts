@@ -5,6 +5,7 @@ export const greeting = 'wasmscope sidebar';
 
 export type ToSidebar =
   | { kind: 'sections'; sections: Record<string, string> }
+  | { kind: 'pause'; paused: boolean }
   | { kind: 'theme'; dark: boolean }
   | { kind: 'notice'; text: string };
 

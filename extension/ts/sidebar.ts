@@ -2,7 +2,13 @@
 import { bindPanel } from '../../view/panel/panel';
 import '../css/sidebar.css';
 import { element } from './dom';
+import { keepInView } from './in-view';
 import { type FromSidebar, greeting, type ToSidebar } from './sidebar-protocol';
+
+/** The same page is also a tab of DevTools, which scrolls by itself. */
+const isTab = location.search === '?tab';
+document.documentElement.classList.toggle('tab', isTab);
+const notePause = isTab ? undefined : keepInView(element('top'));
 
 let devtoolsPage: MessagePort | undefined;
 const send = (message: FromSidebar) => devtoolsPage?.postMessage(message);
@@ -15,6 +21,7 @@ const panel = bindPanel(document.body, {
 
 function receive(message: ToSidebar): void {
   if (message.kind === 'sections') panel.show(message.sections);
+  else if (message.kind === 'pause') notePause?.(message.paused);
   else if (message.kind === 'notice') element('notice').textContent = message.text;
   else document.documentElement.style.colorScheme = message.dark ? 'dark' : 'light';
 }
@@ -25,7 +32,7 @@ for (let i = 0; i < parent.length; i++) {
   port1.onmessage = (event) => {
     if (!devtoolsPage) {
       devtoolsPage = port1;
-      new ResizeObserver(reportHeight).observe(document.body);
+      if (!isTab) new ResizeObserver(reportHeight).observe(document.body);
     }
     receive(event.data);
   };

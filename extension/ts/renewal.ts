@@ -1,0 +1,121 @@
+// Replaces the debugger attachment whenever the tab navigates, without the core having to know.
+//
+// In each new document Chrome applies every client's "pause on exceptions" setting again, and the client that
+// attached last wins. That is always this extension, which would turn DevTools' setting off and cannot read it.
+// A client that attaches during the navigation has nothing to apply, so DevTools' setting survives.
+
+export interface Call {
+  method: string;
+  params?: Record<string, unknown>;
+}
+
+export interface ProtocolEvent extends Call {
+  sessionId?: string;
+}
+
+export interface Frame {
+  id: string;
+  parentId?: string;
+}
+
+export interface RenewalHost {
+  send(call: Call): Promise<unknown>;
+  /** Attaches afresh and makes the calls. It returns the tab's frame once the navigation is over. */
+  reattach(calls: Call[]): Promise<Frame | undefined>;
+  /** Gives the core an event. */
+  deliver(event: ProtocolEvent): void;
+}
+
+const holdMethod = 'Debugger.setInstrumentationBreakpoint';
+/** The calls whose effect a new attachment needs too. */
+const lasting = /\.(enable|setAutoAttach|setBlackboxPatterns|setBreakpointsActive|setInstrumentationBreakpoint)$/;
+
+/** A document's request waits for the old attachment to go, and a module's for the new one to be ready. */
+const intercept: Call = {
+  method: 'Fetch.enable',
+  params: { patterns: [{ resourceType: 'Document' }, { urlPattern: '*.wasm*' }] },
+};
+
+export class Renewal {
+  /** Settles when the attachment can be used. */
+  ready: Promise<void> = Promise.resolve();
+  #host: RenewalHost;
+  #settings = new Map<string, Call>();
+  #holdId: unknown;
+  #frameId: string | undefined;
+  #children = new Set<unknown>();
+  /** The events that wait for the navigation to end, while there is one. */
+  #waiting: ProtocolEvent[] | undefined;
+
+  constructor(host: RenewalHost) {
+    this.#host = host;
+    // These fail only when the attachment ends, which is reported.
+    host.send(intercept).catch(() => {});
+    host.send({ method: 'Page.getFrameTree' }).then(
+      (reply) => {
+        this.#frameId = (reply as { frameTree: { frame: Frame } }).frameTree.frame.id;
+      },
+      () => {},
+    );
+  }
+
+  /** Makes one of the core's calls to the tab itself, and remembers it if its effect lasts. */
+  async send(call: Call): Promise<unknown> {
+    await this.ready;
+    if (lasting.test(call.method)) this.#settings.set(call.method, call);
+    if (call.method === 'Debugger.removeBreakpoint' && call.params?.breakpointId === this.#holdId) {
+      this.#settings.delete(holdMethod);
+    }
+    const reply = await this.#host.send(call);
+    if (call.method === holdMethod) this.#holdId = (reply as { breakpointId: string }).breakpointId;
+    return reply;
+  }
+
+  receive(event: ProtocolEvent): void {
+    if (this.#startsNavigation(event)) this.#renew();
+    else if (event.method === 'Fetch.requestPaused') void this.#release(event);
+    else if (this.#waiting) this.#waiting.push(event);
+    else this.#deliver(event);
+  }
+
+  /** A page from a service worker or from the back-forward cache makes no request, so either sign counts. */
+  #startsNavigation({ sessionId, method, params }: ProtocolEvent): boolean {
+    if (sessionId || !this.#frameId || params?.frameId !== this.#frameId) return false;
+    if (method === 'Fetch.requestPaused') return params.resourceType === 'Document';
+    return method === 'Page.frameStartedNavigating' && !/sameDocument/i.test(`${params.navigationType}`);
+  }
+
+  async #release({ params }: ProtocolEvent): Promise<void> {
+    if (params?.resourceType !== 'Document') await this.ready;
+    // The request has gone on by itself if its attachment has ended.
+    await this.#host
+      .send({ method: 'Fetch.continueRequest', params: { requestId: params?.requestId } })
+      .catch(() => {});
+  }
+
+  #renew(): void {
+    const waiting: ProtocolEvent[] = [];
+    this.#waiting = waiting;
+    for (const sessionId of this.#children)
+      this.#deliver({ method: 'Target.detachedFromTarget', params: { sessionId } });
+    this.#deliver({ method: 'Runtime.executionContextsCleared', params: {} });
+    const finish = (frame?: Frame) => {
+      if (this.#waiting !== waiting) return this.ready; // Another navigation has taken over.
+      this.#waiting = undefined;
+      if (frame) this.#deliver({ method: 'Page.frameNavigated', params: { frame } });
+      // The new attachment begins by listing the page's contexts. The old one's last pause or script is void.
+      const first = waiting.findIndex(({ method }) => method === 'Runtime.executionContextCreated');
+      waiting.forEach((event, i) => {
+        if (event.sessionId || !event.method.startsWith('Debugger.') || (first >= 0 && i > first)) this.#deliver(event);
+      });
+    };
+    this.ready = this.#host.reattach([intercept, ...this.#settings.values()]).then(finish, () => finish());
+  }
+
+  #deliver(event: ProtocolEvent): void {
+    if (!event.sessionId && event.method === 'Target.attachedToTarget') this.#children.add(event.params?.sessionId);
+    if (!event.sessionId && event.method === 'Target.detachedFromTarget')
+      this.#children.delete(event.params?.sessionId);
+    this.#host.deliver(event);
+  }
+}
