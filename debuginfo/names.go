@@ -16,10 +16,11 @@ type NameKind uint8
 
 // The kinds of name.
 const (
-	NameType       NameKind = iota // definitions of records, enums, typedefs and base types
-	NameFunction                   // functions with live code, and inlined calls
-	NameVariable                   // live variables outside functions
-	NameEnumerator                 // whose Parent is the enum
+	NameType            NameKind = iota // definitions of records, enums, typedefs and base types
+	NameFunction                        // functions with live code, and inlined calls
+	NameVariable                        // live variables outside functions
+	NameEnumerator                      // whose Parent is the enum
+	NameRemovedVariable                 // variables outside functions that the linker removed
 	nameKinds
 )
 
@@ -45,6 +46,8 @@ func (u *Unit) Named(kind NameKind) iter.Seq[Entry] {
 			offsets = u.getOutline().enumerators
 		case NameVariable:
 			slices.Values(u.Globals())(yield)
+		case NameRemovedVariable:
+			offsets = slices.DeleteFunc(slices.Clone(u.getOutline().variables), func(offset uint32) bool { return !u.EntryAt(uint64(offset)).IsDeadVariable() })
 		case NameFunction:
 			offsets = slices.Concat(u.getOutline().functions, u.getOutline().inlined)
 		}

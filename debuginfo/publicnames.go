@@ -32,9 +32,9 @@ type publicSection struct {
 }
 
 var publicSections = []publicSection{
-	{".debug_gnu_pubnames", []NameKind{NameFunction, NameVariable}, readGNUOwner, readGNUNames},
+	{".debug_gnu_pubnames", []NameKind{NameFunction, NameVariable, NameRemovedVariable}, readGNUOwner, readGNUNames},
 	{".debug_gnu_pubtypes", []NameKind{NameType}, readGNUOwner, readGNUNames},
-	{".debug_names", []NameKind{NameType, NameFunction, NameVariable}, readIndexOwner, readIndexNames},
+	{".debug_names", []NameKind{NameType, NameFunction, NameVariable, NameRemovedVariable}, readIndexOwner, readIndexNames},
 }
 
 func (info *Info) readPublicNames() publicNames {

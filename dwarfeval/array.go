@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/layout"
 )
 
 // sizeArray gives a variable-length array the lengths that it has now.
@@ -78,14 +79,20 @@ func (v *Value) arrayContent() *Content {
 		return ErrorContent(incomplete(t.Elem()))
 	}
 	c := ListContent(length, func(index int64) *Value { return v.element(index, size) })
+	if v.openEnded && layout.IsFlexible(t) {
+		known = false
+	}
 	if !known {
-		c.count = unknownCount
+		c.runsOn = true
+		if length == 0 {
+			c.count = unknownCount
+		}
 	} else if packedLaneWidth(t) == 0 && isByte(t.Elem()) {
 		c.first = v.derive("", t.Elem(), v.storage)
 	}
 	if kind, _ := characterKind(t.Elem()); kind == character && !v.raw && !t.IsVector() {
 		if !known {
-			length = math.MaxInt32
+			length, c.count = math.MaxInt32, unknownCount
 		}
 		c.shape, c.formatted = String, true
 		c.characters = characters{first: v.derive("", t.Elem(), v.storage), count: length, terminated: true}

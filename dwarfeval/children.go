@@ -118,7 +118,7 @@ func (v *Value) Len() (int64, error) {
 		if err == nil && !more {
 			return int64(len(data) / unit), nil
 		}
-	case (c.shape == String || c.shape == List || c.shape == Map) && c.count != unknownCount:
+	case (c.shape == String || c.shape == List || c.shape == Map) && c.count != unknownCount && !c.runsOn:
 		return c.count, nil
 	}
 	return 0, fmt.Errorf("the length of this %s is not known", SourceName(v.Type.Name()))

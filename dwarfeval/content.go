@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 const (
@@ -52,7 +53,11 @@ type Content struct {
 	brief int64
 	// formatted says that the raw view differs.
 	formatted bool
-	// concrete is the type behind a trait object.
+	// runsOn says that a flexible array may have more elements than the count that it declares.
+	runsOn bool
+	// owners is set for a smart pointer that counts them.
+	owners *Owners
+	// concrete is the type behind a trait object or a std::function.
 	concrete *debuginfo.Type
 	// absent is the error of dereferencing an empty smart pointer or optional.
 	absent error
@@ -63,7 +68,7 @@ const unknownCount = -1
 // Err says why the content cannot be had, or is nil.
 func (c *Content) Err() error { return c.err }
 
-// Behind records the type that a trait object really has.
+// Behind records the type that a trait object or the target of a std::function really has.
 func (c *Content) Behind(concrete *debuginfo.Type) *Content {
 	c.concrete = concrete
 	return c
@@ -116,7 +121,7 @@ func (v *Value) plainContent() *Content {
 	case debuginfo.KindUnspecified:
 		return &Content{label: "nullptr", kind: KindAddress}
 	case debuginfo.KindFunction:
-		return TextContent(t.Entry.QualifiedName())
+		return TextContent(symbols.FunctionNameOf(t.Entry))
 	case debuginfo.KindArray:
 		return v.arrayContent()
 	case debuginfo.KindStruct, debuginfo.KindUnion:

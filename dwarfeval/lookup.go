@@ -71,7 +71,7 @@ func (f *Frame) resolve(name string) meaning {
 			return found
 		}
 	}
-	return meaning{value: (&Value{frame: f}).Nothing(name, notFound("no variable named "+name+" is in scope here"))}
+	return meaning{value: f.missing(name)}
 }
 
 func (f *Frame) local(name string) (Variable, bool) {
@@ -170,7 +170,10 @@ func (f *Frame) staticMember(m debuginfo.Member) *Value {
 	if !m.Entry.Attr(debuginfo.AttrConstValue).Exists() {
 		for e := range f.program.module.Info.Find(debuginfo.NameVariable, "::"+m.Entry.QualifiedName(), m.Entry.Unit()) {
 			v.entry = e
-			break
+			return f.Read(v)
+		}
+		if removed := f.missing("::" + m.Entry.QualifiedName()); removed.Exists() {
+			return removed.Named(m.Name)
 		}
 	}
 	return f.Read(v)

@@ -29,6 +29,9 @@ func (f *Frame) Place(v Variable) (Place, error) {
 	if v.capture != nil {
 		return v.capture.place(f)
 	}
+	if global, isShared := f.sharedGlobal(v); isShared {
+		return Place{Slot: location.SlotID{Space: location.Global, Index: global}, Offsets: []int64{0}}, nil
+	}
 	where, err := f.trust.SiteOf(v.declared())
 	switch {
 	case err != nil:

@@ -43,7 +43,7 @@ func (v *Value) Pointee(t *debuginfo.Type) *Value {
 		return v.derive("", t, immediate(nil)).Showing(TextContent(v.frame.functionText(address)))
 	}
 	target := v.Fail(err).At(t, address)
-	target.maybeDerived = true
+	target.maybeDerived, target.openEnded = true, t.Unaliased().IsRecord()
 	return target
 }
 
@@ -109,6 +109,26 @@ func (f *Frame) functionInSlot(slot uint64) string {
 		return ""
 	}
 	return f.program.functionName(index)
+}
+
+// CalleeName reads the value as a function pointer, and returns the function's name, or "".
+func (v *Value) CalleeName() string {
+	slot, err := v.Uint()
+	if err != nil {
+		return ""
+	}
+	return v.frame.functionInSlot(slot)
+}
+
+// Callee reads the value as a function pointer, and returns the function's entry, which may not exist.
+func (v *Value) Callee() debuginfo.Entry {
+	slot, err := v.Uint()
+	if index, ok := v.frame.functionIndexInSlot(slot); ok && err == nil {
+		if scope := v.frame.program.outermostCall(index).Scope; scope != nil {
+			return scope.Call().Entry
+		}
+	}
+	return debuginfo.Entry{}
 }
 
 // memberPointerText writes a pointer to a member, as the Itanium C++ ABI stores

@@ -16,13 +16,17 @@ type Program struct {
 	trust     *trust.Program
 	layouts   layout.Cache
 	members   sync.Map // *debuginfo.Type to *members
+	shared    func() sharedSymbols
 	vtables   vtables
 }
 
 // NewProgram prepares to read the variables of a module. It reads nothing yet.
 // Without a formatter, the types of libraries are shown by their members.
 func NewProgram(module *symbols.Module, formatter Formatter) *Program {
-	return &Program{module: module, formatter: formatter, trust: trust.NewProgram(module)}
+	return &Program{
+		module: module, formatter: formatter, trust: trust.NewProgram(module),
+		shared: sync.OnceValue(func() sharedSymbols { return findSharedSymbols(module.Wasm) }),
+	}
 }
 
 // functionName returns the qualified name of the function with an index, or "".

@@ -19,7 +19,10 @@ func (f *Frame) Read(v Variable) *Value {
 	t := v.Type()
 	source := Value{frame: f}
 	var s storage
-	if where, err := f.trust.SiteOf(v.declared()); err != nil {
+	if global, isShared := f.sharedGlobal(v); isShared {
+		s.inMemory = true
+		s.address, source.Err = f.sharedAddress(global)
+	} else if where, err := f.trust.SiteOf(v.declared()); err != nil {
 		source.Err = err
 	} else {
 		source.Recovered = where.Recovered

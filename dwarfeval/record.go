@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/internal/qualified"
+	"github.com/wasmscope/wasmscope/layout"
 )
 
 // maxMembers bounds the members, bases included, that are searched or listed for one record.
@@ -230,6 +231,9 @@ func (v *Value) FieldOf(m debuginfo.Member) *Value {
 	}
 	member := v.derive(name, m.Type, v.part(m.BitOffset, size))
 	member.bitField = m.BitSize
+	if kind := m.Type.Unaliased().Kind; v.openEnded && v.pieces == nil && (kind == debuginfo.KindArray || m.Type.Unaliased().IsRecord()) {
+		member.openEnded = slices.ContainsFunc(layout.LastMembers(v.Type), func(last debuginfo.Member) bool { return last.Entry == m.Entry })
+	}
 	return member
 }
 

@@ -28,11 +28,13 @@ type Snapshot struct {
 	// It is 0 for a pointer that was not followed.
 	ChildCount int64         `json:"childCount,omitempty"`
 	Padding    []layout.Span `json:"padding,omitempty"`
-	ByValue    bool          `json:"byValue,omitempty"`
-	Recovered  bool          `json:"recovered,omitempty"`
-	Uncertain  bool          `json:"uncertain,omitempty"`
-	Doubt      string        `json:"doubt,omitempty"` // why it is uncertain
-	Error      string        `json:"error,omitempty"`
+	// Owners is set for a smart pointer that counts them, unless it is null.
+	Owners    *Owners `json:"owners,omitempty"`
+	ByValue   bool    `json:"byValue,omitempty"`
+	Recovered bool    `json:"recovered,omitempty"`
+	Uncertain bool    `json:"uncertain,omitempty"`
+	Doubt     string  `json:"doubt,omitempty"` // why it is uncertain
+	Error     string  `json:"error,omitempty"`
 
 	// Expandable says that the value has children, or is a pointer to something.
 	Expandable bool `json:"-"`
@@ -109,6 +111,9 @@ func (v *Value) describe(outermost bool, parts *int) Snapshot {
 		s.Error = err.Error()
 		s.Formatted = v.IsFormatted()
 		return s
+	}
+	if owners, err := v.Owners(); err == nil && owners != (Owners{}) {
+		s.Owners = &owners
 	}
 	s.Kind, s.Cut = v.Kind(), text.cut
 	s.Value, s.Recovered, s.Uncertain = text.String(), v.Recovered, v.Uncertain || v.Unwrap().Uncertain

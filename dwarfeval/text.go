@@ -137,7 +137,7 @@ func (w *textWriter) elements(v *Value, c *Content, level int) {
 		}
 		w.part(child, level+1)
 	}
-	if count > maxTextElements {
+	if count > maxTextElements || c.runsOn {
 		w.WriteString(", " + ellipsis)
 	}
 }

@@ -36,6 +36,9 @@ type Value struct {
 	bitField     int64           // its width, or 0
 	reference    *debuginfo.Type // the reference that led here
 	maybeDerived bool            // it may be part of an object of a derived class
+	// openEnded says that more may have been allocated after it: it is a record that was reached
+	// through a pointer, or a last member of one.
+	openEnded    bool
 	raw          bool
 	format       Format
 	doubted      bool // uncertain as a whole, and not only in some pieces
@@ -137,7 +140,7 @@ func (v *Value) Raw() *Value {
 // As returns the same bits as another type.
 func (v *Value) As(t *debuginfo.Type) *Value {
 	c := v.derive(v.Name, t, v.storage)
-	c.bitField = v.bitField
+	c.bitField, c.openEnded = v.bitField, v.openEnded
 	return c
 }
 
@@ -268,7 +271,7 @@ func (v *Value) fullTypeName() string {
 		return v.reference.Name() + " (to " + actual.Type.Name() + ")"
 	case v.Err != nil && v.Type.Kind == debuginfo.KindVoid:
 		return ""
-	case v.Type.Language() == debuginfo.LanguageRust && v.content().concrete != nil:
+	case v.Type.Unaliased().Kind != debuginfo.KindBase && v.content().concrete != nil:
 		return v.Type.Name() + " (to " + v.content().concrete.Name() + ")"
 	case v.Err == nil && v.pointsToClass():
 		if target := v.Deref(); target.dynamic() != target {
@@ -285,6 +288,9 @@ func (v *Value) Layout() (*layout.Layout, error) {
 	l, err := v.frame.program.layouts.Of(v.Type)
 	if err != nil {
 		return nil, err
+	}
+	if v.openEnded {
+		l = l.Allocated()
 	}
 	if !l.HasVariants() {
 		return l.Placed(v.virtualBaseOffsets(l.VirtualBases())), nil

@@ -72,7 +72,7 @@ func layoutsNamed(name string, entries iter.Seq[debuginfo.Entry]) ([]*Layout, er
 	var failure error
 	for e := range entries {
 		t := e.AsType()
-		switch l, err := cache.Of(t); {
+		switch l, err := cache.ofAllocated(t); {
 		case err != nil:
 			failure = err
 		case t.Name() == name:

@@ -66,6 +66,8 @@ type Layout struct {
 	hasVariants bool
 	// shape is equal for types that are laid out alike.
 	shape uint64
+	// moreElements is the room at the end that further elements of a flexible array take: see [Layout.Allocated].
+	moreElements Run
 	// class is what laying out a derived class needs to know.
 	class classFacts
 }

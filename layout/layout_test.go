@@ -46,6 +46,8 @@ func TestUnusualMembers(t *testing.T) {
 	info := compileC(t, `
 struct Named { char a; char pad[3]; int b; };
 struct Flexible { int n; char c; short rest[]; };
+struct Trailing { int n; char text[1]; };
+struct Holder { struct Trailing first; int after; };
 struct Three { char c[3]; };
 struct Atomics { _Atomic struct Three pair[2]; char end; };
 typedef float float3 __attribute__((ext_vector_type(3)));
@@ -54,7 +56,7 @@ typedef struct { char c; int i; } anonymous_t;
 struct Nothing {};
 struct Hollow { struct Nothing none[1000]; char c; };`)
 	for name, want := range map[string][]Span{
-		"Named": bytesSpans(), "Flexible": bytesSpans(5, 8), "Atomics": bytesSpans(3, 4, 7, 8, 9, 12),
+		"Named": bytesSpans(), "Flexible": bytesSpans(5, 6), "Trailing": bytesSpans(), "Holder": bytesSpans(5, 8), "Atomics": bytesSpans(3, 4, 7, 8, 9, 12),
 		"Vertex": bytesSpans(12, 16), "anonymous_t": bytesSpans(1, 4), "Hollow": bytesSpans(),
 	} {
 		l := findOne(t, info, name)

@@ -59,7 +59,7 @@ func (r *ranking) addUnit(u *debuginfo.Unit, cores int) {
 		var cache Cache
 		for _, e := range entries[len(entries)*core/cores : len(entries)*(core+1)/cores] {
 			if t := namedRecord(e); t != nil && r.claim(t) {
-				r.add(cache.Of(t))
+				r.add(cache.ofAllocated(t))
 			}
 		}
 	})

@@ -32,6 +32,9 @@ func (l *Layout) Runs(window Span) []Run {
 	window = window.clip(Span{0, l.Bits()})
 	f := flattener{window: window, steps: maxRunSteps}
 	f.visit(l, Span{0, l.Bits()}, "", -1)
+	if more := l.moreElements; more.BitSize > 0 {
+		f.addLeaf(nil, more.Span, more.Paths[0], more.Group)
+	}
 
 	edges := []int64{window.BitOffset, window.End()}
 	for _, leaf := range f.leaves {

@@ -28,13 +28,14 @@ func (e *evaluator) deref(x operand) operand {
 	case x.kind() != debuginfo.KindPointer:
 		return e.dynamicPart(x, (*dwarfeval.Value).Deref)
 	case x.elem().Unaliased().Kind == debuginfo.KindVoid:
-		return x.refuse("has no target type; cast it first")
+		return e.addressable(x.refuse("has no target type; cast it first"), func() operand { return e.load(x) })
 	}
 	pointer := e.load(x)
 	if pointer.err == nil && pointer.n.isZero() {
 		x.err = errNull
 	}
-	return e.part(x.from(x.source), e.value(x).Deref(), siteAt(pointer.js, pointer.numeric())).from(x.source)
+	target := e.part(x.from(x.source), e.value(x).Deref(), siteAt(pointer.js, pointer.numeric())).from(x.source)
+	return e.addressable(target, func() operand { return pointer })
 }
 
 // dynamicPart reaches into a value through its formatter, so that only a paused frame
@@ -49,28 +50,6 @@ func (e *evaluator) dynamicPart(x operand, find func(*dwarfeval.Value) *dwarfeva
 		return unknown(part.err)
 	}
 	return part
-}
-
-// addressOf gives the address of an object as a pointer to target.
-func (e *evaluator) addressOf(x operand, target *debuginfo.Type) operand {
-	switch {
-	case x.typ == nil:
-		return x
-	case x.bitField > 0:
-		return x.refuse("is a bit-field, which has no address")
-	case x.object == nil, x.text != nil:
-		return x.refuse("is a temporary, which has no address")
-	}
-	e.note(x)
-	address, ok := x.object.Address()
-	err := x.err
-	if err == nil && !ok {
-		err = errors.New("it is not in linear memory, so it has no address")
-	}
-	t := e.pointerTo(target)
-	k, _ := numericOf(t)
-	n := number{integer: k.wrap(unsigned(address).integer)}
-	return e.computed(t, n, err, x.site.pointer(k)).from(x.source)
 }
 
 // pointee follows pointers and wrappers to the object that has members or elements.
@@ -112,7 +91,8 @@ func (e *evaluator) member(x operand, name string) operand {
 	}
 	if !library.MayWrap(x.typ) {
 		if path, err := e.frame.FindMember(x.typ, e.storedName(name)); err == nil {
-			return e.part(x, x.object.Member(e.storedName(name)), x.site.member(path, e.frame.PointerSize()))
+			member := e.part(x, x.object.Member(e.storedName(name)), x.site.member(path, e.frame.PointerSize()))
+			return e.addressableMember(member, x, path)
 		} else if !errors.Is(err, dwarfeval.ErrNotFound) || e.language == debuginfo.LanguageC {
 			return unknown(err)
 		}
@@ -160,6 +140,13 @@ func (e *evaluator) index(x operand, index syntax) operand {
 	if x = e.indexed(x); x.kind() == debuginfo.KindPointer || x.kind() == debuginfo.KindArray {
 		return e.element(x, e.scalar(e.eval(index)))
 	}
+	if isC(e.language) && (x.kind() == debuginfo.KindBase || x.kind() == debuginfo.KindEnum) {
+		// In C, i[array] is array[i].
+		if array := e.eval(index); array.kind() == debuginfo.KindPointer || array.kind() == debuginfo.KindArray {
+			return e.element(array, e.scalar(x))
+		}
+		return x.refuse("cannot be indexed")
+	}
 	if x.err == nil && e.value(x).Shape() == dwarfeval.Map {
 		key := e.key(x, index)
 		x.err = key.err
@@ -175,8 +162,8 @@ func (e *evaluator) index(x operand, index syntax) operand {
 
 // key evaluates something to look for in a map or a set.
 func (e *evaluator) key(container operand, s syntax) operand {
-	if reference, ok := s.(*unarySyntax); ok && reference.op == "&" && e.language == debuginfo.LanguageRust {
-		s = reference.x
+	if e.language == debuginfo.LanguageRust {
+		s = withoutBorrow(s)
 	}
 	example := unknown(container.err)
 	for _, child := range container.object.Children(0, 1) {
@@ -193,7 +180,7 @@ func (e *evaluator) element(x, index operand) operand {
 	if index.typ == nil || index.numeric().float || index.isPointer() {
 		return unknown(err)
 	}
-	base, limit := x.site, int64(-1)
+	start, base, limit := x, x.site, int64(-1)
 	if x.kind() == debuginfo.KindPointer {
 		first := e.deref(x)
 		if first.typ == nil {
@@ -211,7 +198,8 @@ func (e *evaluator) element(x, index operand) operand {
 	if x.err != nil {
 		i = 0 // The type is still wanted.
 	}
-	return e.part(x, e.value(x).Index(i), base.element(x.elem(), index, limit))
+	element := e.part(x, e.value(x).Index(i), base.element(x.elem(), index, limit))
+	return e.addressable(element, func() operand { return e.calculate("+", e.scalar(start), index) })
 }
 
 // slice evaluates x[from..to].

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/internal/qualified"
 )
 
 // call evaluates the library functions and methods that can be worked out from memory.
@@ -36,6 +37,14 @@ func (e *evaluator) call(s *callSyntax) operand {
 			return e.convert(x, x.elem(), cOverflow)
 		}
 		return e.convert(x, e.builtin("u8"), noOverflow)
+	}
+	if count := qualified.Last(signature); e.language == debuginfo.LanguageRust && (count == "strong_count/1" || count == "weak_count/1") {
+		return e.owners(e.eval(withoutBorrow(s.args[0])), count == "weak_count/1")
+	}
+	if e.language == debuginfo.LanguageCPP && len(s.args) == 1 && e.isType(s.name) {
+		if t, _ := e.namedType(s.name); !t.Unaliased().IsRecord() {
+			return e.cast(&castSyntax{to: &typeSyntax{name: s.name}, x: s.args[0]})
+		}
 	}
 	return e.notCallable(s)
 }
@@ -91,10 +100,40 @@ func (e *evaluator) method(x operand, signature string, s *callSyntax) operand {
 		return e.not(e.isNonZero(e.address(x)))
 	case "is_nan/0":
 		return e.isNaN(x)
+	case "use_count/0", "strong_count/0", "weak_count/0":
+		return e.owners(x, s.name == "weak_count")
+	case "expired/0":
+		return e.not(e.isNonZero(e.owners(x, false)))
+	case "count/0":
+		if isStandard(x.typ, "duration") {
+			return e.rawMember(x, "__rep_")
+		}
 	case "get/0", "load/0", "borrow/0":
 		return e.held(x)
 	}
 	return e.notCallable(s)
+}
+
+// owners gives one of the counts of a smart pointer.
+func (e *evaluator) owners(x operand, weak bool) operand {
+	e.note(x)
+	owners, err := e.value(x).Owners()
+	count := owners.Strong
+	if weak {
+		count = owners.Weak
+	}
+	if isC(e.language) {
+		return e.computed(e.builtin("long"), integer(int64(count)), err, jsUndecided)
+	}
+	return e.size(int64(count), err)
+}
+
+// withoutBorrow drops the & with which Rust passes an argument.
+func withoutBorrow(s syntax) syntax {
+	if reference, ok := s.(*unarySyntax); ok && reference.op == "&" {
+		return reference.x
+	}
+	return s
 }
 
 // held evaluates the accessors of smart pointers, cells and atomics.

@@ -24,6 +24,8 @@ type operand struct {
 	object *dwarfeval.Value
 	site   site
 	text   *string // of a string literal
+	// address, if set, works out where the operand is by arithmetic alone.
+	address func() operand
 
 	n  number
 	js string // computes n

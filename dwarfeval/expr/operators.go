@@ -29,6 +29,8 @@ func (e *evaluator) unary(op string, x operand) operand {
 		return x
 	case op == "!" && x.isBool():
 		return e.not(x)
+	case op == "+" && x.isPointer() && isC(e.language):
+		return x
 	case x.kind() != debuginfo.KindBase || x.isBool():
 		return x.refuse("has no operator %s", op)
 	case op == "+":
@@ -98,14 +100,18 @@ func (e *evaluator) choose(test, then, otherwise operand) operand {
 		}
 		return taken
 	}
-	then, otherwise = e.unify(e.scalar(then), e.scalar(otherwise))
-	if then.typ == nil {
-		return then
+	x, y := e.unify(e.scalar(then), e.scalar(otherwise))
+	if x.typ == nil {
+		return x
 	}
-	if taken = otherwise; !test.n.isZero() {
-		taken = then
+	if taken = y; !test.n.isZero() {
+		taken = x
 	}
-	return e.computed(then.typ, taken.n, cmp.Or(test.err, taken.err), "("+test.js+"?"+then.js+":"+otherwise.js+")")
+	chosen := e.computed(x.typ, taken.n, cmp.Or(test.err, taken.err), "("+test.js+"?"+x.js+":"+y.js+")")
+	if !then.isLValue() || !otherwise.isLValue() || !sameType(then.typ, otherwise.typ) || !sameType(then.typ, x.typ) {
+		return chosen
+	}
+	return e.addressable(chosen, func() operand { return e.choose(test, e.addressOf(then, x.typ), e.addressOf(otherwise, x.typ)) })
 }
 
 // isScalarChoice reports whether the branches of ?: are brought to one type. Others, such as

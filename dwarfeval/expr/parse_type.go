@@ -106,13 +106,15 @@ func (p *parser) parenthesisedType() *typeSyntax {
 	if !isC(p.language) || !p.at("(") || !p.attempt(func() bool {
 		p.next()
 		keyword := p.at("struct", "union", "enum", "const") || p.at(cTypeWords...)
-		if !keyword && p.names.isVariable(p.peek().text) {
-			return false
-		}
+		first := p.peek().text
 		t = p.typeName()
 		p.expect(")")
-		// Only a type can end in * or >, so an unknown name there is reported as a type.
 		name := t.innermost().name
+		if !keyword && p.names.isVariable(first) {
+			// A variable hides a type, but takes neither template arguments nor a scope.
+			return p.err == nil && name != first && p.names.isType(name)
+		}
+		// Only a type can end in * or >, so an unknown name there is reported as a type.
 		return p.err == nil && (keyword || t.form == pointerForm || strings.HasSuffix(name, ">") || p.names.isType(name))
 	}) {
 		return nil

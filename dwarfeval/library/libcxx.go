@@ -8,7 +8,7 @@ import (
 	"github.com/wasmscope/wasmscope/internal/qualified"
 )
 
-// formatLibcxx knows the types of libc++, from LLVM 19 (Emscripten 4) to 22.
+// formatLibcxx knows the types of libc++, from LLVM 19 (Emscripten 4) to 23.
 func formatLibcxx(v *Value) *Content {
 	switch name := libcxxTemplate(v.Type); name {
 	case "basic_string":
@@ -37,9 +37,22 @@ func formatLibcxx(v *Value) *Content {
 		"__tree_iterator", "__tree_const_iterator", "__map_iterator", "__map_const_iterator",
 		"__hash_iterator", "__hash_const_iterator", "__hash_map_iterator", "__hash_map_const_iterator":
 		return libcxxIterator(v, name)
+	case "valarray":
+		return between(dwarfeval.SliceContent, v.Field("__begin_"), v.Field("__end_"))
+	case "ranges::subrange":
+		return between(dwarfeval.SliceContent, descend(v.Field("__begin_"), "__i_"), descend(v.Field("__end_"), "__i_"))
+	case "function":
+		return libcxxFunction(v)
+	case "coroutine_handle":
+		return libcxxCoroutine(v)
+	case "strong_ordering", "weak_ordering", "partial_ordering":
+		return libcxxOrdering(v, name)
 	case "bitset":
 		return libcxxBitset(v)
 	default:
+		if name, ok := strings.CutPrefix(name, "chrono::"); ok {
+			return libcxxChrono(v, name)
+		}
 		return libcxxWrapper(v, name)
 	}
 }
@@ -65,4 +78,25 @@ func libcxxTemplate(t *debuginfo.Type) string {
 		name = scope.Name() + "::" + name
 	}
 	return ""
+}
+
+func libcxxOrdering(v *Value, template string) *Content {
+	member := v.Field("__value_")
+	switch order, err := member.Int(); {
+	case !member.Exists():
+		return nil
+	case err != nil:
+		return dwarfeval.ErrorContent(err)
+	case order == -1:
+		return dwarfeval.TextContent("less")
+	case order == 1:
+		return dwarfeval.TextContent("greater")
+	case order == 0 && template == "strong_ordering":
+		return dwarfeval.TextContent("equal")
+	case order == 0:
+		return dwarfeval.TextContent("equivalent")
+	case order == -127 && template == "partial_ordering":
+		return dwarfeval.TextContent("unordered")
+	}
+	return nil
 }

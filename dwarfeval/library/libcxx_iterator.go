@@ -3,17 +3,21 @@ package library
 import (
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/internal/qualified"
 )
 
 // libcxxIterator shows an iterator as the address of its element. Like a pointer it is followed
 // only on request, since nothing tells end() from the others.
 func libcxxIterator(v *Value, template string) *Content {
 	element := dereferencedType(v.Type)
-	if element == nil {
-		return nil
-	}
 	if template != "__wrap_iter" {
 		v = descend(v, "__i_") // A map's iterator wraps that of its tree or table.
+	}
+	if element == nil {
+		element = iteratedType(v)
+	}
+	if element == debuginfo.Void {
+		return nil
 	}
 	pointer := firstField(v, "__i_", "__ptr_", "__node_")
 	if pointer.Type.Underlying().Kind != debuginfo.KindPointer {
@@ -46,4 +50,30 @@ func dereferencedType(class *debuginfo.Type) *debuginfo.Type {
 		}
 	}
 	return nil
+}
+
+// iteratedType finds the elements' type, or Void, where the debug info leaves out operator*,
+// as it does with -gomit-unreferenced-methods.
+func iteratedType(iterator *Value) *debuginfo.Type {
+	t := templateType(iterator.Type, 0).Unaliased()
+	switch libcxxTemplate(iterator.Type) {
+	case "__wrap_iter":
+		return t.Elem()
+	case "__hash_iterator", "__hash_const_iterator":
+		t = templateType(t.Elem(), 0) // The argument is a pointer to the node.
+	}
+	if name := libcxxTemplate(t); name != "__value_type" && name != "__hash_value_type" {
+		return t
+	}
+	// A map's inner type is only declared, and stands for the pair that has the same arguments.
+	arguments := qualified.Arguments(t.Unaliased().Name())
+	if len(arguments) != 2 {
+		return debuginfo.Void
+	}
+	for _, key := range []string{"const " + arguments[0], arguments[0] + "const"} {
+		if pair, found := iterator.Frame().LookupType(qualified.Instance("std::pair", []string{key, arguments[1]})); found {
+			return pair
+		}
+	}
+	return debuginfo.Void
 }

@@ -29,27 +29,15 @@ func libcxxString(v *Value) *Content {
 }
 
 func libcxxVector(v *Value) *Content {
-	begin, end := v.Field("__begin_"), v.Field("__end_")
-	if !end.Exists() {
-		return libcxxBitVector(begin, v.Field("__size_"))
+	bounds := descend(v, "__layout_") // From LLVM 23 on, the members are in there.
+	begin, end, size := bounds.Field("__begin_"), bounds.Field("__end_"), bounds.Field("__size_")
+	switch {
+	case end.Exists():
+		return between(dwarfeval.SliceContent, begin, end)
+	case templateType(v.Type, 0).Encoding() == debuginfo.EncodingBoolean:
+		return libcxxBitVector(begin, size)
 	}
-	if !begin.Exists() {
-		return nil
-	}
-	from, errFrom := begin.Uint()
-	to, errTo := end.Uint()
-	if errFrom == nil && errTo == nil && from == to {
-		return dwarfeval.ListContent(0, nil) // The element's type may be only declared.
-	}
-	first := begin.Index(0)
-	size, errSize := first.Size()
-	if err := cmp.Or(errFrom, errTo, errSize); err != nil {
-		return dwarfeval.ErrorContent(err)
-	}
-	if size == 0 || to < from || (to-from)%uint64(size) != 0 {
-		return dwarfeval.ErrorContent(dwarfeval.ErrInvalid)
-	}
-	return dwarfeval.SliceContent(first, int64((to-from)/uint64(size)))
+	return counted(dwarfeval.SliceContent, begin, size)
 }
 
 var boolType = debuginfo.NewBase("bool", debuginfo.EncodingBoolean, 1)

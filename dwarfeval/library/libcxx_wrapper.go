@@ -1,6 +1,7 @@
 package library
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 
@@ -11,15 +12,16 @@ import (
 // libcxxWrapper formats the types that hold one value, or a fixed few.
 func libcxxWrapper(v *Value, template string) *Content {
 	switch template {
-	case "unique_ptr", "shared_ptr":
-		pointer := firstField(v, "__ptr_")
-		// The length of the array is not known, and its first element must not pass for all of it.
-		if address, _ := pointer.Uint(); address != 0 && templateType(v.Type, 0).Unaliased().Kind == debuginfo.KindArray {
-			return dwarfeval.AddressOfContent(pointer.Deref())
-		}
-		return ifExists(dwarfeval.PointerContent, pointer)
-	case "weak_ptr":
-		return libcxxWeak(v)
+	case "unique_ptr":
+		return libcxxPointer(v)
+	case "shared_ptr", "weak_ptr":
+		return libcxxShared(v, template == "weak_ptr")
+	case "ranges::ref_view":
+		return ifExists(dwarfeval.PointerContent, v.Field("__range_"))
+	case "ranges::owning_view":
+		return ifExists(dwarfeval.InnerContent, v.Field("__r_"))
+	case "expected":
+		return libcxxExpected(v)
 	case "reference_wrapper":
 		return ifExists(dwarfeval.PointerContent, v.Field("__f_"))
 	case "atomic":
@@ -36,27 +38,56 @@ func libcxxWrapper(v *Value, template string) *Content {
 	return nil
 }
 
-func libcxxWeak(v *Value) *Content {
-	pointer, control := v.Field("__ptr_"), v.Field("__cntrl_")
-	if !allExist(pointer, control) {
+func libcxxPointer(v *Value) *Content {
+	pointer := firstField(v, "__ptr_")
+	// The length of an array is not known, and its first element must not pass for all of it.
+	if address, _ := pointer.Uint(); address != 0 && templateType(v.Type, 0).Unaliased().Kind == debuginfo.KindArray {
+		return dwarfeval.AddressOfContent(pointer.Deref())
+	}
+	return ifExists(dwarfeval.PointerContent, pointer)
+}
+
+// libcxxShared shows the target of a shared_ptr or weak_ptr, with its counts.
+func libcxxShared(v *Value, isWeak bool) *Content {
+	control := v.Field("__cntrl_")
+	if !control.Exists() {
 		return nil
 	}
 	if address, err := control.Uint(); err == nil && address == 0 {
-		return dwarfeval.NullContent("nullptr")
+		return libcxxPointer(v).Counted(dwarfeval.Owners{})
 	}
-	owners := control.Deref().Field("__shared_owners_")
-	if !owners.Exists() {
-		// Only libc++'s own units define the control block. Its ABI puts the count after the vtable pointer.
-		word := int64(v.Frame().PointerSize())
-		owners = control.Pointee(debuginfo.NewBase("long", debuginfo.EncodingSigned, word)).Neighbour(1, word)
-	}
-	switch others, err := owners.Int(); {
+	// Only libc++'s own units define the control block. Its ABI puts the two counts after the vtable
+	// pointer, each less one. The strong pointers together hold one of the weak counts.
+	word := int64(v.Frame().PointerSize())
+	block := control.Pointee(debuginfo.NewBase("long", debuginfo.EncodingSigned, word))
+	strong, errStrong := block.Neighbour(1, word).Int()
+	weak, errWeak := block.Neighbour(2, word).Int()
+	switch err := cmp.Or(errStrong, errWeak); {
+	case !isWeak && (err != nil || strong < 0 || weak < 0):
+		return libcxxPointer(v) // Optimised code may keep the pointer without the control block.
 	case err != nil:
 		return dwarfeval.ErrorContent(err)
-	case others < 0:
-		return dwarfeval.EmptyContent("expired")
+	case strong < 0:
+		return dwarfeval.EmptyContent("expired").Counted(dwarfeval.Owners{Weak: uint64(weak + 1)})
 	}
-	return dwarfeval.PointerContent(pointer)
+	return libcxxPointer(v).Counted(dwarfeval.Owners{Strong: uint64(strong + 1), Weak: uint64(weak)})
+}
+
+func libcxxExpected(v *Value) *Content {
+	state := descend(v, "__repr_", "__v")
+	hasValue, either := state.Field("__has_val_"), descend(state, "__union_", "__v")
+	if !allExist(hasValue, either.Field("__unex_")) {
+		return nil
+	}
+	switch flag, err := hasValue.Uint(); {
+	case err != nil:
+		return dwarfeval.ErrorContent(err)
+	case flag == 0:
+		return dwarfeval.TupleContent("unexpected", []*Value{either.Field("__unex_").Named("0")})
+	case !either.Field("__val_").Exists():
+		return dwarfeval.TextContent("{}") // It is an expected<void, E>.
+	}
+	return dwarfeval.InnerContent(either.Field("__val_"))
 }
 
 func libcxxOptional(v *Value) *Content {

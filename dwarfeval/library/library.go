@@ -6,6 +6,8 @@
 package library
 
 import (
+	"cmp"
+
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 )
@@ -23,6 +25,9 @@ type (
 func Format(v *Value) *Content {
 	switch v.Type.Unaliased().Language() {
 	case debuginfo.LanguageCPP:
+		if t := v.Type.Unaliased(); t.Kind == debuginfo.KindStruct && t.Name() == emscriptenVal {
+			return formatVal(v)
+		}
 		return formatLibcxx(v)
 	case debuginfo.LanguageRust:
 		return formatRust(v)
@@ -94,6 +99,27 @@ func counted(build func(first *Value, count int64) *Content, pointer, length *Va
 		return dwarfeval.ErrorContent(err)
 	}
 	return build(pointer.Index(0), count)
+}
+
+// between is counted for a pointer to the first element and one past the last.
+func between(build func(first *Value, count int64) *Content, begin, end *Value) *Content {
+	if begin.Type.Unaliased().Kind != debuginfo.KindPointer || end.Type.Unaliased().Kind != debuginfo.KindPointer {
+		return nil
+	}
+	from, errFrom := begin.Uint()
+	to, errTo := end.Uint()
+	first := begin.Index(0)
+	if errFrom == nil && errTo == nil && from == to {
+		return build(first, 0) // The element's type may be only declared.
+	}
+	size, errSize := first.Size()
+	if err := cmp.Or(errFrom, errTo, errSize); err != nil {
+		return dwarfeval.ErrorContent(err)
+	}
+	if size == 0 || to < from || (to-from)%uint64(size) != 0 {
+		return dwarfeval.ErrorContent(dwarfeval.ErrInvalid)
+	}
+	return build(first, int64((to-from)/uint64(size)))
 }
 
 // templateType returns a type argument of a template, or Void.

@@ -1,6 +1,8 @@
 package library
 
 import (
+	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -74,7 +76,12 @@ func rustLibraryFormatter(t *debuginfo.Type) formatter {
 		return func(v *Value) *Content { return rustHashTable(descend(v, "base").Field("table"), true) }
 	case "std::collections::hash::set::HashSet", "hashbrown::set::HashSet":
 		return func(v *Value) *Content { return rustHashTable(descend(v, "base").Field("map", "table"), false) }
+	case "core::time::Duration":
+		return rustDuration
 	default:
+		if format := rustIteratorFormatter(path); format != nil {
+			return format
+		}
 		return rustWrapperFormatter(path)
 	}
 }
@@ -115,4 +122,23 @@ func rustFields(v *Value) *Content {
 		}
 	}
 	return build(label, fields)
+}
+
+// rustDuration writes a Duration as its Debug does, in the largest unit of which it has a whole one.
+func rustDuration(v *Value) *Content {
+	seconds, nanoseconds := v.Field("secs"), descend(v.Field("nanos"), "__0")
+	if !allExist(seconds, nanoseconds) {
+		return nil
+	}
+	whole, errWhole := seconds.Uint()
+	fraction, errFraction := nanoseconds.Uint()
+	if err := cmp.Or(errWhole, errFraction); err != nil || fraction >= 1e9 {
+		return nil
+	}
+	digits, units := 9, []string{"s", "ms", "µs", "ns"}
+	for scale := uint64(1e6); whole == 0 && digits > 0; scale /= 1000 {
+		whole, fraction, digits, units = fraction/scale, fraction%scale, digits-3, units[1:]
+	}
+	number := strings.TrimRight(fmt.Sprintf("%d.%0*d", whole, digits, fraction), "0")
+	return dwarfeval.TextContent(strings.TrimSuffix(number, ".") + units[0])
 }

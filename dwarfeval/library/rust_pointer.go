@@ -1,6 +1,7 @@
 package library
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"strings"
@@ -63,22 +64,25 @@ func rustShared(v *Value) *Content {
 		return nil
 	}
 	if address, err := thin.Uint(); err == nil && address == math.MaxUint64>>(64-8*v.Frame().PointerSize()) {
-		return dwarfeval.EmptyContent("(empty)") // Weak::new()
+		return dwarfeval.EmptyContent("(empty)").Counted(dwarfeval.Owners{}) // Weak::new()
 	}
-	switch count, err := strong.Unwrap().Uint(); {
+	count, errStrong := strong.Unwrap().Uint()
+	weak, errWeak := block.Field("weak").Unwrap().Uint()
+	owners := dwarfeval.Owners{Strong: count, Weak: max(weak, 1) - 1} // The strong pointers together hold one weak count.
+	switch err := cmp.Or(errStrong, errWeak); {
 	case err != nil:
 		return dwarfeval.ErrorContent(err)
 	case count == 0 && strings.HasSuffix(rustPath(v.Type), "Weak"):
-		return dwarfeval.EmptyContent("(dropped)")
+		return dwarfeval.EmptyContent("(dropped)").Counted(dwarfeval.Owners{})
 	case count == 0:
 		return dwarfeval.ErrorContent(errors.New("not initialised, or already dropped: its count is 0"))
 	case thin == pointer:
-		return dwarfeval.InnerContent(target)
+		return dwarfeval.InnerContent(target).Counted(owners)
 	}
 	tail, ok := readRustTail(pointer)
 	if !ok {
 		return nil
 	}
 	_, name, _ := strings.Cut(v.Type.Underlying().Entry.Name(), "<")
-	return tail.show(name, tail.lastField(block))
+	return tail.show(name, tail.lastField(block)).Counted(owners)
 }

@@ -16,6 +16,8 @@ func rustWrapperFormatter(path string) formatter {
 		return holding("value")
 	case "core::cell::once::OnceCell":
 		return holding("inner")
+	case "std::sync::once_lock::OnceLock", "std::sync::lazy_lock::LazyLock":
+		return rustOnce
 	case "core::cell::Ref", "core::cell::RefMut":
 		return func(v *Value) *Content { return rustTarget(v.Field("value")) }
 	case "core::num::nonzero::NonZero", "core::mem::maybe_dangling::MaybeDangling":
@@ -53,6 +55,29 @@ func holding(names ...string) formatter {
 		}
 		return dwarfeval.InnerContent(inner)
 	}
+}
+
+// rustOnce shows a OnceLock as an Option, like a OnceCell, and a LazyLock as what it holds. With
+// threads the state is a number whose meaning differs between releases, so those are left raw.
+func rustOnce(v *Value) *Content {
+	state, stored := v.Field("once", "inner", "state").Unwrap(), firstField(v, "value", "data")
+	if state.Type.Underlying().Kind != debuginfo.KindEnum || !stored.Exists() {
+		return nil
+	}
+	isLazy, value := v.Field("data").Exists(), stored.As(templateType(v.Type, 0))
+	switch name, err := state.Text(); {
+	case err != nil:
+		return dwarfeval.ErrorContent(err)
+	case name == "Complete" && isLazy:
+		return dwarfeval.InnerContent(value)
+	case name == "Complete":
+		return dwarfeval.TupleContent("Some", []*Value{value.Named("0")})
+	case state.Kind() != dwarfeval.KindSymbol:
+		return nil
+	case isLazy:
+		return dwarfeval.EmptyContent("(not initialised)")
+	}
+	return dwarfeval.NullContent("None")
 }
 
 // rustGuard stands for what its lock protects.

@@ -44,7 +44,7 @@ func readTranscript(t *testing.T, folder string) (stops []transcriptStop) {
 // where TEXT is the value, followed by "(recovered)" or "(uncertain)" if so
 // marked, or "error: " and the reason. In TEXT, * stands for any text, and
 // "(uncertain?)" for a mark that only some builds have. A VIEW is
-// type, raw, count, padding, children, last (two children), caller (the next
+// type, raw, count, owners, padding, children, last (two children), caller (the next
 // frame), data (the kind and the Go value), or a format such as /x, which may precede a view.
 // The expression "variables" lists their names.
 func Play(t *testing.T, folder, recipe, target string) {
@@ -101,6 +101,8 @@ func show(t *testing.T, frames []*debugger.Frame, question string) string {
 		v, view = v.In(format), strings.TrimSpace(view[2:])
 	}
 	switch view {
+	case "owners":
+		return fmt.Sprint(v.Snapshot(dwarfeval.SnapshotOptions{}).Owners)
 	case "data":
 		return describeData(v)
 	case "type":

@@ -66,6 +66,16 @@ func Stem[T Text](part T) T {
 	return part
 }
 
+// Arguments returns the template arguments of a name's last part.
+func Arguments(name string) []string {
+	last := Last(name)
+	list, isTemplate := strings.CutPrefix(strings.TrimSpace(last[len(Stem(last)):]), "<")
+	if !isTemplate {
+		return nil
+	}
+	return split(strings.TrimSuffix(list, ">"), ",")
+}
+
 // maxNesting bounds the recursion of Rewrite. A browser Worker's stack is small.
 const maxNesting = 32
 

@@ -93,5 +93,6 @@ func FuzzName(f *testing.F) {
 			t.Errorf("%q grew", name)
 		}
 		qualified.Implementation(name)
+		qualified.Arguments(name)
 	})
 }
