@@ -59,12 +59,12 @@ func (c *code) problem() error {
 	switch {
 	case c.err != nil:
 		return c.err
-	case c.symbols.Info != nil:
+	case c.symbols.NoLines == nil:
 		return nil
 	case c.symbols.Refused != nil:
 		return c.symbols.Refused
 	}
-	return c.symbols.NoInfo
+	return c.symbols.NoLines
 }
 
 // refusal says why a debug file that was handed over is not in use.

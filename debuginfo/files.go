@@ -17,6 +17,11 @@ type File struct {
 	listed bool // by Info.Files
 }
 
+// NewFile returns a file that something other than DWARF lists. Its embedded text may be "".
+func NewFile(path, text string) *File {
+	return &File{Path: path, source: Value{encoded: encoded{Form: FormString}}.withBytes([]byte(text))}
+}
+
 // EmbeddedSource returns the text that the compiler stored, or "".
 func (f *File) EmbeddedSource() string { return string(f.source.textUpTo(math.MaxInt)) }
 

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,12 +55,16 @@ func hasProducer(w *objfile.Wasm, match func(objfile.Producer) bool) bool {
 
 // withoutDWARF says why there is no DWARF, as far as the module shows it.
 func withoutDWARF(m *symbols.Module) Finding {
-	if !errors.Is(m.NoInfo, symbols.ErrNoDebugInfo) {
-		topic := TopicDWARF
-		if missing := new(symbols.MissingError); errors.As(m.NoInfo, &missing) {
-			topic = TopicSideFiles
-		}
-		return fromError(Error, topic, m.NoInfo)
+	_, isMissing := errors.AsType[*symbols.MissingError](m.NoLines)
+	switch {
+	case errors.Is(m.NoLines, symbols.ErrOnlySourceMap): // The host reads the map itself.
+		return fromError(Warning, TopicVariables, m.NoLines)
+	case isMissing:
+		return fromError(Error, TopicSideFiles, m.NoLines)
+	case errors.Is(m.NoInfo, symbols.ErrOnlySourceMap):
+		return fromError(Error, TopicSourceMap, m.NoLines)
+	case !errors.Is(m.NoInfo, symbols.ErrNoDebugInfo):
+		return fromError(Error, TopicDWARF, m.NoInfo)
 	}
 	f := Finding{Severity: Error, Topic: TopicDWARF}
 	const orName = ", or name the unstripped build with --debug"
@@ -67,9 +72,6 @@ func withoutDWARF(m *symbols.Module) Finding {
 	case hasProducer(w, func(p objfile.Producer) bool { return p.Name == "wasm-bindgen" }):
 		f.Message = "there is no DWARF: wasm-bindgen removes it unless told to keep it"
 		f.Remedy = "build with debug = true in the Cargo profile, and run wasm-bindgen with --keep-debug (wasm-pack: dwarf-debug-info = true)"
-	case w.SourceMapURL() != "":
-		f.Message = "there is a source map but no DWARF, and a source map has no variables or types"
-		f.Remedy = "compile and link with -g, besides or instead of -gsource-map"
 	case isEmscripten(w):
 		f.Message = "there is no DWARF: emcc removes it when linking unless -g is given then too, even if the objects were compiled with -g"
 		f.Remedy = "pass -g both when compiling and when linking (-g1 and -g2 keep only names)" + orName
@@ -85,6 +87,29 @@ func withoutDWARF(m *symbols.Module) Finding {
 		f.Remedy = "pass -g both when compiling and when linking (Zig: -fno-strip)" + orName
 	}
 	return f
+}
+
+// onlyMapped says why a module whose lines come from a source map has no variables.
+func onlyMapped(m *symbols.Module) []Finding {
+	if m.NoInfo == nil {
+		return []Finding{{Warning, TopicVariables, "a tool that ran after the linker wiped the code addresses from the DWARF", "leave that tool out to see variables"}}
+	}
+	return []Finding{fromError(Warning, TopicVariables, m.NoInfo)}
+}
+
+func mapLines(m *symbols.Module) []Finding {
+	bodies, _ := m.Wasm.Bodies()
+	findings := []Finding{
+		{Severity: OK, Topic: TopicSourceMap, Message: cmp.Or(symbols.DisplayURL(m.MapURL), "the chosen file") + " fits the code"},
+		{Severity: OK, Topic: TopicLines, Message: share(m.Map.Functions, len(bodies), "functions") +
+			" have lines; code that was inlined has its own line under its caller's name"},
+	}
+	if m.Map.Mixed > 0 {
+		findings = append(findings, Finding{Warning, TopicLines,
+			fmt.Sprintf("functions without lines, because the map mixes in those of another copy of an inline function or template: %d", m.Map.Mixed),
+			"compile all files at one optimisation level, or use DWARF (-g)"})
+	}
+	return findings
 }
 
 func dwarfKind(m *symbols.Module) Finding {

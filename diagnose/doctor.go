@@ -35,6 +35,7 @@ type Finding struct {
 const (
 	TopicProducers = "producers"
 	TopicDWARF     = "DWARF"
+	TopicSourceMap = "source map"
 	TopicCode      = "code"
 	TopicNames     = "names"
 	TopicLines     = "lines"
@@ -47,7 +48,9 @@ const (
 // Glance returns the problems that are known without reading more of the module.
 func Glance(m *symbols.Module) []Finding {
 	var findings []Finding
-	if m.Info == nil {
+	if m.Map != nil {
+		return onlyMapped(m)
+	} else if m.Info == nil {
 		return append(findings, withoutDWARF(m))
 	}
 	if m.NoLines != nil {
@@ -69,7 +72,9 @@ func Examine(ctx context.Context, m *symbols.Module) []Finding {
 		findings = append(findings, Finding{Warning, TopicDamage, err.Error() + ", so functions may lack names and variables",
 			"build the module again, without experimental WebAssembly features"})
 	}
-	if m.Info == nil {
+	if m.Map != nil {
+		return slices.Concat(findings, mapLines(m), Glance(m), names(m), sources(ctx, m))
+	} else if m.Info == nil {
 		return slices.Concat(findings, Glance(m), names(m))
 	}
 	if m.NoLines != nil {

@@ -40,6 +40,7 @@ func patients(t *testing.T) string {
 		llvm-objcopy-22 --only-keep-debug good.wasm codeless.wasm
 		$CXX -g small.cpp pair.cpp user.cpp -o small-functions.wasm
 		wasm-opt-121 -O1 good.wasm -o forgot-g.wasm
+		$WASMSCOPE_TOOLCHAINS/assemblyscript/node_modules/.bin/wasm-opt -g -O1 good.wasm -o stale.wasm
 		emcc-121 -g -sEVAL_CTORS app.c -o evaluated.js
 		emcc -g -c app.c -o em.o && emcc em.o -o compiled-only.js
 		emcc -g -gseparate-dwarf em.o -o separate.js && rm separate.wasm.debug.wasm
@@ -79,6 +80,7 @@ func TestDoctorNamesCauseAndRemedy(t *testing.T) {
 		{"small", "codeless", "note code: offsets are recovered", "keep the code section"},
 		{"small", "optimised", "error DWARF: another build", "one link"},
 		{"evaluated", "", "error damage: a tool that ran after the linker wiped", "-sEVAL_CTORS"},
+		{"stale", "", "error DWARF: out of date", "npm's binaryen"},
 		{"forgot-g", "", "error damage: a tool that ran after the linker wiped", "wasm-opt -g"},
 		{"good", "", "ok producers: clang version 22", ""},
 		{"good", "", "ok DWARF: DWARF 4, embedded", ""},

@@ -60,7 +60,7 @@ func NewPlugin(download Download, reader Reader) *Plugin {
 	}
 	p.cache.SetOptionsFor(func(moduleURL, pageURL string) symbols.Options {
 		a := p.accessFor(moduleURL, pageURL)
-		return symbols.Options{Search: a.Settings.search(), Fetcher: a}
+		return symbols.Options{Search: a.Settings.search(), Fetcher: a, DWARFOnly: true}
 	})
 	return p
 }

@@ -51,6 +51,14 @@ need_toolchain() {
   micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
 }
 
+# need_npm_toolchain NAME VERSION: an npm package that only tests use, and that is too large for every build.
+need_npm_toolchain() {
+  local prefix=$WASMSCOPE_TOOLCHAINS/$1
+  grep -qs "\"version\": \"$2\"" "$prefix/node_modules/$1/package.json" && return 0
+  confirm "$1 $2 from npm into $prefix"
+  npm install --prefix "$prefix" --no-audit --no-fund --loglevel=error "$1@$2" >&2
+}
+
 # Without apt, wasmscope itself finds Chrome, or says how to get it.
 need_chrome() {
   have chromium || have chromium-browser || have google-chrome || have google-chrome-stable ||
@@ -67,5 +75,6 @@ need_test_tools() {
   need_toolchain binaryen binaryen=121
   need_toolchain rust rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0 rust-src=1.96.0
   need_toolchain zig zig=0.15.2
+  need_npm_toolchain assemblyscript 0.28.20
   need_toolchain lint golangci-lint=2.12.2
 }

@@ -59,7 +59,7 @@ func (m *Module) FirstSite(path string, line int) (Site, bool) {
 		if !mapped || !inBody {
 			continue
 		}
-		_, last, err := m.Addresses(body.End - 1)
+		_, last, err := m.code.Expanded(body.End - 1)
 		own = own[i:]
 		own = own[:sort.Search(len(own), func(j int) bool { return own[j].Low > last })]
 		if sites := m.place(m.copiesOf(own, true)); err == nil && len(sites) > 0 {
@@ -83,6 +83,9 @@ func (m *Module) placeLine(path string, line, column int, neighbours []int) []Si
 // between the two. Moving on from there would stop in an unrelated function. Near is the last
 // line with code before it, or else the first after.
 func (m *Module) removedAround(path string, line, near int) (found debuginfo.Entry) {
+	if m.Map != nil {
+		return found
+	}
 	u := m.Info.UnitAt(m.codeOf(path, near)[0].Low)
 	if u == nil {
 		return found
@@ -131,7 +134,7 @@ func (m *Module) copiesOf(lines []debuginfo.Line, preferStatements bool) map[cod
 			continue
 		}
 		key := codeCopy{body: body}
-		if f := m.Info.FunctionAt(line.Low); f != nil {
+		if f := m.functionAt(line.Low); f != nil {
 			key.call = f.CallAt(line.Low)
 		}
 		// Code apart from the line's statements can run without it: hoisted, or the glue between branches.
@@ -149,7 +152,7 @@ func (m *Module) addInlinedCalls(copies map[codeCopy][]Span, neighbours []debugi
 	seen := map[*debuginfo.Function]bool{nil: true}
 	inlined := map[codeCopy][]Span{}
 	for _, neighbour := range neighbours {
-		f := m.Info.FunctionAt(neighbour.Low)
+		f := m.functionAt(neighbour.Low)
 		if seen[f] {
 			continue
 		}

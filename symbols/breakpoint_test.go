@@ -185,3 +185,32 @@ func TestNamesWithoutDWARF(t *testing.T) {
 		wantSites(t, sites, err, 0, "geo::twice<int>")
 	}
 }
+
+func TestRustFunctionsAreFoundBySymbolInEitherMangling(t *testing.T) {
+	dir := fixture.BuildFiles(t, map[string]string{"u.rs": `
+		pub struct Shop<T>(T);
+		trait Open { fn hours(&self) -> i32; }
+		impl<T> Shop<T> { #[inline(never)] fn open(n: T) -> Self { Shop(n) } }
+		impl Open for Shop<i32> { #[inline(never)] fn hours(&self) -> i32 { self.0 } }
+		#[inline(never)] fn twice<T: Copy>(x: T) -> (T, T) { (x, x) }
+		#[no_mangle] pub extern "C" fn go() -> i32 { twice(Shop::open(1).hours()).0 + twice(2u8).0 as i32 }`}, `
+		rust="rustc --target wasm32-unknown-unknown --crate-type cdylib -Cstrip=debuginfo u.rs"
+		$rust -o legacy.wasm
+		$rust -Csymbol-mangling-version=v0 -o v0.wasm
+		$rust -Csymbol-mangling-version=v0 -Clink-arg=--demangle -o demangled.wasm`)
+	for _, file := range []string{"legacy.wasm", "v0.wasm", "demangled.wasm"} {
+		m := openModule(t, dir+"/"+file, symbols.Options{})
+		want := map[string]int{
+			"twice": 2, "u::twice": 2, "open": 1, "Shop::open": 1, "u::Shop::open": 1, "Shop::hours": 1, "Open::hours": 1,
+			"<Shop as Open>::hours": 1, "wice": 0, "Open::open": 0,
+		}
+		if file != "legacy.wasm" {
+			want["twice<u8>"], want["twice::<u8>"] = 1, 1
+		}
+		for name, count := range want {
+			if sites, err := m.ResolveFunction(name); len(sites) != count {
+				t.Errorf("%s: %s has %d sites (%v), want %d", file, name, len(sites), err, count)
+			}
+		}
+	}
+}

@@ -14,22 +14,26 @@ import (
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/sourcemap"
 )
 
 // findDebugInfo takes the first DWARF that fits: from a file that the user named, from one of
 // the user's folders by build_id, from the module, from where the module says it is, then from a
 // file in the user's folders that is named after the module.
 func (m *Module) findDebugInfo(ctx context.Context) error {
-	if m.useNamedFile(ctx) || m.useFolderFile(ctx) {
-		return nil
+	var err error
+	if !m.useNamedFile(ctx) && !m.useFolderFile(ctx) {
+		err = m.use(m.Wasm, "")
 	}
-	err := m.use(m.Wasm, "")
 	if external := m.Wasm.ExternalDebugInfo(); err != nil && external != "" {
-		err = m.useExternalFile(ctx, external)
+		err = m.useReferenced(ctx, "debug file", external, m.useData)
 	} else if errors.Is(err, ErrNoDebugInfo) && m.useNamesake(ctx) {
-		return nil
+		err = nil
 	}
-	if err != nil && m.Refused != nil {
+	switch {
+	case m.Map != nil:
+		return ErrOnlySourceMap
+	case err != nil && m.Refused != nil:
 		return m.Refused
 	}
 	return err
@@ -49,7 +53,11 @@ func (m *Module) use(debug *objfile.Wasm, debugURL string) error {
 	return nil
 }
 
+// useData is use for a file that is yet to be opened, and may turn out to be a source map.
 func (m *Module) useData(debugURL string, data objfile.Data) error {
+	if head, _ := data.UpTo(0, 64); sourcemap.Looks(head) && !m.options.DWARFOnly {
+		return m.useMap(debugURL, data)
+	}
 	debug, err := objfile.OpenWasm(data)
 	if err != nil {
 		return err
@@ -122,7 +130,8 @@ func (m *Module) useFolderFile(ctx context.Context) bool {
 	return false
 }
 
-func (m *Module) useExternalFile(ctx context.Context, reference string) error {
+// useReferenced finds a file that the module refers to by a URL or a path.
+func (m *Module) useReferenced(ctx context.Context, kind, reference string, use func(url string, data objfile.Data) error) error {
 	asPath := debuginfo.JoinPath("", reference)
 	if unescaped, err := url.PathUnescape(asPath); err == nil {
 		asPath = unescaped
@@ -130,7 +139,7 @@ func (m *Module) useExternalFile(ctx context.Context, reference string) error {
 	places := []string{ResolveURL(m.URL, reference), ResolveURL(m.options.PageURL, reference), pathURL(asPath)}
 	places = append(places, m.inKnownFolders(path.Base(asPath), "")...)
 	h := hunt{fetcher: m.options.Fetcher}
-	if h.try(ctx, places, m.useData) || h.try(ctx, m.inDebugFolders(path.Base(asPath)), m.useData) {
+	if h.try(ctx, places, use) || h.try(ctx, m.listedAs(path.Base(asPath)), use) {
 		return nil
 	}
 	for _, folder := range m.debugFolders() {
@@ -138,19 +147,19 @@ func (m *Module) useExternalFile(ctx context.Context, reference string) error {
 			h.missing.Tried = append(h.missing.Tried, "every folder under "+DisplayURL(folder))
 		}
 	}
-	h.missing.Kind, h.missing.Name = "debug file", reference
+	h.missing.Kind, h.missing.Name = kind, reference
 	h.missing.Remedy = "put it there, or add it or its folder to the debug file locations (--debug)"
 	return &h.missing
 }
 
-// useNamesake looks through the user's folders for an unstripped copy of the module.
+// useNamesake looks through the user's folders for an unstripped copy of the module, or for its source map.
 func (m *Module) useNamesake(ctx context.Context) bool {
 	if len(m.debugFolders()) == 0 {
 		return false
 	}
 	var places []string
 	for _, name := range m.fileNames() {
-		for _, namesake := range []string{name + ".debug.wasm", strings.TrimSuffix(name, ".wasm") + ".debug.wasm", name} {
+		for _, namesake := range []string{name + ".debug.wasm", strings.TrimSuffix(name, ".wasm") + ".debug.wasm", name, name + ".map"} {
 			places = slices.Concat(places, inFolders(namesake, m.debugFolders()), m.inDebugFolders(namesake))
 		}
 	}

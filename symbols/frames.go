@@ -67,7 +67,9 @@ func (m *Module) Frames(offset objfile.CodeOffset) []Frame {
 		return nil
 	}
 	var frames []Frame
-	if low, high, err := m.Addresses(offset); err == nil {
+	if m.Map != nil {
+		frames = m.mapFrames(offset)
+	} else if low, high, err := m.Addresses(offset); err == nil {
 		frames = m.framesBetween(low, high)
 	}
 	if len(frames) == 0 {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/internal/qualified"
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
@@ -12,12 +13,12 @@ import (
 // instantiation, and at the start of each inlined copy. The name may leave out leading scopes
 // and template arguments. A module without it gives an UnknownError.
 func (m *Module) ResolveFunction(name string) ([]Site, error) {
-	name = strings.TrimSuffix(strings.TrimSpace(name), "()")
+	name = withoutTurbofish.Replace(strings.TrimSuffix(strings.TrimSpace(name), "()"))
 	if strings.HasSuffix(name, "operator") {
 		name += "()"
 	}
 	copies := map[codeCopy][]Span{}
-	if m.Info != nil {
+	if m.NoLines == nil && m.Map == nil {
 		for e := range m.findFunctions(name) {
 			if call := m.scopeOf(e); call != nil {
 				m.addCall(copies, call, call)
@@ -30,12 +31,16 @@ func (m *Module) ResolveFunction(name string) ([]Site, error) {
 	if sites := m.place(copies); len(sites) > 0 {
 		return sites, nil
 	}
-	return nil, unknown("function", name, m.functionNames, lastScope)
+	return nil, unknown("function", name, m.functionNames, ownName)
 }
 
-func lastScope(name string) string {
-	name, _, _ = strings.Cut(name, "<")
-	return name[strings.LastIndexAny(name, ":.")+1:]
+// scopeMarks end a scope in the names of Zig and AssemblyScript, as :: does in those of C++ and Rust.
+const scopeMarks = "./#"
+
+// ownName cuts the scopes and template arguments from a function's name.
+func ownName(name string) string {
+	name = qualified.Stem(qualified.Last(name))
+	return name[strings.LastIndexAny(name, scopeMarks)+1:]
 }
 
 // scopeOf returns the scope of a function or inlined call, or nil if its code was removed.
@@ -64,13 +69,17 @@ func (m *Module) scopeOf(e debuginfo.Entry) *debuginfo.Scope {
 
 // addSymbols adds the bodies that the name section or an export gives a name.
 func (m *Module) addSymbols(copies map[codeCopy][]Span, name string) {
-	stem := lastScope(name)
+	stem, typed := ownName(name), qualified.Parts(name)
+	endsInName := func(full string) bool {
+		scope, found := strings.CutSuffix(full, name)
+		return found && scope != "" && strings.ContainsAny(scope[len(scope)-1:], scopeMarks)
+	}
 	for body, symbol := range m.symbols {
 		if !strings.Contains(symbol, stem) {
 			continue
 		}
 		plain := plainName(symbol)
-		if symbol == name || plain == name || strings.HasSuffix(plain, "::"+name) || strings.HasSuffix(plain, "."+name) {
+		if symbol == name || namesMethod(typed, qualified.Parts(plain)) || endsInName(plain) || endsInName(qualified.WithoutArguments(plain)) {
 			copies[codeCopy{body: body}] = []Span{{body.Start, body.End}}
 		}
 	}
@@ -112,9 +121,13 @@ type Function struct {
 
 // Functions lists the functions that have code of their own. It reads every unit.
 func (m *Module) Functions() (functions []Function) {
-	if m.Info == nil {
-		for _, symbol := range m.symbols {
-			functions = append(functions, Function{Name: plainName(symbol)})
+	if m.NoLines != nil || m.Map != nil {
+		for body, symbol := range m.symbols {
+			f := Function{Name: plainName(symbol)}
+			if lines := m.BodyLines(body.Start); len(lines) > 0 {
+				f.File, f.Line = lines[0].File, lines[0].Line
+			}
+			functions = append(functions, f)
 		}
 		return functions
 	}
@@ -123,7 +136,7 @@ func (m *Module) Functions() (functions []Function) {
 	debuginfo.Parallel(len(units), func(i int) {
 		for _, f := range units[i].Functions() {
 			at := f.Entry.Declared()
-			found[i] = append(found[i], Function{f.Entry.QualifiedName(), m.Path(at.File), at.Line})
+			found[i] = append(found[i], Function{FunctionNameOf(f.Entry), m.Path(at.File), at.Line})
 		}
 	})
 	return slices.Concat(found...)

@@ -14,6 +14,7 @@ var LibraryMarks = []string{
 	"/emsdk/emscripten/", "/system/lib/", "/cache/sysroot/", "/sysroot/include/", "/<stdin>",
 	"/rustc/", "/rust/deps/", "/lib/rustlib/",
 	"/lib/zig/", "/lib/std/", "/lib/compiler_rt",
+	"/~lib/",
 }
 
 // IsLibrary reports whether a source file is a toolchain's and not the user's.

@@ -84,7 +84,7 @@ func mergeSpans(spans []Span) []Span {
 // line is known for lies in the gaps.
 func (m *Module) BodyLines(offset objfile.CodeOffset) []Line {
 	body, ok := m.Wasm.BodyAt(offset)
-	if !ok || m.Info == nil {
+	if !ok || m.lines == nil {
 		return nil
 	}
 	return m.bodyLines.get(body.Ordinal, func() (lines []Line) {
@@ -93,7 +93,7 @@ func (m *Module) BodyLines(offset objfile.CodeOffset) []Line {
 		if startErr != nil || endErr != nil {
 			return nil
 		}
-		for line := range m.Info.LinesIn(debuginfo.Range{Low: low, High: high + 1}) {
+		for line := range m.lines.LinesIn(debuginfo.Range{Low: low, High: high + 1}) {
 			if span, ok := m.Span(debuginfo.Range{Low: max(line.Low, low), High: min(line.High, high+1)}); ok {
 				lines = append(lines, Line{span, m.Path(line.File), line.Line, line.Column, line.Flags})
 			}
@@ -118,7 +118,7 @@ type sourceLine struct {
 func (m *Module) codeOf(path string, number int) []debuginfo.Line {
 	return m.lineCode.get(sourceLine{path, number}, func() (lines []debuginfo.Line) {
 		for _, file := range m.sources().files[path] {
-			lines = append(lines, m.Info.LinesOf(file, number)...)
+			lines = append(lines, m.lines.LinesOf(file, number)...)
 		}
 		slices.SortStableFunc(lines, func(a, b debuginfo.Line) int { return cmp.Compare(a.Low, b.Low) })
 		return lines
@@ -130,7 +130,7 @@ func (m *Module) codeOf(path string, number int) []debuginfo.Line {
 func (m *Module) MappedLines(path string) []int {
 	return m.mappedLines.get(path, func() (numbers []int) {
 		for _, file := range m.sources().files[path] {
-			numbers = append(numbers, m.Info.LineNumbers(file)...)
+			numbers = append(numbers, m.lines.LineNumbers(file)...)
 		}
 		slices.Sort(numbers)
 		return slices.Compact(numbers)

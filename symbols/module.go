@@ -8,12 +8,12 @@ package symbols
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/sourcemap"
 )
 
 // ErrNoDebugInfo reports a module that neither has DWARF nor says where it is.
@@ -30,6 +30,8 @@ type Options struct {
 	// DebugData is a debug file that the user handed over. It comes before Search.Debug.
 	DebugData objfile.Data
 	Fetcher   Fetcher // nil to read nothing but the module and DebugData
+	// DWARFOnly leaves the module's source map unread, for a host that reads such maps itself.
+	DWARFOnly bool
 	// Started is when the program that runs the module was started, if known.
 	Started time.Time
 	// Report is told once of each damaged part or missing .dwo file, when it is met.
@@ -44,7 +46,10 @@ type Module struct {
 	// Info is nil if there is no usable DWARF; NoInfo then says why.
 	Info   *debuginfo.Info
 	NoInfo error
-	// NoLines says why no instruction has a source line, or is nil.
+	// Map is the source map at MapURL, if the lines come from one. It knows no variables or inlined calls.
+	Map    *sourcemap.Table
+	MapURL string
+	// NoLines says why neither DWARF nor a source map gives any lines, or is nil.
 	NoLines error
 	// DebugWasm holds the DWARF: it is Wasm, or the side file at DebugURL.
 	DebugWasm *objfile.Wasm
@@ -56,11 +61,14 @@ type Module struct {
 	options Options
 	fetches context.Context // for files that are read long after Open
 	code    codeMap
+	lines   lineTable // nil with NoLines
 	sources func() *sourceList
 
+	mapWritten    time.Time
 	buildTime     func() time.Time
 	sourceListing func() map[string][]string // the files under the source folders, by name
 	debugListing  func() map[string][]string // the same for the debug folders
+	pageListing   func() map[string][]string // the same for the folder of a local page or script
 
 	lineCode    memo[sourceLine, []debuginfo.Line]
 	mappedLines memo[string, []int]
@@ -78,9 +86,7 @@ func Open(ctx context.Context, data objfile.Data, options Options) (*Module, err
 	m := newModule(ctx, options)
 	m.Wasm = wasm
 	m.NoInfo = m.findDebugInfo(ctx)
-	if m.NoLines = m.NoInfo; m.Info != nil && wasm.Code().Size() > 0 && m.Info.IsWiped() {
-		m.NoLines = fmt.Errorf("%w; %s", ErrWiped, m.staleDWARFRemedy())
-	}
+	m.chooseLines(ctx)
 	return m, ctx.Err()
 }
 
@@ -89,7 +95,9 @@ func Open(ctx context.Context, data objfile.Data, options Options) (*Module, err
 func OpenSections(ctx context.Context, file objfile.File, options Options) (*Module, error) {
 	m := newModule(ctx, options)
 	var err error
-	m.Info, err = m.openInfo(file, "")
+	if m.Info, err = m.openInfo(file, ""); err == nil {
+		m.lines = m.Info
+	}
 	return m, err
 }
 
@@ -101,6 +109,7 @@ func newModule(ctx context.Context, options Options) *Module {
 	m.sources = sync.OnceValue(m.listSources)
 	m.buildTime = sync.OnceValue(m.findBuildTime)
 	m.sourceListing = sync.OnceValue(func() map[string][]string { return m.listByName(options.Folders) })
+	m.pageListing = sync.OnceValue(m.listPageFolder)
 	m.debugListing = sync.OnceValue(func() map[string][]string { return m.listByName(m.debugFolders()) })
 	return m
 }

@@ -36,6 +36,9 @@ func (m *Module) SymbolName(index uint32) string {
 	return m.DebugWasm.Names().Function(index)
 }
 
+// withoutTurbofish spells Rust's twice::<i32> as DWARF does, twice<i32>. The scope of an impl block stays.
+var withoutTurbofish = strings.NewReplacer("::<impl ", "::<impl ", "::<", "<")
+
 // plainName turns a symbol, which the linker may have demangled already, into a qualified name.
 func plainName(symbol string) string {
 	const maxLengthLog2 = 16
@@ -43,6 +46,7 @@ func plainName(symbol string) string {
 	if name == symbol {
 		name = qualified.WithoutSignature(name)
 	}
+	name = withoutTurbofish.Replace(name)
 	const rustHash = len("::h0123456789abcdef")
 	if cut := len(name) - rustHash; cut > 0 && strings.HasPrefix(name[cut:], "::h") && strings.Trim(name[cut+3:], "0123456789abcdef") == "" {
 		return name[:cut]

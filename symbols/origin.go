@@ -1,11 +1,14 @@
 package symbols
 
 import (
+	"errors"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/wasmscope/wasmscope/objfile"
 )
 
 // fileNames lists the names that the module's file may have. One that was compiled from bytes has
@@ -33,15 +36,24 @@ func urlFileName(location string) string {
 	return path.Base(parsed.Path)
 }
 
-// fileURLs lists where the module's file may be.
-func (m *Module) fileURLs() (places []string) {
+// listedAs is inDebugFolders, but a module from bytes may lie anywhere under its script's folder or
+// a source folder, and so may the files that belong to it. The caller must check that one fits.
+func (m *Module) listedAs(names ...string) []string {
+	places := m.inDebugFolders(names...)
 	if isFetchable(m.URL) {
-		return []string{m.URL}
+		return places
 	}
-	for _, name := range m.fileNames() {
-		places = append(places, beside(m.options.PageURL, name))
+	for _, name := range names {
+		places = slices.Concat(places, m.pageListing()[name], m.sourceListing()[name])
 	}
 	return places
+}
+
+func (m *Module) listPageFolder() map[string][]string {
+	if folder := beside(m.options.PageURL, ""); strings.HasPrefix(folder, "file:") && !slices.Contains(m.options.Folders, folder) {
+		return m.listByName([]string{folder})
+	}
+	return nil
 }
 
 // findBuildTime returns a time by which the module had been built, or the zero time. Bytes that
@@ -51,15 +63,28 @@ func (m *Module) findBuildTime() time.Time {
 		return time.Time{}
 	}
 	built := m.Wasm.Data.Modified()
-	for _, location := range m.fileURLs() {
-		if !built.IsZero() || location == "" {
-			continue
+	take := func(_ string, file objfile.Data) error {
+		if !file.Equal(m.Wasm.Data) {
+			return errors.New("it is another build")
 		}
-		if file, err := m.options.Fetcher.Fetch(m.fetches, location); err == nil && file.Equal(m.Wasm.Data) {
-			built = file.Modified()
+		built = file.Modified()
+		return nil
+	}
+	h := hunt{fetcher: m.options.Fetcher}
+	switch {
+	case !built.IsZero():
+	case isFetchable(m.URL):
+		h.try(m.fetches, []string{m.URL}, take)
+	default:
+		var places []string
+		for _, name := range m.fileNames() {
+			places = append(places, beside(m.options.PageURL, name))
+		}
+		if !h.try(m.fetches, places, take) {
+			h.try(m.fetches, m.listedAs(m.fileNames()...), take)
 		}
 	}
-	if m.DebugWasm != nil {
+	if built = earlier(built, m.mapWritten); m.DebugWasm != nil {
 		built = earlier(built, m.DebugWasm.Data.Modified())
 	}
 	if built.IsZero() {

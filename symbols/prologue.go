@@ -35,7 +35,10 @@ func (m *Module) PrologueEnd(offset objfile.CodeOffset) (objfile.CodeOffset, boo
 
 // storesArgumentsLate is true of Zig, which stores them in a row of their own after the mark.
 func (m *Module) storesArgumentsLate(offset objfile.CodeOffset) bool {
-	address, _, _ := m.Addresses(offset)
+	address, _, err := m.Addresses(offset)
+	if err != nil {
+		return false
+	}
 	if u := m.Info.UnitAt(address); u == nil || u.Language() != debuginfo.LanguageZig {
 		return false
 	}

@@ -28,10 +28,10 @@ func (m *Module) Sources() []string { return m.sources().paths }
 
 func (m *Module) listSources() *sourceList {
 	list := &sourceList{files: map[string][]*debuginfo.File{}}
-	if m.Info == nil {
+	if m.lines == nil {
 		return list
 	}
-	for _, file := range m.Info.Files() {
+	for _, file := range m.lines.Files() {
 		path := m.Path(file)
 		if list.files[path] == nil {
 			list.paths = append(list.paths, path)

@@ -41,7 +41,7 @@ func (l *splitLoader) Package(info *debuginfo.Info) *debuginfo.Package {
 		}
 		h := hunt{fetcher: m.options.Fetcher}
 		if places, names := l.packagePlaces(); !h.try(m.fetches, places, take) {
-			h.try(m.fetches, m.inDebugFolders(names...), take)
+			h.try(m.fetches, m.listedAs(names...), take)
 		}
 		l.packageTried = h.missing.Tried
 	})

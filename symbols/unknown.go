@@ -10,6 +10,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/internal/qualified"
 )
 
 // UnknownError reports that a module has no file, function or type of some name. Another module may.
@@ -56,14 +57,14 @@ func (m *Module) UnknownType(name string) error {
 	known := func(yield func(string) bool) {
 		for _, u := range m.Info.AllUnits() {
 			for e := range u.Named(debuginfo.NameType) {
-				if stem, _, _ := strings.Cut(e.Name(), "<"); stem != "" && !yield(stem) {
+				if stem := qualified.Stem(e.Name()); stem != "" && !yield(stem) {
 					return
 				}
 			}
 		}
 	}
 	return unknown("type", name, known, func(name string) string {
-		stem, _, _ := strings.Cut(name, "<")
-		return stem[strings.LastIndexAny(stem, ": ")+1:]
+		stem := qualified.Stem(qualified.Last(name))
+		return stem[strings.LastIndex(stem, " ")+1:]
 	})
 }

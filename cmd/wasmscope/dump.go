@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -69,7 +70,7 @@ type dumpedSource struct {
 func (s dumpedSource) String() string { return view.Safe(s.File) }
 
 func (c *dumpCommand) sources(cmd *cobra.Command, name string) error {
-	module, err := c.openWithInfo(cmd, name)
+	module, err := c.openWithLines(cmd, name)
 	if err != nil {
 		return err
 	}
@@ -104,9 +105,11 @@ func (r dumpedRow) String() string {
 }
 
 func (c *dumpCommand) lines(cmd *cobra.Command, name string) error {
-	module, err := c.openWithInfo(cmd, name)
+	module, err := c.openWithLines(cmd, name)
 	if err != nil {
 		return err
+	} else if module.Map != nil {
+		return c.printMap(module)
 	}
 	for _, u := range module.Info.Units() {
 		for _, sequence := range u.Lines().Sequences() {
@@ -115,6 +118,26 @@ func (c *dumpCommand) lines(cmd *cobra.Command, name string) error {
 			}
 		}
 		if err := cmd.Context().Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// printMap prints the rows of a source map, and ends a sequence wherever code without a line follows.
+func (c *dumpCommand) printMap(module *symbols.Module) error {
+	lines := slices.Collect(module.Map.LinesIn(debuginfo.Everywhere))
+	for i, line := range lines {
+		row := dumpedRow{
+			Address: uint64(line.Low), File: module.Path(line.File), Line: uint32(line.Line), Column: uint32(line.Column),
+			IsStmt: true, PrologueEnd: line.Flags&debuginfo.RowPrologueEnd != 0,
+		}
+		err := c.print(row)
+		if err == nil && (i+1 == len(lines) || lines[i+1].Low != line.High) {
+			row.Address, row.PrologueEnd, row.EndSequence = uint64(line.High), false, true
+			err = c.print(row)
+		}
+		if err != nil {
 			return err
 		}
 	}

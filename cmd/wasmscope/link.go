@@ -77,7 +77,7 @@ func (c *linkCommand) checkLocalFile(ctx context.Context, module objfile.Data) e
 	if err != nil {
 		return err
 	}
-	joined, err := symbols.Open(ctx, module, symbols.Options{DebugData: debug})
+	joined, err := symbols.Open(ctx, module, symbols.Options{DebugData: debug, DWARFOnly: true})
 	if err != nil {
 		return err
 	}

@@ -108,3 +108,12 @@ func (f *moduleFlags) openWithInfo(cmd *cobra.Command, name string) (*symbols.Mo
 	}
 	return module, err
 }
+
+// openWithLines is open for commands that need lines, from DWARF or a source map.
+func (f *moduleFlags) openWithLines(cmd *cobra.Command, name string) (*symbols.Module, error) {
+	module, err := f.open(cmd, name)
+	if err == nil && module.NoLines != nil {
+		return nil, fmt.Errorf("%s: %w", name, module.NoLines)
+	}
+	return module, err
+}

@@ -2,6 +2,7 @@ package panel
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 
@@ -101,6 +102,8 @@ func (p *Panel) modulesHTML() g.Node {
 
 func (m *moduleState) statusHTML() g.Node {
 	switch {
+	case m.Symbols != nil && (m.Symbols.Map != nil || errors.Is(m.Symbols.NoLines, symbols.ErrOnlySourceMap)):
+		return badge("ws-badge-warning", "source map", "It has lines, but variables need DWARF")
 	case m.hasDWARF():
 		return badge("", "debug info", "Its DWARF is loaded")
 	case m.Symbols != nil:

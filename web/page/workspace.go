@@ -264,7 +264,7 @@ func describeModule(m *debugger.Module, known []*module) *module {
 	}
 	described := &module{Module: m, id: fmt.Sprintf("%p", m), symbols: found, err: err}
 	described.functions = sync.OnceValue(func() []symbols.Function {
-		if found == nil || found.Info == nil {
+		if found == nil || found.NoLines != nil {
 			return nil
 		}
 		return found.Functions()
