@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/wasmscope/wasmscope/objfile"
@@ -36,6 +38,7 @@ func callRule(call ...instruction) rule {
 	return rule{slices.Concat(push, call), func(run []instruction) []instruction {
 		call := slices.Clone(run[len(push):])
 		call[place] = i32(run[len(push)-2].value)
+		call[len(call)-1].returnAddress = run[len(push)-2].value
 		return call
 	}}
 }
@@ -49,4 +52,49 @@ func acceptReturnAddress(code []instruction) []instruction {
 		[]instruction{i32(0), set(placeLocal), bare(objfile.OpEnd)},
 		code[2:],
 	)
+}
+
+// callCheck makes sure that both halves of the convention meet. A callee that was left as linked would take
+// its return address for a place, and never push it.
+type callCheck struct {
+	accepting map[uint32]bool
+	called    map[uint32]bool
+	indirect  map[uint32]bool // the types of such calls
+}
+
+func (c *callCheck) note(function uint32, code []instruction) error {
+	c.accepting[function] = true
+	for _, in := range code {
+		switch {
+		case in.returnAddress == 0:
+		case in.returnAddress>>placeBits == 0 || in.returnAddress > math.MaxUint32:
+			return fmt.Errorf("function %d has the return address %#x, which cannot be passed as a place", function, in.returnAddress)
+		case in.op == objfile.OpCall:
+			c.called[uint32(in.value)] = true
+		default:
+			c.indirect[typeOfCall(in)] = true
+		}
+	}
+	return nil
+}
+
+func typeOfCall(in instruction) uint32 {
+	immediates := objfile.NewCursor(in.bytes[1:])
+	return uint32(immediates.ULEB())
+}
+
+func (c *callCheck) verify(wasm *objfile.Wasm) error {
+	declared, err := wasm.Interface()
+	if err != nil {
+		return err
+	}
+	for function := range wasm.TableFunctions() {
+		c.called[function] = c.called[function] || c.indirect[declared.FunctionTypes[function]]
+	}
+	for function, called := range c.called {
+		if called && !c.accepting[function] {
+			return fmt.Errorf("function %d (%s) is called with the new convention, but was not rewritten for it", function, wasm.Names().Function(function))
+		}
+	}
+	return nil
 }

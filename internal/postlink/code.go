@@ -45,6 +45,8 @@ type instruction struct {
 	value  int64   // an index, a constant or a memory offset
 	labels []label // the one that it opens or ends, or those that it branches to
 	bytes  []byte  // as linked; nil if it is new or changed
+
+	returnAddress int64 // of a call that now passes it
 }
 
 // anything matches every value in a pattern.
@@ -125,18 +127,11 @@ func appendImmediates(out []byte, in instruction) []byte {
 	case in.op.OpensBlock():
 		return append(out, emptyResult)
 	case in.op == objfile.OpI32Const || in.op == objfile.OpI64Const:
-		return appendSigned(out, in.value)
+		return objfile.AppendSLEB(out, in.value)
 	case size > 0:
 		return binary.AppendUvarint(append(out, unaligned), uint64(in.value))
 	case objfile.OpLocalGet <= in.op && in.op <= objfile.OpGlobalSet:
 		return binary.AppendUvarint(out, uint64(in.value))
 	}
 	return out
-}
-
-func appendSigned(out []byte, value int64) []byte {
-	for ; value < -0x40 || value >= 0x40; value >>= 7 {
-		out = append(out, byte(value)|0x80)
-	}
-	return append(out, byte(value)&0x7f)
 }

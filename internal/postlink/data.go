@@ -69,8 +69,8 @@ func encodeSegments(memory []byte) []byte {
 	for rest := bytes.TrimLeft(memory, "\x00"); len(rest) > 0; count++ {
 		offset := len(memory) - len(rest)
 		content, after, _ := bytes.Cut(rest, make([]byte, segmentHeader))
-		segments = appendSigned(append(segments, 0, byte(objfile.OpI32Const)), int64(offset))
-		segments = appendSized(append(segments, byte(objfile.OpEnd)), content)
+		segments = objfile.AppendSLEB(append(segments, 0, byte(objfile.OpI32Const)), int64(offset))
+		segments = objfile.AppendVector(append(segments, byte(objfile.OpEnd)), content)
 		rest = bytes.TrimLeft(after, "\x00")
 	}
 	return append(binary.AppendUvarint(nil, uint64(count)), segments...)

@@ -98,23 +98,34 @@ func (j *joiner) branch(op objfile.Opcode, from, to int) []instruction {
 }
 
 func (j *joiner) table(start, end int) []instruction {
-	if !j.hasTable(start, end) {
+	if start != outside && !j.hasTable(start, end) {
 		return nil
 	}
 	atStart, firstPlace := j.newLabel(), slices.Index(j.pieceAt, max(start, 0))
+	// A resume point that was not recognised must trap. Starting the function again would go unnoticed.
+	otherwise := atStart
+	if start == outside {
+		otherwise = j.newLabel()
+	}
 	var targets []label
 	needed := 0
 	for _, to := range j.pieceAt[firstPlace:] {
-		target := atStart
+		target := otherwise
 		if j.entersWithin(start, end, to) {
 			target, _ = j.towards(start, to)
 			needed = len(targets) + 1
+		} else if to == 0 { // A goroutine's first function returns to the second place of goexit, in its first piece.
+			target, needed = atStart, len(targets)+1
 		}
 		targets = append(targets, target)
 	}
-	code := []instruction{get(placeLocal), labelled(objfile.OpIf, atStart), get(placeLocal)}
+	dispatch := []instruction{get(placeLocal)}
 	if firstPlace > 0 {
-		code = append(code, i32(int64(firstPlace)), bare(objfile.OpI32Sub))
+		dispatch = append(dispatch, i32(int64(firstPlace)), bare(objfile.OpI32Sub))
 	}
-	return append(code, labelled(objfile.OpBrTable, append(targets[:needed], atStart)...), bare(objfile.OpEnd))
+	dispatch = append(dispatch, labelled(objfile.OpBrTable, append(targets[:needed], otherwise)...))
+	if start == outside {
+		dispatch = slices.Concat([]instruction{labelled(objfile.OpBlock, otherwise)}, dispatch, []instruction{bare(objfile.OpEnd), bare(objfile.OpUnreachable)})
+	}
+	return slices.Concat([]instruction{get(placeLocal), labelled(objfile.OpIf, atStart)}, dispatch, []instruction{bare(objfile.OpEnd)})
 }

@@ -2,37 +2,55 @@
 // core would pay. They come from Go's own conventions, which a general optimiser has to keep.
 //
 //	postlink IN OUT
+//	postlink -check    fails if this release of Go would get the module back unchanged
 package main
 
 import (
 	"encoding/binary"
-	"go/version"
+	"errors"
+	"fmt"
 	"log"
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
-// knownGo is the release whose conventions these rewrites rest on. Another's output is left as it is.
-const knownGo = "go1.26"
+// verifiedGo lists the releases on which the tests have passed with these rewrites, which rest on private
+// conventions that even a patch release may change. To add one, run ./build.sh test with it.
+var verifiedGo = []string{"go1.26.8"}
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) != 3 {
-		log.Fatal("usage: postlink IN OUT")
+	log.SetPrefix("postlink: ")
+	if err := run(os.Args[1:], runtime.Version(), log.Printf); err != nil {
+		log.Fatal(err)
 	}
-	module, err := os.ReadFile(os.Args[1])
-	if err == nil && version.Lang(runtime.Version()) == knownGo {
-		module, err = rewrite(module)
+}
+
+func run(args []string, goRelease string, warn func(string, ...any)) error {
+	var unverified error
+	if !slices.Contains(verifiedGo, goRelease) {
+		unverified = fmt.Errorf("the faster core is verified only with %s, and this is %s", strings.Join(verifiedGo, ", "), goRelease)
 	}
-	if err == nil {
-		err = os.WriteFile(os.Args[2], module, 0o666)
+	switch {
+	case slices.Equal(args, []string{"-check"}):
+		return unverified
+	case len(args) != 2:
+		return errors.New("usage: postlink IN OUT, or postlink -check")
 	}
+	module, err := os.ReadFile(args[0])
 	if err != nil {
-		log.Fatal("postlink: ", err)
+		return err
 	}
+	if unverified != nil {
+		warn("made the slower core, which works the same: %v", unverified)
+	} else if module, err = rewrite(module); err != nil {
+		return err
+	}
+	return os.WriteFile(args[1], module, 0o666)
 }
 
 func rewrite(module []byte) ([]byte, error) {
@@ -55,7 +73,7 @@ func rewrite(module []byte) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		out = appendSized(append(out, byte(section.ID)), payload)
+		out = objfile.AppendVector(append(out, byte(section.ID)), payload)
 	}
 	return out, nil
 }
@@ -65,6 +83,7 @@ func rewriteCode(wasm *objfile.Wasm) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	calls := callCheck{map[uint32]bool{}, map[uint32]bool{}, map[uint32]bool{}}
 	payload := binary.AppendUvarint(nil, uint64(len(bodies)))
 	for _, body := range bodies {
 		linked, err := wasm.BodyBytes(body)
@@ -78,12 +97,13 @@ func rewriteCode(wasm *objfile.Wasm) ([]byte, error) {
 		// Only assembly with a convention of its own starts otherwise.
 		if startsWith(code, with(objfile.OpGlobalGet, spGlobal), set(spLocal)) {
 			code = acceptReturnAddress(straightenJumps(shorten(code), label(len(code))))
+			if err := calls.note(wasm.FunctionIndex(body), code); err != nil {
+				return nil, err
+			}
+		} else if startsWith(code, i32(0), bare(objfile.OpEnd)) {
+			calls.accepting[wasm.FunctionIndex(body)] = true // The build ID poses as a function, which nothing calls.
 		}
-		payload = appendSized(payload, encode(slices.Clone(locals), code))
+		payload = objfile.AppendVector(payload, encode(slices.Clone(locals), code))
 	}
-	return payload, nil
-}
-
-func appendSized(to, bytes []byte) []byte {
-	return append(binary.AppendUvarint(to, uint64(len(bytes))), bytes...)
+	return payload, calls.verify(wasm)
 }
