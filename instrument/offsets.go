@@ -135,6 +135,14 @@ func (o *Offsets) NextInstruction(offset objfile.FileOffset) objfile.FileOffset 
 	return offset
 }
 
+// BodyAt returns the original function for an offset of the twin, or the zero Body in an added one.
+func (o *Offsets) BodyAt(offset objfile.FileOffset) (body objfile.Body) {
+	if f, _, ok := o.functionAt(offset); ok {
+		body, _ = o.original.BodyAt(f.original)
+	}
+	return body
+}
+
 // AddedFunctions returns the part of the twin that holds the added functions.
 func (o *Offsets) AddedFunctions() (start, end objfile.FileOffset) {
 	return o.firstBody + objfile.FileOffset(o.addedStart), o.firstBody + objfile.FileOffset(o.addedEnd)

@@ -57,11 +57,17 @@ type Plan struct {
 	// Agent, from 1 to [MaxAgents], tells the agent's stacks from those of other threads.
 	Agent    int      `json:"agent"`
 	Manifest Manifest `json:"manifest"`
-	Watches  []Watch  `json:"watches"`
+	Watches  Watches  `json:"watches"`
 }
 
 // MaxAgents is the largest number that an agent can have.
 const MaxAgents = 1<<12 - 1
+
+// Watches is all that an agent watches. It ignores a list whose version is not its latest.
+type Watches struct {
+	Version int64   `json:"version"`
+	Ranges  []Watch `json:"ranges"`
+}
 
 // Watch is a range of bytes to watch.
 type Watch struct {
@@ -82,12 +88,14 @@ const (
 	AskExit        = "exit"
 )
 
-// Question is why the agent paused. Each kind uses one field.
+// Question is why the agent paused. Each kind uses only some fields.
 type Question struct {
 	Kind    string
+	Agent   int      // 0 until it has had a plan
 	Exports []string // of the module that is about to be instantiated
 	Reason  string   // why its twin could not be
 	Changes []Change
+	Shared  bool // other threads can have made those
 	Fault   *Fault
 	Space   int // the memory of the program that exits
 }

@@ -53,7 +53,7 @@ func TestRandomModulesBehaveTheSameWithChecks(t *testing.T) {
 		bytes, _, err := twin.Bytes()
 		check(t, err)
 		// Binaryen keeps most addresses below 16.
-		watches := []instrument.Watch{{ID: 1, Twin: 1, Start: 2, Size: 9}}
+		watches := instrument.Watches{Ranges: []instrument.Watch{{ID: 1, Twin: 1, Start: 2, Size: 9}}}
 		jobs = append(jobs, map[string]any{
 			"module": module, "twin": bytes, "plan": instrument.Plan{Twin: 1, Agent: 1, Manifest: twin.Manifest, Watches: watches},
 		})

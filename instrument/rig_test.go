@@ -51,7 +51,7 @@ func (j job) run(t testing.TB) (result outcome) {
 		contents, _, err := twin.Bytes()
 		check(t, err)
 		description["twin"], description["agent"] = filepath.Join(dir, "twin"), agent
-		description["plan"] = instrument.Plan{Twin: 1, Agent: 1, Manifest: twin.Manifest, Watches: append([]instrument.Watch{}, j.watches...)}
+		description["plan"] = instrument.Plan{Twin: 1, Agent: 1, Manifest: twin.Manifest, Watches: instrument.Watches{Ranges: append([]instrument.Watch{}, j.watches...)}}
 		check(t, os.WriteFile(filepath.Join(dir, "twin"), contents, 0o600))
 		result.unchecked = twin.Unchecked
 	}

@@ -4,18 +4,25 @@ import { poison } from './block';
 import { liveBlocks, lostBlocks } from './census';
 import { blockAround } from './heap';
 import { type Program, programOf, programs, setWatches } from './program';
-import type { Block, Group } from './protocol';
+import type { Block, Group, Question } from './protocol';
+import { getAgentNumber } from './stacks';
 import { interceptInstantiation, receive } from './swap';
 
 const find = (id: number): Program | undefined => programs().find(({ space }) => space.id === id);
 
 /** What the debugger calls. */
 const agent = {
-  hear,
+  hear(): (Question & { agent: number }) | null {
+    const question = hear();
+    return question && { ...question, agent: getAgentNumber() };
+  },
   answer,
   receive,
   setWatches,
-  spaceOf: (memory: WebAssembly.Memory): number => programOf(memory)?.space.id ?? 0,
+  identify: (memory: WebAssembly.Memory): { agent: number; space: number } => ({
+    agent: getAgentNumber(),
+    space: programOf(memory)?.space.id ?? 0,
+  }),
   isWriting: (): boolean => programs().some(({ watcher }) => watcher.writing),
   accept(start: number, end: number): void {
     for (const { watcher } of programs()) watcher.accept(start, end);
@@ -26,10 +33,7 @@ const agent = {
     const block = blockAround(space, address);
     return block?.freed ? block : null;
   },
-  liveBlocks(id: number): Group[] {
-    const program = find(id);
-    return program ? liveBlocks(program.space) : [];
-  },
+  liveBlocks: (): Group[] => programs().flatMap(({ space }) => liveBlocks(space)),
   lostBlocks(id: number, roots: number[] | null): Group[] {
     const program = find(id);
     const is64 = program?.space.twins[0]?.manifest.is64 ?? false;

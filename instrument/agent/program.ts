@@ -3,7 +3,7 @@ import { ask } from './ask';
 import { fromBase64 } from './bytes';
 import { Checker } from './checker';
 import { Heap } from './heap';
-import type { Hooks, Plan, Watch } from './protocol';
+import type { Hooks, Plan, Watches } from './protocol';
 import { Space } from './space';
 import { Twin } from './twin';
 import { Watcher } from './watch';
@@ -21,7 +21,7 @@ export interface Program {
 const byMemory = new WeakMap<WebAssembly.Memory, Program>();
 let known: WeakRef<Program>[] = [];
 let lastSpace = 0;
-let watches: Watch[] = [];
+let watches: Watches = { version: 0, ranges: [] };
 let hookModule: WebAssembly.Module | undefined;
 
 export function programs(): Program[] {
@@ -31,9 +31,10 @@ export function programs(): Program[] {
 
 export const programOf = (memory: WebAssembly.Memory): Program | undefined => byMemory.get(memory);
 
-export function setWatches(list: Watch[]): void {
+export function setWatches(list: Watches): void {
+  if (list.version < watches.version) return;
   watches = list;
-  for (const { watcher } of programs()) watcher.set(watches);
+  for (const { watcher } of programs()) watcher.set(watches.ranges);
 }
 
 function join(twin: Twin): Program {
@@ -83,7 +84,8 @@ export function adopt(instance: WebAssembly.Instance, plan: Plan): void {
   if (twin.manifest.hasMain && globalThis.process?.versions?.node) process.once('exit', hooks.exit);
 
   // Putting static data in place is no change of a variable.
-  if (!plan.manifest.startIsLinkers) program.watcher.set(watches);
+  program.watcher.muted = plan.manifest.startIsLinkers;
+  program.watcher.set(watches.ranges);
   twin.entry('start')?.(0, 0);
-  program.watcher.set(watches);
+  program.watcher.muted = false;
 }

@@ -21,7 +21,12 @@ export interface Plan {
   twin: number;
   agent: number;
   manifest: Manifest;
-  watches: Watch[];
+  watches: Watches;
+}
+
+export interface Watches {
+  version: number;
+  ranges: Watch[];
 }
 
 export interface Watch {
@@ -65,7 +70,7 @@ export interface Group {
 export type Question =
   | { kind: 'instantiate'; exports: string[] }
   | { kind: 'unchecked'; reason: string }
-  | { kind: 'write'; changes: Change[] }
+  | { kind: 'write'; changes: Change[]; shared: boolean }
   | { kind: 'fault'; fault: Fault }
   | { kind: 'exit'; space: number };
 

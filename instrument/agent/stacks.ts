@@ -21,10 +21,12 @@ export function callSites(limit: number): NodeJS.CallSite[] {
 }
 
 const numbers = new Map<number, number>();
-let unrecorded = 2 ** indexBits;
+let agentNumber = 0;
+
+export const getAgentNumber = (): number => agentNumber;
 
 export function setAgentNumber(agent: number): void {
-  unrecorded = agent * 2 ** indexBits;
+  agentNumber = agent;
 }
 
 /** Returns the number of the present stack, given its hash. It is never 0. */
@@ -33,6 +35,7 @@ export function stackNumber(hash: number): number {
 }
 
 function record(hash: number): number {
+  const unrecorded = agentNumber * 2 ** indexBits;
   if (numbers.size >= mostStacks || typeof wasmscopeStack !== 'function') return unrecorded;
   const number = unrecorded + numbers.size + 1;
   numbers.set(hash, number);

@@ -49,6 +49,7 @@ export class Watcher {
   private writeEnd = 0;
   /** Whether this thread has begun a watched write that the debugger has yet to hear of. */
   writing = false;
+  muted = false;
 
   constructor(private readonly space: Space) {}
 
@@ -103,7 +104,7 @@ export class Watcher {
       while (from < to && bytes[to - 1] === range.known[to - 1 - range.start]) to--;
       if (from === to) continue;
       const now = bytes.slice(from, to);
-      if (!quietly) {
+      if (!quietly && !this.muted) {
         const old = toBase64(range.known.subarray(from - range.start, to - range.start));
         this.changes.push({ id: range.id, address: from, old, new: toBase64(now), byJavaScript });
       }
@@ -121,7 +122,7 @@ export class Watcher {
     this.writeStart = address;
     this.writeEnd = address + size;
     // In shared memory a difference is most likely another thread's write, which that thread reports.
-    this.compare(address, this.writeEnd, true, this.space.twins[0]?.manifest.shared);
+    this.compare(address, this.writeEnd, true, this.isShared());
   }
 
   afterWrite(): void {
@@ -140,7 +141,11 @@ export class Watcher {
     this.report();
   }
 
+  private isShared(): boolean {
+    return this.space.twins[0]?.manifest.shared ?? false;
+  }
+
   private report(): void {
-    if (this.changes.length) ask({ kind: 'write', changes: this.changes.splice(0) });
+    if (this.changes.length) ask({ kind: 'write', changes: this.changes.splice(0), shared: this.isShared() });
   }
 }

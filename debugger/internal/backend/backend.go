@@ -35,6 +35,8 @@ type Program interface {
 	Start(ctx context.Context) error
 	// Restart runs the program afresh. It calls abandon just before it ends the old run.
 	Restart(ctx context.Context, abandon func()) error
+	// Restore returns a text of the program's in which stack traces read as they would without checks.
+	Restore(text string) string
 	// Close lets go of the program, which runs on without breakpoints.
 	Close()
 }
@@ -45,10 +47,13 @@ type Settings struct {
 	Hold bool
 	// Exceptions makes it pause at every exception.
 	Exceptions bool
+	// Checks makes it ask for a twin of each module that it instantiates: see [Instantiating].
+	Checks bool
 }
 
 // Thread is one thread of execution.
 type Thread interface {
+	CheckedThread
 	// Context ends with the thread, and says why.
 	Context() context.Context
 	// Configure applies settings. A new thread runs no code until it has had its first.

@@ -30,6 +30,8 @@ type Cause struct {
 	// Stepped says that some client's step has ended. Not every engine tells.
 	Stepped bool
 	Thrown  *Thrown
+	// Findings excludes the other causes.
+	Findings *Findings
 }
 
 // Thrown is the value of an exception.
@@ -130,6 +132,8 @@ type Frame interface {
 	Read(ctx context.Context, address uint64, size int) ([]byte, error)
 	// Write writes all of data, or nothing if it does not fit.
 	Write(ctx context.Context, address uint64, data []byte) (fits bool, err error)
+	// Memory returns nil unless the call's instance has checks.
+	Memory(ctx context.Context) (Memory, error)
 	// Evaluate runs JavaScript in the call's scope.
 	Evaluate(ctx context.Context, expression string) (any, error)
 }

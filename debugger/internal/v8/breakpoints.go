@@ -24,8 +24,16 @@ func (sc *script) SetBreakpoints(wanted map[objfile.CodeOffset]backend.Filter) b
 	if t.scripts[sc.id] != sc {
 		return backend.Done
 	}
-	sc.wanted = wanted
-	return t.inTurn(sc.arm)
+	scripts := append([]*script{sc}, sc.twins...)
+	for _, each := range scripts {
+		each.wanted = wanted
+	}
+	return t.inTurn(func() (err error) {
+		for _, each := range scripts {
+			err = errors.Join(err, each.arm())
+		}
+		return err
+	})
 }
 
 func (sc *script) wantedSites() map[objfile.CodeOffset]backend.Filter {

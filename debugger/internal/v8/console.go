@@ -26,7 +26,7 @@ func (t *thread) consoleCalled(e consoleCall) {
 	if len(words) > 1 && e.Args[0].Type == "string" {
 		words = expandSpecifiers(words[0], words[1:])
 	}
-	t.emit(backend.Printed{Stream: stream, Text: strings.Join(words, " ") + "\n"})
+	t.emit(backend.Printed{Stream: stream, Text: t.program.Restore(strings.Join(words, " ") + "\n")})
 }
 
 // expandSpecifiers fills in a console message's format, and returns it with the arguments that are left over.

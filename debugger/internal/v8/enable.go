@@ -78,7 +78,7 @@ func (t *thread) enableDomains() *cdp.Pending {
 		t.ignoreJavaScript()
 		t.insistOnBreakpoints(false)
 	} else {
-		t.start("Debugger.setBlackboxPatterns", cdp.Params{"patterns": []string{"^" + ownURL + "$"}})
+		t.start("Debugger.setBlackboxPatterns", cdp.Params{"patterns": []string{"^" + ownURL + "$", "^" + agentURL + "$"}})
 	}
 	if isMain && !options.Guest {
 		t.start("NodeWorker.enable", cdp.Params{"waitForDebuggerOnStart": true})
@@ -102,6 +102,10 @@ func (t *thread) release() *cdp.Pending {
 // apply sends the settings that differ.
 func (t *thread) apply(had, want backend.Settings) backend.Reply {
 	var exceptions, hold *cdp.Pending
+	injected := backend.Reply(backend.Done)
+	if want.Checks != had.Checks {
+		injected = t.inject(want.Checks) // Before the hold, which would pause in it.
+	}
 	if want.Exceptions != had.Exceptions {
 		// JavaScript that catches a trap, as Emscripten's does, would hide it from "uncaught".
 		state := map[bool]string{true: "all", false: "none"}[want.Exceptions]
@@ -124,7 +128,7 @@ func (t *thread) apply(had, want backend.Settings) backend.Reply {
 		if exceptions != nil {
 			err = cmp.Or(err, exceptions.Wait(ctx, nil))
 		}
-		return err
+		return cmp.Or(err, injected(ctx))
 	}
 }
 

@@ -89,6 +89,7 @@ func (f *frame) Read(ctx context.Context, address uint64, size int) (data []byte
 
 func (f *frame) Write(ctx context.Context, address uint64, data []byte) (fits bool, err error) {
 	end := address + uint64(len(data))
+	f.pause.thread.program.checks.writes.noteEdit()
 	for chunk := range slices.Chunk(data, maxWriteChunk) {
 		if err := f.run(ctx, &fits, "write", address, chunk, end); err != nil || !fits {
 			return false, err

@@ -3,6 +3,7 @@ function frame(locals, operands, operation, values) {
   const { globals, memories } = this;
   const collections = { locals, globals, stack: operands?.stack };
   const memory = memories?.[0]?.buffer ?? new ArrayBuffer(0);
+  const agent = globalThis[Symbol.for('wasmscope')];
 
   // JSON would spoil 64-bit integers, -0 and NaN, so slots travel as text, and floats as their bits.
   function describe({ type, value }) {
@@ -36,6 +37,7 @@ function frame(locals, operands, operation, values) {
     // A worklet has no atob.
     const bytes = Uint8Array.fromBase64?.(base64) ?? Uint8Array.from(atob(base64), (c) => c.charCodeAt(0));
     new Uint8Array(memory, address).set(bytes);
+    agent?.accept(address, address + bytes.length); // An edit is no hit of a watchpoint.
     return true;
   }
 
@@ -53,5 +55,7 @@ function frame(locals, operands, operation, values) {
     };
   }
 
-  return { slots, read, write, glance }[operation](...values);
+  const identify = () => agent?.identify(memories[0]) ?? {};
+
+  return { slots, read, write, glance, identify }[operation](...values);
 }

@@ -19,11 +19,22 @@ var motionMethods = map[backend.MotionKind]string{
 }
 
 func (p *pause) Move(motion backend.Motion) (backend.Reply, error) {
+	p.thread.mu.Lock()
+	p.thread.checks.lastMotion = motion
+	p.thread.mu.Unlock()
+	return p.move(motion)
+}
+
+func (p *pause) move(motion backend.Motion) (backend.Reply, error) {
 	t := p.thread
 	var params any
-	passes := motion.Pass != nil || motion.PassJavaScript != nil
+	var added []skipRange
+	if motion.Kind == backend.StepInto || motion.Kind == backend.StepOver {
+		added = p.addedRanges()
+	}
+	passes := motion.Pass != nil || motion.PassJavaScript != nil || added != nil
 	if passes {
-		params = cdp.Params{"skipList": skipList(motion)}
+		params = cdp.Params{"skipList": skipList(motion, added)}
 	}
 	p.keepFilter()
 
@@ -63,12 +74,13 @@ type skipRange struct {
 	End      point  `json:"end"`
 }
 
-// skipList returns what a motion passes, sorted and apart, as V8 demands.
-func skipList(motion backend.Motion) []skipRange {
-	var ranges []skipRange
+// skipList returns what a motion passes and some more ranges, sorted and apart, as V8 demands.
+func skipList(motion backend.Motion, ranges []skipRange) []skipRange {
 	for passed, spans := range motion.Pass {
 		if sc, ours := passed.(*script); ours {
-			ranges = append(ranges, sc.skipRanges(spans)...)
+			for _, each := range sc.withTwins() {
+				ranges = append(ranges, each.skipRanges(spans)...)
+			}
 		}
 	}
 	for _, place := range motion.PassJavaScript {
@@ -92,7 +104,7 @@ func skipList(motion backend.Motion) []skipRange {
 func (sc *script) skipRanges(spans []backend.Span) (ranges []skipRange) {
 	breakpoints := slices.Sorted(maps.Keys(sc.wantedSites()))
 	for _, span := range spans {
-		start := sc.pointOf(span.Start)
+		start, end := sc.pointsOf(span)
 		for _, offset := range breakpoints {
 			if span.Start <= offset && offset < span.End {
 				hole := sc.pointOf(offset)
@@ -100,7 +112,7 @@ func (sc *script) skipRanges(spans []backend.Span) (ranges []skipRange) {
 				start = point{Column: hole.Column + 1}
 			}
 		}
-		ranges = append(ranges, skipRange{sc.id, start, sc.pointOf(span.End)})
+		ranges = append(ranges, skipRange{sc.id, start, end})
 	}
 	return ranges
 }

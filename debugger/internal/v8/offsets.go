@@ -8,7 +8,7 @@ import (
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
-// Every WebAssembly offset goes to V8 through script.pointOf, and comes back through script.offsetAt.
+// Every WebAssembly offset goes to V8 through script.pointOf or pointsOf, and comes back through script.offsetAt.
 
 // point is a position in a script. In WebAssembly the line is 0 and the column counts the module's bytes.
 type point struct {
@@ -26,11 +26,29 @@ type location struct {
 }
 
 func (sc *script) pointOf(offset objfile.CodeOffset) point {
-	return point{Column: int(sc.info.CodeStart) + int(offset)}
+	at := sc.shown().info.CodeStart + objfile.FileOffset(offset)
+	if sc.original != nil {
+		at = sc.offsets.ToTwin(at)
+	}
+	return point{Column: int(at)}
+}
+
+// pointsOf returns the ends of a span, with all the checks that a twin has for it.
+func (sc *script) pointsOf(span backend.Span) (start, end point) {
+	if sc.original == nil {
+		return sc.pointOf(span.Start), sc.pointOf(span.End)
+	}
+	code := sc.original.info.CodeStart
+	from, to := sc.offsets.SpanToTwin(code+objfile.FileOffset(span.Start), code+objfile.FileOffset(span.End))
+	return point{Column: int(from)}, point{Column: int(to)}
 }
 
 func (sc *script) offsetAt(at point) objfile.CodeOffset {
-	return objfile.CodeOffset(max(0, at.Column-int(sc.info.CodeStart)))
+	offset := objfile.FileOffset(at.Column)
+	if sc.original != nil {
+		offset, _ = sc.offsets.ToOriginal(offset)
+	}
+	return objfile.CodeOffset(max(0, offset-sc.shown().info.CodeStart))
 }
 
 // stackEntry is a frame as V8 reports it, in a pause or in an exception's stack.
@@ -49,11 +67,12 @@ func (t *thread) entryAt(function string, at location) stackEntry {
 
 // callsOf turns V8's stack into the backend's. It never runs on the goroutine that reads the connection.
 func callsOf(_ context.Context, entries []stackEntry) []backend.Call {
+	entries = withoutAdded(entries)
 	calls := make([]backend.Call, len(entries))
 	for i, entry := range entries {
 		call := backend.Call{Function: entry.function}
 		if entry.script != nil {
-			call.Script, call.Offset = entry.script, entry.script.offsetAt(entry.at.point)
+			call.Script, call.Offset = entry.script.shown(), entry.script.offsetAt(entry.at.point)
 		} else {
 			call.JavaScript = backend.JavaScriptPlace{ScriptID: entry.at.ScriptID, URL: entry.url, Point: backend.Point(entry.at.point)}
 			call.JavaScript.Start, call.JavaScript.End = entry.frame.extent()

@@ -65,7 +65,7 @@ func (t *thread) paused(e pausedEvent) {
 	if data := e.find("instrumentation"); data != nil {
 		p.cause.Holding = true
 		if sc := t.scripts[data.ScriptID]; sc != nil {
-			p.cause.Held = sc
+			p.cause.Held = sc.shown()
 		}
 	}
 	for _, f := range e.CallFrames {
@@ -75,6 +75,7 @@ func (t *thread) paused(e pausedEvent) {
 	}
 	t.endPause()
 	t.pause, p.answers = p, t.owed.paused(p.cause, t.settings)
+	concernsChecks := p.concernsChecks()
 	t.mu.Unlock()
 	if !p.cause.Holding {
 		t.insistOnBreakpoints(false)
@@ -82,6 +83,10 @@ func (t *thread) paused(e pausedEvent) {
 
 	if e.find("Break on start") != nil && !p.cause.Holding && !t.program.options.Guest {
 		go p.passNodeStart()
+		return
+	}
+	if concernsChecks {
+		go p.passChecks()
 		return
 	}
 	t.emit(backend.Paused{Pause: p})
@@ -92,6 +97,12 @@ func (p *pause) passNodeStart() {
 	if p.thread.program.options.Launched {
 		// A process that Node forks inherits its flags, and would wait for a debugger of its own.
 		p.thread.start("Runtime.evaluate", cdp.Params{"expression": `process.execArgv = process.execArgv.filter(a => !a.startsWith("--inspect"))`})
+	}
+	p.thread.mu.Lock()
+	checks := p.thread.settings.Checks
+	p.thread.mu.Unlock()
+	if checks {
+		p.thread.evaluateAgent()
 	}
 	_, _ = p.Move(backend.Motion{}) // Another client may have resumed.
 }

@@ -30,6 +30,7 @@ type Program struct {
 	listen     func(backend.Thread, backend.Event)
 	root       *thread
 	restarting chan struct{} // holds a token during a restart
+	checks     programChecks
 
 	mu      sync.Mutex
 	threads []*thread

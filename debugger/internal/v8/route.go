@@ -7,6 +7,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
+	"github.com/wasmscope/wasmscope/instrument"
 )
 
 // The functions here run on the goroutine that reads the connection. They record what happened, in order,
@@ -176,6 +177,8 @@ func (p *Program) nodeWorkerSpoke(e nodeWorkerEvent) {
 func (t *thread) bindingCalled(e struct{ Name, Payload string }) {
 	if e.Name == t.program.options.Binding {
 		t.emit(backend.Reported{Payload: e.Payload})
+	} else if e.Name == instrument.StackBinding {
+		t.program.checks.stacks.Record(e.Payload)
 	}
 }
 

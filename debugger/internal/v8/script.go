@@ -7,6 +7,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
+	"github.com/wasmscope/wasmscope/instrument"
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
@@ -26,7 +27,13 @@ type script struct {
 	id     string
 	info   backend.ScriptInfo
 
-	wanted map[objfile.CodeOffset]backend.Filter // guarded by the thread's mutex, and replaced whole
+	// These are set for a twin.
+	original *script
+	offsets  *instrument.Offsets
+
+	// The thread's mutex guards these.
+	wanted map[objfile.CodeOffset]backend.Filter // replaced whole
+	twins  []*script
 
 	// These are used only within the thread's inTurn.
 	armed        map[objfile.CodeOffset]armedSite
@@ -37,11 +44,20 @@ func (t *thread) scriptParsed(e scriptParsed) {
 	info := backend.ScriptInfo{URL: e.URL, PageURL: t.program.currentPageURL(), BuildID: e.BuildID, Size: e.Length, CodeStart: e.CodeOffset}
 	var added *script
 	t.mu.Lock()
-	if e.ScriptLanguage != "WebAssembly" {
+	switch sc := t.scripts[e.ScriptID]; {
+	case e.ScriptLanguage != "WebAssembly":
 		t.javaScript[e.ScriptID] = e
-	} else if t.scripts[e.ScriptID] == nil {
-		added = &script{thread: t, id: e.ScriptID, info: info, armed: map[objfile.CodeOffset]armedSite{}}
-		t.scripts[e.ScriptID] = added
+		if e.URL == agentURL || e.URL == haltURL {
+			t.checks.scripts = append(t.checks.scripts, e.ScriptID)
+		}
+	case instrument.IsHookModule(e.URL):
+	case sc == nil:
+		sc = &script{thread: t, id: e.ScriptID, info: info, armed: map[objfile.CodeOffset]armedSite{}}
+		if t.scripts[e.ScriptID] = sc; !t.adoptTwin(sc) {
+			added, t.checks.lastParsed = sc, sc
+		}
+	case sc.original == nil:
+		t.checks.lastParsed = sc
 	}
 	t.mu.Unlock()
 	if added != nil {
@@ -60,6 +76,7 @@ func (t *thread) forgetScripts() {
 	}
 	clear(t.scripts)
 	clear(t.javaScript)
+	t.forgetChecks()
 }
 
 func (sc *script) Info() backend.ScriptInfo { return sc.info }

@@ -37,6 +37,7 @@ type thread struct {
 	lastChange chan struct{} // closed once the last change given to inTurn is made
 	pause      *pause
 	owed       owedPauses
+	checks     threadChecks
 }
 
 func (p *Program) addThread(t *thread) *thread {

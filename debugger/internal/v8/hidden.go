@@ -1,0 +1,223 @@
+package v8
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
+	"github.com/wasmscope/wasmscope/instrument"
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+// The debugger never hears of a pause in code that was added for checks. The thread is moved on from there, to
+// the instruction that a finding concerns or to the next of the program's own.
+
+// hiding is a thread's way through added code.
+type hiding struct {
+	lastMotion backend.Motion // the debugger's
+	// findings are on their way out of the agent, to the frame that has this many visible ones up to it.
+	findings *backend.Findings
+	depth    int
+	// carried is the pause in added code whose cause the next pause outside it takes over.
+	carried *pause
+	// quietRequest says that the pause that was asked for is only for errands.
+	quietRequest bool
+}
+
+// part says what kind of code a frame is in.
+func (e stackEntry) part() instrument.Part {
+	switch {
+	case e.script == nil && (e.url == agentURL || e.url == haltURL):
+		return instrument.Added
+	case e.script == nil || e.script.original == nil:
+		return instrument.AtInstruction
+	}
+	_, part := e.script.offsets.ToOriginal(objfile.FileOffset(e.at.Column))
+	return part
+}
+
+// withoutAdded leaves out added functions, and an allocator's entry once the agent has called it again.
+func withoutAdded(entries []stackEntry) (shown []stackEntry) {
+	for _, entry := range entries {
+		if part := entry.part(); part != instrument.Added && (part != instrument.OnEntry || len(shown) == 0) {
+			shown = append(shown, entry)
+		}
+	}
+	return shown
+}
+
+func (p *pause) topPart() instrument.Part {
+	if len(p.entries) == 0 {
+		return instrument.AtInstruction
+	}
+	return p.entries[0].part()
+}
+
+func (p *pause) visibleDepth() (depth int) {
+	for _, entry := range p.entries {
+		if entry.part() != instrument.Added {
+			depth++
+		}
+	}
+	return depth
+}
+
+// concernsChecks reports whether the pause must go through passChecks. It needs the thread's mutex.
+func (p *pause) concernsChecks() bool {
+	c := &p.thread.checks
+	return p.topPart() != instrument.AtInstruction || c.findings != nil || c.carried != nil || c.quietRequest || len(c.errands) > 0 ||
+		p.cause.Held != nil && len(c.agents) > 0
+}
+
+// passChecks does what checks need at a pause, and then reports it or moves on.
+func (p *pause) passChecks() {
+	t := p.thread
+	t.mu.Lock()
+	errands := t.checks.errands
+	t.checks.errands = nil
+	armed := t.inTurn(func() error { return nil })
+	t.mu.Unlock()
+	for _, errand := range errands {
+		errand()
+	}
+	if p.cause.Holding {
+		_ = armed(p.ctx) // A new twin's breakpoints are among the changes before this one.
+		t.emit(backend.Paused{Pause: p})
+		return
+	}
+	question, err := p.hear()
+	if err == nil && question != nil {
+		err = p.answer(question)
+	}
+	if err != nil && p.ctx.Err() == nil {
+		t.emit(backend.Noticed{Text: fmt.Sprintf("a check could not be answered: %v", err)})
+	}
+	if kind, moves := p.wayOn(question != nil); moves {
+		p.moveUnseen(kind)
+	} else if p.ctx.Err() == nil {
+		t.emit(backend.Paused{Pause: p})
+	}
+}
+
+// hear returns the agent's question, if that is what the pause is for.
+func (p *pause) hear() (question *instrument.Question, err error) {
+	if len(p.entries) > 0 && p.entries[0].url == haltURL {
+		params := map[string]any{"callFrameId": p.entries[0].frame.CallFrameID, "expression": p.thread.program.own(instrument.AgentObject + ".hear()")}
+		err = p.evaluate(p.ctx, "Debugger.evaluateOnCallFrame", params, &question)
+	}
+	return question, err
+}
+
+func (p *pause) answer(question *instrument.Question) error {
+	t := p.thread
+	a, err := p.agentAt(question.Agent)
+	if err != nil {
+		return err
+	}
+	var found backend.Findings
+	switch question.Kind {
+	case instrument.AskInstantiate:
+		return p.sendTwin(a, question.Exports)
+	case instrument.AskUnchecked:
+		t.emit(backend.Unchecked{Reason: question.Reason})
+	case instrument.AskExit:
+		p.cause = backend.Cause{Findings: &backend.Findings{Exiting: memory{a, question.Space}}}
+	case instrument.AskFault:
+		found.Faults = []*instrument.Fault{question.Fault}
+	case instrument.AskWrite:
+		found.Changes = t.program.checks.writes.sift(p.ctx, a, question)
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if earlier := t.checks.findings; earlier != nil {
+		earlier.Changes, earlier.Faults = append(earlier.Changes, found.Changes...), append(earlier.Faults, found.Faults...)
+	} else if len(found.Changes)+len(found.Faults) > 0 {
+		t.checks.findings, t.checks.depth = &found, p.visibleDepth()
+	}
+	return nil
+}
+
+// wayOn decides whether the thread moves on unseen, and how. If not, it completes the pause's cause.
+func (p *pause) wayOn(wasQuestion bool) (kind backend.MotionKind, moves bool) {
+	t := p.thread
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	c, part := &t.checks, p.topPart()
+	quiet := c.quietRequest && p.answers == answersRequest
+	stepping := p.answers == answersOrder && p.cause.Thrown == nil
+	c.quietRequest = false
+	switch {
+	case p.cause.Findings != nil, p.cause.Thrown != nil && !p.isAgentsOwn():
+	case c.findings != nil && p.visibleDepth() > c.depth:
+		return backend.StepOut, true
+	case c.findings != nil && part == instrument.Added:
+		return backend.StepOver, true
+	case c.findings != nil:
+		p.cause = backend.Cause{Findings: c.findings}
+		p.entries[0].frame.hideOperands()
+	case quiet, (wasQuestion || p.cause.Thrown != nil) && !stepping && p.answers != answersRequest:
+		return backend.Continue, true
+	case part != instrument.AtInstruction && (!t.program.options.Guest || p.answers != answersNothing):
+		if c.carried == nil {
+			c.carried = p
+		}
+		if c.lastMotion.Kind == backend.StepOver || c.lastMotion.Kind == backend.StepOut {
+			return backend.StepOver, true
+		}
+		return backend.StepInto, true
+	case c.carried != nil:
+		p.answers, p.cause.Stepped = c.carried.answers, c.carried.cause.Stepped
+	}
+	c.findings, c.carried = nil, nil
+	return kind, false
+}
+
+// isAgentsOwn reports whether an exception is one that the agent handles, as when a twin cannot be instantiated.
+func (p *pause) isAgentsOwn() bool {
+	return len(p.entries) > 0 && p.entries[0].script == nil && p.topPart() == instrument.Added
+}
+
+// hideOperands is for a frame whose instruction is half done, and whose operands are not where DWARF has them.
+func (f *frame) hideOperands() {
+	f.ScopeChain = slices.DeleteFunc(f.ScopeChain, func(s scope) bool { return s.Type == "wasm-expression-stack" })
+}
+
+// moveUnseen leaves a pause in added code. It goes on passing what the debugger's step passes, unless it is
+// taking findings out.
+func (p *pause) moveUnseen(kind backend.MotionKind) {
+	t := p.thread
+	t.mu.Lock()
+	motion := t.checks.lastMotion
+	if t.checks.findings != nil || motion.Kind == backend.StepOut || kind == backend.Continue {
+		motion = backend.Motion{}
+	}
+	t.mu.Unlock()
+	motion.Kind = kind
+	_, _ = p.move(motion) // Another client may have moved it.
+}
+
+// addedRanges returns the added code that a step from this pause passes in any case.
+func (p *pause) addedRanges() (ranges []skipRange) {
+	const anyColumn = 1 << 30
+	t := p.thread
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	columns := func(sc *script, start, end objfile.FileOffset) skipRange {
+		return skipRange{sc.id, point{Column: int(start)}, point{Column: int(end)}}
+	}
+	for _, id := range t.checks.scripts {
+		ranges = append(ranges, skipRange{id, point{}, point{Line: 1 << 10, Column: anyColumn}})
+	}
+	for _, sc := range t.scripts {
+		if sc.original != nil {
+			start, end := sc.offsets.AddedFunctions()
+			ranges = append(ranges, columns(sc, start, end))
+		}
+	}
+	// The rest of the instruction in which the thread stands, or to which it will return from added functions.
+	if shown := withoutAdded(p.entries); t.checks.findings == nil && len(shown) > 0 && shown[0].script != nil && shown[0].script.original != nil {
+		sc, at := shown[0].script, objfile.FileOffset(shown[0].at.Column)
+		ranges = append(ranges, columns(sc, at+1, sc.offsets.NextInstruction(at+1)))
+	}
+	return ranges
+}
