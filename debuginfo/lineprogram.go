@@ -51,7 +51,20 @@ type Row struct {
 	Column        uint32
 	Discriminator uint16
 	Flags         RowFlags
+	traces        rowTraces
 }
+
+// rowTraces is what the encoding of a row shows about the tool that wrote it.
+type rowTraces uint8
+
+const (
+	// ownAddress marks a row that is not the first of its sequence and yet states its address in
+	// full. Compilers advance the address instead; Binaryen writes every row this way.
+	ownAddress rowTraces = 1 << iota
+	// wideDiscriminator marks a discriminator that was written as an address. Binaryen also read
+	// it as one, so it swallowed the opcodes after it, and the rest of the sequence is wrong.
+	wideDiscriminator
+)
 
 // lineMachine runs a line program one sequence at a time.
 type lineMachine struct {
@@ -127,7 +140,7 @@ func (m *lineMachine) sequence(c *objfile.Cursor, rows []Row) []Row {
 	if h.defaultIsStmt {
 		row.Flags = RowIsStmt
 	}
-	live := !m.unit.IsDead(0)
+	live, first := !m.unit.IsDead(0), len(rows)
 	for c.Len() > 0 {
 		switch op := c.U8(); {
 		case op >= h.opcodeBase:
@@ -140,7 +153,10 @@ func (m *lineMachine) sequence(c *objfile.Cursor, rows []Row) []Row {
 			row.Flags ^= RowIsStmt
 			continue
 		case op == lineExtended:
-			if m.extended(c, &row, &live); row.Flags&RowEndSequence == 0 {
+			if m.extended(c, &row, &live); len(rows) == first {
+				row.traces &^= ownAddress
+			}
+			if row.Flags&RowEndSequence == 0 {
 				continue
 			}
 			if live {
@@ -154,7 +170,7 @@ func (m *lineMachine) sequence(c *objfile.Cursor, rows []Row) []Row {
 		if live {
 			rows = append(rows, row)
 		}
-		row.Flags, row.Discriminator = row.Flags&RowIsStmt, 0
+		row.Flags, row.Discriminator, row.traces = row.Flags&RowIsStmt, 0, 0
 	}
 	c.Fail(errors.New("the last sequence has no end"))
 	return rows
@@ -195,8 +211,10 @@ func (m *lineMachine) extended(c *objfile.Cursor, row *Row, live *bool) {
 		row.Flags |= RowEndSequence
 	case lineSetAddress:
 		row.Address = Address(operands.Uint(operands.Len()))
-		*live = m.wants(row.Address)
+		*live, row.traces = m.wants(row.Address), row.traces|ownAddress
 	case lineSetDiscriminator:
-		row.Discriminator = uint16(operands.ULEB())
+		if row.Discriminator = uint16(operands.ULEB()); operands.Len() > 0 {
+			row.traces |= wideDiscriminator
+		}
 	}
 }

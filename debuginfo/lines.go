@@ -17,6 +17,7 @@ type LineTable struct {
 	program   []byte
 	sequences []Sequence
 	index     lazy[spanIndex]
+	traces    rowTraces // of all its rows
 }
 
 // Sequence is a run of rows for contiguous code: one function, in WebAssembly.
@@ -68,12 +69,17 @@ func (t *LineTable) scan(scratch *scratch) error {
 			break
 		}
 		rows := t.machine.sequence(&c, scratch.rows[:0])
-		if scratch.rows = rows; len(rows) < 2 || c.Err() != nil {
+		scratch.rows = rows
+		t.noteTraces(rows)
+		if rows = beforeMisreading(rows); len(rows) < 2 || c.Err() != nil {
 			continue
 		}
 		if found := summarize(rows, start, c.Pos()); found.Low < found.High {
 			scratch.found = append(scratch.found, found)
 		}
+	}
+	if t.IsGarbled() {
+		scratch.found = slices.DeleteFunc(scratch.found, func(s summary) bool { return !t.startsFunction(s.Low) })
 	}
 	t.sequences = make([]Sequence, len(scratch.found))
 	for i, found := range scratch.found {
@@ -150,7 +156,7 @@ func (s *Sequence) Rows() []Row {
 
 func (s *Sequence) decode(into []Row) []Row {
 	c := objfile.NewCursor(s.table.program[s.start:])
-	rows := s.table.machine.sequence(&c, into)
+	rows := beforeMisreading(s.table.machine.sequence(&c, into))
 	for i := 1; i < len(rows); i++ {
 		if rows[i].Address < rows[i-1].Address { // as Zig's own backend writes them
 			slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(a.Address, b.Address) })

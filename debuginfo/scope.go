@@ -20,6 +20,8 @@ type Scope struct {
 	Ranges   []Range // live, sorted, and within the function
 	Parent   *Scope  // nil for the function
 	Children []*Scope
+
+	fragments []fragment // what is left of the ranges that Binaryen broke
 }
 
 // IsCall reports whether the scope is a frame of its own: a function or an inlined call.
@@ -110,13 +112,14 @@ func (f *Function) Calls() []*Scope { return f.scopeTree().calls }
 
 // CallAt returns the innermost function or inlined call that holds an address of f. Its
 // ancestors are its callers whatever their own ranges say, since optimisers damage those.
-func (f *Function) CallAt(address Address) *Scope {
-	tree := f.scopeTree()
-	i := sort.Search(len(tree.bounds), func(i int) bool { return tree.bounds[i] > address })
-	if i == 0 || tree.innermost[i-1] == nil {
-		return tree.calls[0]
+func (f *Function) CallAt(address Address) *Scope { return f.scopeTree().callAt(address) }
+
+func (t *scopeTree) callAt(address Address) *Scope {
+	i := sort.Search(len(t.bounds), func(i int) bool { return t.bounds[i] > address })
+	if i == 0 || t.innermost[i-1] == nil {
+		return t.calls[0]
 	}
-	return tree.innermost[i-1]
+	return t.innermost[i-1]
 }
 
 // ScopeAt returns the innermost scope that holds an address of f.
@@ -139,6 +142,7 @@ type scopeTree struct {
 	calls     []*Scope
 	bounds    []Address
 	innermost []*Scope // from each bound to the next
+	guessed   []Range  // sorted; see Function.IsGuessed
 }
 
 func (f *Function) scopeTree() *scopeTree {
@@ -147,6 +151,9 @@ func (f *Function) scopeTree() *scopeTree {
 		tree := &scopeTree{calls: []*Scope{root}}
 		tree.addChildren(root, extentOf(root.Ranges))
 		tree.paint()
+		if unit := f.Entry.unit; unit.Lines().IsRewritten() && len(tree.calls) > 1 {
+			tree.repair(slices.Collect(unit.info.LinesIn(extentOf(root.Ranges))))
+		}
 		return tree
 	})
 }

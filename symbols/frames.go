@@ -15,6 +15,9 @@ type Frame struct {
 	Line     int    `json:"line"`
 	Column   int    `json:"column"`
 	Inlined  bool   `json:"inlined"` // into the next frame
+	// Uncertain says that the line, or the calls that are inlined here, may be wrong. Doubt says why.
+	Uncertain bool   `json:"uncertain,omitempty"`
+	Doubt     string `json:"doubt,omitempty"`
 	// Scope is the call's innermost scope at this point, and Scope.Call() the call itself. It
 	// is nil where DWARF does not describe the function.
 	Scope *debuginfo.Scope `json:"-"`
@@ -30,6 +33,9 @@ func (f Frame) String() string {
 	}
 	if f.Inlined {
 		text += " (inlined)"
+	}
+	if f.Uncertain {
+		text += " (uncertain)"
 	}
 	return text
 }
@@ -71,6 +77,7 @@ func (m *Module) Frames(offset objfile.CodeOffset) []Frame {
 		frames = m.mapFrames(offset)
 	} else if low, high, err := m.Addresses(offset); err == nil {
 		frames = m.framesBetween(low, high)
+		m.markRewritten(frames, body, offset, low)
 	}
 	if len(frames) == 0 {
 		frames = []Frame{{}}

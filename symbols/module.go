@@ -70,10 +70,11 @@ type Module struct {
 	debugListing  func() map[string][]string // the same for the debug folders
 	pageListing   func() map[string][]string // the same for the folder of a local page or script
 
-	lineCode    memo[sourceLine, []debuginfo.Line]
-	mappedLines memo[string, []int]
-	bodyLines   memo[int, []Line]
-	texts       memo[string, *Source]
+	lineCode       memo[sourceLine, []debuginfo.Line]
+	mappedLines    memo[string, []int]
+	bodyLines      memo[int, []Line]
+	inheritedLines memo[int, []Span]
+	texts          memo[string, *Source]
 }
 
 // Open reads a module's headers and finds its debug information. It fails only if data is not
