@@ -22,6 +22,9 @@ type Position struct {
 	Column     int    `json:"column"`
 	Inlined    bool   `json:"inlined"`
 	JavaScript bool   `json:"javascript,omitempty"`
+	// Uncertain says that the line, or the calls that are inlined here, may be wrong. Doubt says why.
+	Uncertain bool   `json:"uncertain,omitempty"`
+	Doubt     string `json:"doubt,omitempty"`
 }
 
 func (p Position) inHost() bool { return step.Position(p).InHost() }

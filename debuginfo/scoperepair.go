@@ -89,7 +89,8 @@ func (x *routineIndex) owner(at Position, address Address, covering *Scope) (own
 		}
 	}
 	switch {
-	case len(all) == 0: // a line from a macro or an included file, which only the ranges can place
+	case len(all) == 0, x.ofCall[covering].file == nil:
+		// Only the ranges can place a line from a macro, or tell of a function that has no source.
 		return covering, false
 	case len(all) == 1:
 		return all[0], len(claiming)+len(damaged) == 1 || x.ofCall[all[0]].spans(at.Line)

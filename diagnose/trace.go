@@ -98,6 +98,9 @@ func (f traceFrame) rewrite(prefix string, calls []symbols.Frame) string {
 		if call.Inlined {
 			text += " [inlined]"
 		}
+		if call.Uncertain {
+			text += symbols.UncertainMark
+		}
 		out.WriteString(prefix + oneLine(text))
 	}
 	return out.String()

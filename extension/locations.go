@@ -111,6 +111,9 @@ func (p *Plugin) FunctionInfo(at RawLocation) FunctionInfo {
 		return info
 	}
 	for _, frame := range m.symbols.Frames(at.CodeOffset) {
+		if frame.Uncertain {
+			frame.Function += symbols.UncertainMark // DevTools' Call Stack has no other place for it
+		}
 		if frame.Scope != nil || frame.Line != 0 {
 			info.Frames = append(info.Frames, functionName{frame.Function})
 		}

@@ -100,6 +100,7 @@ func frameMembers() []member {
 		field("line", "From 1, or 0 if unknown.", func(f frame) any { return f.Line }),
 		field("column", "From 1, or 0 if unknown.", func(f frame) any { return f.Column }),
 		field("inlined", "Whether the call was inlined.", func(f frame) any { return f.Inlined }),
+		field("uncertain", "Whether wasm-opt may have made its line, or the calls inlined there, wrong.", func(f frame) any { return f.Uncertain }),
 		method("source", "The text of its line, or None if the file is not found.", frameSource),
 		method("arguments", "The arguments, as a list of Values. It is empty without debug information.", frameArguments),
 		method("locals", "The other variables in scope, likewise.", frameLocals),

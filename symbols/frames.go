@@ -23,6 +23,9 @@ type Frame struct {
 	Scope *debuginfo.Scope `json:"-"`
 }
 
+// UncertainMark follows an uncertain frame in text.
+const UncertainMark = " (uncertain)"
+
 // String gives the frame as "function at file:line:column", as far as those are known.
 func (f Frame) String() string {
 	text := cmp.Or(f.Function, "(unknown function)")
@@ -35,7 +38,7 @@ func (f Frame) String() string {
 		text += " (inlined)"
 	}
 	if f.Uncertain {
-		text += " (uncertain)"
+		text += UncertainMark
 	}
 	return text
 }

@@ -55,6 +55,10 @@ func agreeWithLLVM(t *testing.T, path string, same func([]symbols.Frame, []oracl
 	differing, withLines := 0, 0
 	for i, want := range oracle.Symbolize(t, filepath.Join(dir, "oracle.wasm"), offsets) {
 		got := module.Frames(offsets[i])
+		// LLVM believes what wasm-opt left. Marked frames are held against the original elsewhere.
+		if len(got) > 0 && got[0].Uncertain {
+			continue
+		}
 		if !same(got, want) {
 			if differing++; differing <= 5 {
 				t.Errorf("at %#x:\n got %v\nwant %v", int64(offsets[i]), got, want)

@@ -15,14 +15,24 @@ const maxOwnName = 72
 type Frame debugger.Position
 
 // Place gives the frame's file name and line, such as "main.c:12", or "" if there is no file.
-func (f Frame) Place() string { return symbols.Place(FileName(f.File), f.Line, 0) }
+func (f Frame) Place() string {
+	return strings.TrimSpace(symbols.Place(FileName(f.File), f.Line, 0) + f.mark())
+}
+
+// mark is what follows the place of a frame that may be wrong.
+func (f Frame) mark() string {
+	if f.Uncertain {
+		return symbols.UncertainMark
+	}
+	return ""
+}
 
 // String gives the frame as "function (path:line)", or only the function if there is no line.
 func (f Frame) String() string {
 	if f.Line == 0 {
-		return f.Function
+		return f.Function + f.mark()
 	}
-	return f.Function + " (" + symbols.Place(f.File, f.Line, 0) + ")"
+	return f.Function + " (" + symbols.Place(f.File, f.Line, 0) + ")" + f.mark()
 }
 
 // LogLine gives a logpoint's message after the place that it came from.

@@ -70,5 +70,5 @@ func (p *page) frame(number int, f Frame, inFocus bool) {
 	if f.Inlined {
 		p.put(faint, " (inlined)")
 	}
-	p.put(faint, "  "+symbols.Place(f.File, f.Line, f.Column)).end()
+	p.put(faint, "  "+symbols.Place(f.File, f.Line, f.Column)).put(plain, f.mark()).end()
 }

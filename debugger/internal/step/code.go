@@ -29,11 +29,13 @@ type Position struct {
 	Function, File      string
 	Line, Column        int
 	Inlined, JavaScript bool
+	Uncertain           bool
+	Doubt               string
 }
 
 // PositionOf returns where a source frame stands.
 func PositionOf(f symbols.Frame) Position {
-	return Position{Function: f.Function, File: f.File, Line: f.Line, Column: f.Column, Inlined: f.Inlined}
+	return Position{Function: f.Function, File: f.File, Line: f.Line, Column: f.Column, Inlined: f.Inlined, Uncertain: f.Uncertain, Doubt: f.Doubt}
 }
 
 // Call is a function or an inlined call at some instruction.
