@@ -14,7 +14,7 @@ import (
 )
 
 func TestCorpusAgreesWithLLVM(t *testing.T) {
-	for _, name := range []string{"sqlite-O0.wasm", "sqlite-O2.wasm", "tree-sitter.wasm"} {
+	for _, name := range []string{"sqlite-O0.wasm", "sqlite-O2.wasm"} {
 		t.Run(name, func(t *testing.T) { agreeWithLLVM(t, fixture.Corpus(t, name), sameFrames) })
 	}
 }
@@ -35,12 +35,14 @@ func TestToolchainsAgreeWithLLVM(t *testing.T) {
 	}
 }
 
-// LLVM takes Binaryen's dead ranges, which start at 0, for live ones, so its inline chains are no oracle.
+// LLVM takes Binaryen's dead and stretched ranges for sound ones, so its inline chains are no oracle.
 func TestBinaryenLinesAgreeWithLLVM(t *testing.T) {
 	dir := fixture.Build(t, "testdata/programs", "$CXX -O1 -gdwarf-4 shapes.cpp util.cpp -o in.wasm; wasm-opt -g -O2 in.wasm -o app.wasm")
-	agreeWithLLVM(t, filepath.Join(dir, "app.wasm"), func(got []symbols.Frame, want []oracle.Frame) bool {
-		return want[0].Line == 0 || len(got) > 0 && samePosition(got[0], want[0])
-	})
+	for _, path := range []string{filepath.Join(dir, "app.wasm"), fixture.Corpus(t, "tree-sitter.wasm")} {
+		agreeWithLLVM(t, path, func(got []symbols.Frame, want []oracle.Frame) bool {
+			return want[0].Line == 0 || len(got) > 0 && samePosition(got[0], want[0])
+		})
+	}
 }
 
 // agreeWithLLVM compares file, line, column and inline chain at every instruction.
