@@ -46,9 +46,6 @@ func (p *page) heading(s Stop, top Frame) {
 		p.put(plain, " ["+s.Thread+"]")
 	}
 	p.end()
-	if top.Uncertain {
-		p.put(faint, "  "+top.Doubt).end()
-	}
 }
 
 func (p *page) source(s Stop, current int) {
