@@ -170,7 +170,7 @@ func (c *counts) lineFindings(m *symbols.Module) (findings []Finding) {
 	if f.Severity != OK && len(without) > 0 {
 		f.Message += "; without: " + some(without)
 	}
-	findings = append(findings, f)
+	findings = append(append(findings, f), rewrittenLines(m)...)
 	if len(c.damaged) > 0 {
 		findings = append(findings, Finding{Note, TopicDamage,
 			"some blocks or inlined calls have ranges outside their functions, which are clipped or dropped, in " + some(c.damaged),
