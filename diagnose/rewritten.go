@@ -10,8 +10,8 @@ func rewrittenLines(m *symbols.Module) []Finding {
 	for _, u := range m.Info.Units() {
 		if table := u.Lines(); table.IsGarbled() {
 			return []Finding{{Warning, TopicLines,
-				"wasm-opt misread a line table with discriminators, such as Zig's release modes write: a function has no lines after its first one",
-				"debug the module as it was before wasm-opt, or build without discriminators (Zig: -O Debug)"}}
+				"wasm-opt misread a line table with discriminators, which Zig writes: each function's lines end at its first discriminator",
+				"debug the module as it was before wasm-opt"}}
 		} else if table.IsRewritten() {
 			findings = []Finding{{Note, TopicLines,
 				"wasm-opt rewrote the lines and inlined calls, and loses some: a frame is marked uncertain where the code does not confirm it", skipWasmOpt}}

@@ -23,7 +23,7 @@ type rewrittenCode struct {
 func (m *Module) findInheritedLines(body objfile.Body, function *debuginfo.Function) (unsure []Span) {
 	f := rewrittenCode{
 		code: m.readExpressions(body), lines: m.BodyLines(body.Start), hasInlined: len(function.Calls()) > 1,
-		optimised: function.Entry.Flag(debuginfo.AttrGNUAllCallSites) || function.Entry.Flag(debuginfo.AttrCallAllCalls),
+		optimised: wasOptimised(function),
 	}
 	intact := !f.optimised && isUnsimplified(f.code)
 	for row, line := range f.lines {
@@ -42,6 +42,32 @@ func (m *Module) findInheritedLines(body objfile.Body, function *debuginfo.Funct
 	return mergeSpans(unsure)
 }
 
+// wasOptimised reports whether the compiler optimised a function. Only clang says so. Without
+// optimisation, Rust and Zig give most variables one place for the whole call.
+func wasOptimised(function *debuginfo.Function) bool {
+	if function.Entry.Flag(debuginfo.AttrGNUAllCallSites) || function.Entry.Flag(debuginfo.AttrCallAllCalls) {
+		return true
+	}
+	var count func(scope *debuginfo.Scope) int
+	count = func(scope *debuginfo.Scope) (moreMoving int) {
+		for e := range scope.Entry.Children() {
+			if e.Tag() != debuginfo.TagVariable && e.Tag() != debuginfo.TagFormalParameter {
+				continue
+			}
+			if _, fixed := e.OwnAttr(debuginfo.AttrLocation).Block(); fixed {
+				moreMoving--
+			} else {
+				moreMoving += 3
+			}
+		}
+		for _, child := range scope.Children {
+			moreMoving += count(child)
+		}
+		return moreMoving
+	}
+	return count(function.Scope()) > 0
+}
+
 // appendUnsure examines a row, which starts at an instruction. Binaryen moves the computation of
 // a value to the local.get that read it, and the row of that local.get is lost. So a later
 // instruction is safe only if the row starts among its own operands, and those were not moved
@@ -51,8 +77,9 @@ func (f *rewrittenCode) appendUnsure(unsure []Span, row, start int) []Span {
 	inPlace := !f.hasInlined && !f.followsLostRow(row)
 	for i := start; i < len(f.code) && f.code[i].Start < f.lines[row].End; i++ {
 		in := f.code[i]
-		ownsRow := inPlace && in.first == start && in.complete ||
-			onlyLeaves && in.first <= start && f.isOneLine(f.code[in.first].Start, row)
+		operands := f.code[in.first].Start
+		ownsRow := in.first <= start && f.isOneLine(operands, row) &&
+			(onlyLeaves || inPlace && in.complete && (in.first == start || f.followsLineAbove(operands, row)))
 		if !ownsRow && !onlyBlocks {
 			unsure = append(unsure, in.Span)
 		}
@@ -72,6 +99,16 @@ func (f *rewrittenCode) continuesInNext(row int) bool {
 // followsLostRow reports whether the next row's statement mark was set for another predecessor.
 func (f *rewrittenCode) followsLostRow(row int) bool {
 	return row+1 < len(f.lines) && sameLine(f.lines[row], f.lines[row+1]) == (f.lines[row+1].Flags&debuginfo.RowIsStmt != 0)
+}
+
+// followsLineAbove reports whether the unoptimised code before an offset comes from the line
+// above a row's. That leaves no room for a call whose arguments start on the line below it.
+func (f *rewrittenCode) followsLineAbove(offset objfile.CodeOffset, row int) bool {
+	line := f.lines[row]
+	for row > 0 && (f.lines[row].Start >= offset || sameLine(f.lines[row], line)) {
+		row--
+	}
+	return !f.optimised && f.lines[row].File == line.File && f.lines[row].Line == line.Line-1
 }
 
 // isOneLine reports whether the code from an offset up to a row all has that row's line.

@@ -65,6 +65,7 @@ func TestStacksAfterWasmOptAreRightOrMarked(t *testing.T) {
 		floor         float64
 	}{
 		{fixture.Corpus(t, "lua-O0.wasm"), "wasm-opt-121 -O2", 80},
+		{fixture.Corpus(t, "sqlite-O0.wasm"), "wasm-opt-121 -O3", 80},
 		{fixture.Corpus(t, "lua-O2.wasm"), "wasm-opt-121 -O2", 55},
 		{fixture.Corpus(t, "lua-O2.wasm"), "wasm-opt -O3", 50},
 		{fixture.Corpus(t, "cjson-O2.wasm"), "wasm-opt-121", 45},
