@@ -252,7 +252,7 @@ func renumberedLocals(m *symbols.Module) []Finding {
 	}
 	return []Finding{{
 		Warning, TopicVariables,
-		"wasm-opt renumbered the locals without updating the DWARF: lines are right, but values that the code does not confirm are withheld",
-		"skip wasm-opt for debugging: link with --no-wasm-opt (clang) or at -O0 (emcc), or set wasm-opt = false (wasm-pack)",
+		"wasm-opt renumbered the locals without updating the DWARF: values that the code does not confirm are withheld",
+		skipWasmOpt,
 	}}
 }
