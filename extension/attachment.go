@@ -67,7 +67,7 @@ func (t *Tab) drop(link *attachment, why error) {
 	t.mu.Unlock()
 	if current {
 		link.end(why)
-		t.panel.SetSession(context.Background(), nil)
+		_ = t.model.Attach(context.Background(), nil) // Without a session nothing can fail.
 		t.showResumed(nil)
 		t.showModules()
 		t.showAttachment()
@@ -93,7 +93,7 @@ func (t *Tab) run(ctx context.Context, link *attachment) {
 
 	session.SetSkipList(t.plugin.currentEnvironment().Settings.skipList())
 	t.updateHold(ctx)
-	t.panel.SetSession(ctx, session)
+	_ = t.model.Attach(ctx, session) // Each breakpoint shows its own failure.
 	t.showAttachment()
 	for err == nil {
 		var event debugger.Event
@@ -122,10 +122,16 @@ func (t *Tab) connect(ctx context.Context) (*debugger.Session, error) {
 	})
 	return debugger.Attach(ctx, conn, debugger.Options{
 		Modules: t.plugin.cache, Guest: true, ScriptBytes: t.browser.ScriptBytes,
-		BeforeStart: t.holdStart, BeforePassing: t.awaitGlance,
+		BeforeStart: t.beforeStart, BeforePassing: t.awaitGlance,
 	})
 }
 
+func (t *Tab) beforeStart(ctx context.Context, module *debugger.Module) {
+	t.model.BeforeStart(ctx, module)
+	t.holdStart(ctx, module)
+}
+
+// handle keeps stops from the model, because here DevTools says which frame is selected.
 func (t *Tab) handle(ctx context.Context, event debugger.Event) {
 	switch event := event.(type) {
 	case debugger.Stopped:
@@ -139,12 +145,12 @@ func (t *Tab) handle(ctx context.Context, event debugger.Event) {
 	case debugger.Loading:
 		t.showProgress(event.URL, 0, event.Size)
 	case debugger.ModulesChanged:
+		t.model.Handle(ctx, event)
 		t.modulesChanged()
 	case debugger.BreakpointChanged, debugger.ThreadsChanged:
-		t.panel.Sync()
+		t.model.Handle(ctx, event)
 	case debugger.Logged:
-		t.panel.Print("log", event.Text)
-		t.panel.Sync() // for the count of hits
+		t.model.Print("log", event.Text)
 	case debugger.Notice:
 		t.showNotice(event.Text)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/dwarfeval"
@@ -46,7 +47,9 @@ type devtoolsMachine struct {
 	debugger.PageCache
 	reader Reader
 	stop   StopID
-	slots  map[SlotRequest]SlotReply
+
+	mu    sync.Mutex
+	slots map[SlotRequest]SlotReply
 }
 
 func newDevtoolsMachine(reader Reader, stop StopID) *devtoolsMachine {
@@ -58,6 +61,8 @@ func newDevtoolsMachine(reader Reader, stop StopID) *devtoolsMachine {
 }
 
 func (m *devtoolsMachine) slot(kind, call string, index uint32) (dwarfeval.Slot, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	request := SlotRequest{m.stop, call, index}
 	reply, known := m.slots[request]
 	if !known {

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/inspect"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/view"
-	"github.com/wasmscope/wasmscope/view/panel"
 )
 
 type progress struct{ loaded, total int64 }
@@ -32,18 +32,18 @@ func (t *Tab) modules() []*debugger.Module {
 func moduleID(m *debugger.Module) string { return fmt.Sprintf("%p", m) }
 
 func (t *Tab) showModules() {
-	var rows []panel.Module
+	var rows []inspect.Module
 	for _, m := range t.modules() {
-		row := panel.Module{ID: moduleID(m), Name: view.FileName(m.URL)}
+		row := inspect.Module{ID: moduleID(m), Name: view.FileName(m.URL)}
 		row.Symbols, row.Err = m.Symbols()
 		rows = append(rows, row)
 	}
 	t.mu.Lock()
 	for _, url := range slices.Sorted(maps.Keys(t.loading)) {
-		rows = append(rows, panel.Module{ID: url, Name: view.FileName(url), Loaded: t.loading[url].loaded, Total: t.loading[url].total})
+		rows = append(rows, inspect.Module{ID: url, Name: view.FileName(url), Loaded: t.loading[url].loaded, Total: t.loading[url].total})
 	}
 	t.mu.Unlock()
-	t.panel.SetModules(rows)
+	t.model.SetModules(rows)
 }
 
 // showProgress shows a module as loading. Later downloads for it, such as sources, show nothing.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -14,7 +15,11 @@ import (
 )
 
 func TestPluginRunsInNode(t *testing.T) {
-	const want = `ship
+	var firstPage strings.Builder
+	for i := range 100 {
+		fmt.Fprintf(&firstPage, "  [%d] = 0\n", i)
+	}
+	want := `ship
 PARAMETER Parcel parcel
 PARAMETER int distance
 LOCAL int price
@@ -30,8 +35,7 @@ parcel = {zone: 66 'B', weight: 2.5, fragile: 1, priority: 5, count: 2} (object,
   count = 2
   [[Padding]] = 12 B + 4 bits padding at 1–7, 16.4–17, 20–23
 ledger = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, …] (object, 1000 B in memory)
-  [0 … 99] =
-  [100 … 199] =
+` + firstPage.String() + `  [100 … 199] =
   [200 … 249] =
 ledger[249] = 34 (number, 4 B in memory)
 price = 1 fails: cannot assign to price: DevTools lets a plugin only read memory: edit the value in the wasmscope pane, while it is attached

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"strconv"
 	"strings"
@@ -13,13 +12,12 @@ import (
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/inspect"
 	"github.com/wasmscope/wasmscope/layout"
 	"github.com/wasmscope/wasmscope/view"
 )
 
 const (
-	// groupSize is the most children that one level of DevTools' tree shows; more are grouped by range.
-	groupSize = 100
 	// keptStops is how many frames' values can still be expanded. DevTools does not release those in Scope.
 	keptStops = 32
 	// listedHoles is how many runs of padding a struct's row names.
@@ -44,75 +42,58 @@ type Property struct {
 	Value RemoteObject `json:"value"`
 }
 
-// object is something that can be expanded: a value, or a range of its children.
-type object struct {
-	value       *dwarfeval.Value
-	stop        *devtoolsStop
-	from, count int64 // count is 0 for the whole value
-}
-
+// objectTable holds what DevTools can expand, with the frame that each came from.
 type objectTable struct {
-	lastID int
+	inspect.Handles[*devtoolsStop]
 	newest StopID
-	byID   map[string]*object
 }
 
-func (t *objectTable) add(o *object) string {
-	if t.byID == nil {
-		t.byID = map[string]*object{}
+func (t *objectTable) add(item inspect.Item, stop *devtoolsStop) string {
+	if stop.id > t.newest {
+		t.newest = stop.id
+		t.ReleaseIf(func(old *devtoolsStop) bool { return old.id <= t.newest-keptStops })
 	}
-	if o.stop.id > t.newest {
-		t.newest = o.stop.id
-		t.dropIf(func(old *object) bool { return old.stop.id <= t.newest-keptStops })
-	}
-	t.lastID++
-	id := strconv.Itoa(t.lastID)
-	t.byID[id] = o
-	return id
-}
-
-func (t *objectTable) dropIf(dead func(*object) bool) {
-	maps.DeleteFunc(t.byID, func(_ string, o *object) bool { return dead(o) })
+	return strconv.Itoa(t.Add(item, stop))
 }
 
 func (t *objectTable) describe(v *dwarfeval.Value, stop *devtoolsStop) RemoteObject {
 	s := v.Snapshot(dwarfeval.SnapshotOptions{})
-	o := RemoteObject{Type: "object", ClassName: s.Type, Description: s.Value, HasChildren: s.Expandable || s.Formatted}
+	o := RemoteObject{Type: "object", ClassName: s.Type, Description: s.Marked(), HasChildren: s.Expandable || s.Formatted}
 	if s.Error != "" {
-		o.Type, o.Description = "undefined", "<"+s.Error+">"
+		o.Type = "undefined"
 	} else {
 		o.setPrimitive(v, s)
 		o.setMemory(v, s)
 	}
-	if s.Recovered {
-		o.Description += " (recovered: as on entry)"
-	}
-	if s.Uncertain {
-		o.Description += " (uncertain)"
-	}
 	if o.HasChildren {
-		o.Type, o.ObjectID = "object", t.add(&object{value: v, stop: stop})
+		o.Type, o.ObjectID = "object", t.add(inspect.ItemOf(v), stop)
 	}
 	return o
 }
 
 // setPrimitive gives a value the JavaScript type that DevTools colours and copies it by.
 func (o *RemoteObject) setPrimitive(v *dwarfeval.Value, s dwarfeval.Snapshot) {
-	const maxExact = 1 << 53
-	if text, err := strconv.Unquote(s.Value); err == nil && v.Unwrap().Shape() == dwarfeval.String {
-		o.Value = text
-	}
-	if v.Shape() != dwarfeval.Scalar || v.Type.Underlying().Kind != debuginfo.KindBase {
+	const exactBits = 53
+	if s.Cut { // All of a long string may be megabytes, which DevTools would get at every step.
 		return
 	}
-	if s.Value == "true" || s.Value == "false" {
-		o.Type, o.Value = "boolean", s.Value == "true"
-		return
-	}
-	o.Type = "number"
-	digits, _, _ := strings.Cut(s.Value, " ") // A character's number comes first.
-	if n, err := strconv.ParseFloat(digits, 64); err == nil && math.Abs(n) < maxExact {
-		o.Value = n
+	switch p, err := v.Primitive(); {
+	case err != nil:
+	case p.Kind == dwarfeval.KindString:
+		o.Value = p.Text
+	case s.Shape != dwarfeval.Scalar:
+	case p.Kind == dwarfeval.KindBool:
+		o.Type, o.Value = "boolean", p.Bool
+	case p.Kind == dwarfeval.KindInteger:
+		if o.Type = "number"; p.Int.BitLen() <= exactBits {
+			o.Value = p.Int.Int64()
+		}
+	case p.Kind == dwarfeval.KindFloat:
+		// The text of a float is its shortest, which the nearest float64 is not.
+		o.Type = "number"
+		if n, err := strconv.ParseFloat(s.Value, 64); err == nil && math.Abs(n) < 1<<exactBits {
+			o.Value = n
+		}
 	}
 }
 
@@ -133,23 +114,24 @@ func (o *RemoteObject) setMemory(v *dwarfeval.Value, s dwarfeval.Snapshot) {
 func (p *Plugin) Properties(_ context.Context, objectID string) ([]Property, error) {
 	p.reading.Lock()
 	defer p.reading.Unlock()
-	o := p.objects.byID[objectID]
-	if o == nil {
+	handle, _ := strconv.Atoi(objectID) // No handle is 0.
+	item, stop, ok := p.objects.Get(handle)
+	if !ok {
 		return nil, errors.New("this value is from an earlier pause: evaluate it again")
 	}
-	if time.Since(o.stop.used) >= freshFor {
-		o.stop.machine.Clear()
+	if time.Since(stop.used) >= freshFor {
+		stop.machine.Clear()
 	}
-	defer func() { o.stop.used = time.Now() }()
+	defer func() { stop.used = time.Now() }()
 
-	if o.count > 0 {
-		return p.objects.children(o, o.from, o.count), nil
+	properties := p.objects.children(item, stop)
+	if item.Value == nil {
+		return properties, nil
 	}
-	properties := p.objects.children(o, 0, o.value.NumChildren())
-	if o.value.IsFormatted() {
-		properties = append(properties, Property{"[[Raw]]", p.objects.describe(o.value.Raw(), o.stop)})
+	if item.Value.IsFormatted() {
+		properties = append(properties, Property{"[[Raw]]", p.objects.describe(item.Value.Raw(), stop)})
 	}
-	if l := recordLayout(o.value); l != nil && len(l.Padding) > 0 {
+	if l := recordLayout(item.Value); l != nil && len(l.Padding) > 0 {
 		properties = append(properties, Property{"[[Padding]]", RemoteObject{Type: "undefined", Description: describePadding(l)}})
 	}
 	return properties, nil
@@ -159,31 +141,23 @@ func (p *Plugin) Properties(_ context.Context, objectID string) ([]Property, err
 func (p *Plugin) ReleaseObject(objectID string) {
 	p.reading.Lock()
 	defer p.reading.Unlock()
-	delete(p.objects.byID, objectID)
+	handle, _ := strconv.Atoi(objectID) // No handle is 0.
+	p.objects.Release(handle)
 }
 
-func (t *objectTable) children(o *object, from, count int64) []Property {
-	properties := []Property{}
-	if count <= groupSize {
-		seen := map[string]int{}
-		for _, child := range o.value.Children(from, count) {
-			// DevTools keeps one property of each name.
-			name := cmp.Or(child.Name, "<anonymous>")
-			if seen[name]++; seen[name] > 1 {
-				name += "@" + strconv.Itoa(seen[name])
-			}
-			properties = append(properties, Property{name, t.describe(child, o.stop)})
+func (t *objectTable) children(item inspect.Item, stop *devtoolsStop) []Property {
+	properties, seen := []Property{}, map[string]int{}
+	for _, child := range item.Children() {
+		// DevTools keeps one property of each name.
+		name := cmp.Or(child.Name, "<anonymous>")
+		if seen[name]++; seen[name] > 1 {
+			name += "@" + strconv.Itoa(seen[name])
 		}
-		return properties
-	}
-	step := int64(groupSize)
-	for (count-1)/step >= groupSize {
-		step *= groupSize
-	}
-	for i := range (count-1)/step + 1 {
-		group := &object{o.value, o.stop, from + i*step, min(step, count-i*step)}
-		name := fmt.Sprintf("[%d … %d]", group.from, group.from+group.count-1)
-		properties = append(properties, Property{name, RemoteObject{Type: "object", HasChildren: true, ObjectID: t.add(group)}})
+		if child.Value != nil {
+			properties = append(properties, Property{name, t.describe(child.Value, stop)})
+		} else {
+			properties = append(properties, Property{name, RemoteObject{Type: "object", HasChildren: true, ObjectID: t.add(child, stop)}})
+		}
 	}
 	return properties
 }

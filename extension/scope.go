@@ -169,9 +169,9 @@ func (p *Plugin) forgetValues() {
 	p.reading.Lock()
 	defer p.reading.Unlock()
 	p.stop = nil
-	p.objects.dropIf(func(o *object) bool {
+	p.objects.ReleaseIf(func(stop *devtoolsStop) bool {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		return p.modules[o.stop.at.RawModuleID] != o.stop.module // An ID outlives a reload.
+		return p.modules[stop.at.RawModuleID] != stop.module // An ID outlives a reload.
 	})
 }

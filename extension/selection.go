@@ -7,8 +7,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/dwarfeval"
-	"github.com/wasmscope/wasmscope/view"
-	"github.com/wasmscope/wasmscope/view/panel"
+	"github.com/wasmscope/wasmscope/inspect"
 )
 
 const (
@@ -57,7 +56,7 @@ func (t *Tab) showResumed(stop *debugger.Stop) {
 		return
 	}
 	t.shown = shownFrame{}
-	t.panel.Resumed()
+	t.model.Deselect()
 	if stop == nil {
 		go t.followFrame(t.plugin.lastFrame())
 	}
@@ -85,12 +84,8 @@ func (t *Tab) selectFrame(ctx context.Context, next shownFrame) {
 	if t.shown = next; !t.sidebarOpen {
 		return
 	}
-	if last.stop != next.stop {
-		t.panel.ShowStop(ctx, next.stop)
-		last.index = next.stop.Focus
-	}
-	if last.index != next.index {
-		t.panel.SelectFrame(ctx, next.index)
+	if last.stop != next.stop || last.index != next.index {
+		t.model.SelectStop(ctx, next.stop, next.index)
 	}
 }
 
@@ -137,11 +132,11 @@ func (t *Tab) showDevtoolsFrame(ctx context.Context, m *rawModule, key frameKey)
 	_, call, _ := t.plugin.frameAt(key.at)
 	machine := newDevtoolsMachine(t.plugin.reader, key.id)
 	t.shown = shownFrame{devtools: key}
-	t.panel.ShowFrames(ctx, "", []panel.Frame{{
-		Frame:  view.Frame{Function: call.Function, File: call.File, Line: call.Line, Column: call.Column, Inlined: call.Inlined},
-		Module: m.symbols,
-		Values: func() (*dwarfeval.Frame, error) { return t.plugin.scopeAt(key.at, machine) },
-	}}, 0)
+	t.model.SelectForeign(ctx, inspect.Frame{
+		Position: debugger.Position{Function: call.Function, File: call.File, Line: call.Line, Column: call.Column, Inlined: call.Inlined},
+		Module:   m.symbols,
+		Values:   func() (*dwarfeval.Frame, error) { return t.plugin.scopeAt(key.at, machine) },
+	})
 	go t.awaitResume(ctx, key)
 }
 
@@ -152,7 +147,7 @@ func (t *Tab) awaitResume(ctx context.Context, key frameKey) {
 		t.showing.Lock()
 		if shown = t.shown.devtools == key; shown && resumed {
 			t.shown, shown = shownFrame{}, false
-			t.panel.Resumed()
+			t.model.Deselect()
 		}
 		t.showing.Unlock()
 	}

@@ -5,8 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/wasmscope/wasmscope/debugger"
-	"github.com/wasmscope/wasmscope/view/panel"
+	"github.com/wasmscope/wasmscope/inspect"
 )
 
 const (
@@ -15,99 +14,145 @@ const (
 	maxGutterFiles = 200
 )
 
-// Site is what is remembered of an origin from one DevTools window to the next.
-type Site struct {
+// site is what is remembered of an origin from one DevTools window to the next.
+type site struct {
 	Version int `json:"version"`
 	// Armed says that there may be breakpoints, so that the devtools page starts the core at once.
-	Armed bool        `json:"armed"`
-	Panel panel.Saved `json:"panel"`
+	Armed bool `json:"armed"`
+	// Panel is the pane's breakpoints and watches, as [inspect.Saved].
+	Panel json.RawMessage `json:"panel,omitempty"`
 	// Gutter lists the source paths that may have breakpoints of DevTools' own.
 	Gutter []string `json:"gutter"`
 }
 
-func (s Site) armed() bool {
-	return len(s.Gutter) > 0 || slices.ContainsFunc(s.Panel.Breakpoints, func(b debugger.BreakpointSpec) bool { return !b.Disabled })
+func (s *site) armed() bool {
+	saved, _ := inspect.ParseSaved(string(s.Panel)) // What cannot be read arms nothing.
+	return len(s.Gutter) > 0 || slices.ContainsFunc(saved.Breakpoints, func(b inspect.SavedBreakpoint) bool { return !b.Disabled })
+}
+
+// siteStore is where an origin's site is stored. Several DevTools windows may write to it.
+type siteStore struct {
+	browser Browser
+	origin  string
+}
+
+// change edits the site as it is stored at this moment.
+func (s siteStore) change(ctx context.Context, edit func(*site) error) error {
+	swap := inspect.Swap(func(ctx context.Context, expected, next string) (inspect.Swapped, error) {
+		return s.browser.SwapSite(ctx, s.origin, expected, next)
+	})
+	return swap.Update(ctx, func(text string) (string, error) {
+		var stored site
+		if err := inspect.Decode(text, siteVersion, &stored, &stored.Version); err != nil {
+			return text, err
+		}
+		next := stored
+		next.Gutter = slices.Clone(stored.Gutter)
+		if err := edit(&next); err != nil || slices.Equal(next.Panel, stored.Panel) && slices.Equal(next.Gutter, stored.Gutter) {
+			return text, err
+		}
+		next.Version, next.Armed = siteVersion, next.armed()
+		data, err := json.Marshal(next)
+		return string(data), err
+	})
+}
+
+// Update implements [inspect.Store] for the pane's part of the site.
+func (s siteStore) Update(ctx context.Context, change func(string) (string, error)) error {
+	return s.change(ctx, func(site *site) error {
+		text, err := change(string(site.Panel))
+		site.Panel = json.RawMessage(text)
+		return err
+	})
 }
 
 // visit takes up what was stored for an origin, unless the tab is there already.
-func (t *Tab) visit(ctx context.Context, origin string, stored []byte) {
-	var site Site
-	err := json.Unmarshal(stored, &site)
-	locked := site.Version > siteVersion
-	if err != nil || locked {
-		site = Site{}
-	}
+func (t *Tab) visit(ctx context.Context, origin string) {
+	t.visiting.Lock()
+	defer t.visiting.Unlock()
+	store := siteStore{t.browser, origin}
 	t.mu.Lock()
 	same := origin == t.origin
-	if !same {
-		t.origin, t.site, t.siteLocked = origin, site, locked
-	}
+	t.origin = origin
 	t.mu.Unlock()
 	if same {
 		return
 	}
-
 	t.showNotice("")
-	if locked {
-		t.showNotice("A newer wasmscope saved this site's watches and conditions. Until you update, changes are not saved.")
-	}
-	if !site.armed() {
+	armed := t.readSite(ctx, store)
+	if !armed {
 		t.detach(nil)
 	}
-	_ = t.panel.Restore(site.Panel) // The panel shows its own refusal.
-	if site.armed() {
+	_ = t.model.Keep(context.WithoutCancel(ctx), inspect.Storage{Store: store}) // The banner shows a failure.
+	if armed {
 		t.attachUnlessCancelled()
 		t.updateHold(ctx)
 	}
 }
 
-// changeSite edits what is remembered and stores it, if edit reports a change.
-func (t *Tab) changeSite(edit func(*Site) bool) bool {
+// readSite takes up the stored gutter files, and reports whether the site may have breakpoints.
+func (t *Tab) readSite(ctx context.Context, store siteStore) bool {
+	var stored site
+	_ = store.change(ctx, func(s *site) error { stored = *s; return nil }) // The model meets the same failure, and shows it.
 	t.mu.Lock()
-	changed := edit(&t.site)
-	t.site.Version, t.site.Armed = siteVersion, t.site.armed()
-	origin, site, locked := t.origin, t.site, t.siteLocked
-	t.mu.Unlock()
-	if changed && !locked {
-		t.browser.Save(origin, site)
-	}
-	return changed
+	defer t.mu.Unlock()
+	t.gutter = stored.Gutter
+	return stored.armed()
 }
 
-func (t *Tab) savePanel(saved panel.Saved) {
-	t.changeSite(func(site *Site) bool { site.Panel = saved; return true })
-	if len(saved.Breakpoints) > 0 {
-		go t.attachUnlessCancelled()
+// SiteChanged takes up the breakpoints and watches that another DevTools window has saved for an origin.
+func (t *Tab) SiteChanged(_ context.Context, origin string) {
+	t.mu.Lock()
+	here := origin == t.origin
+	t.mu.Unlock()
+	if here {
+		_ = t.model.Sync() // The banner shows a failure.
+		t.attachForBreakpoints()
+	}
+}
+
+func (t *Tab) attachForBreakpoints() {
+	if slices.ContainsFunc(t.model.Breakpoints(), func(b inspect.Breakpoint) bool { return !b.Disabled }) {
+		t.attachUnlessCancelled()
+	}
+}
+
+// changeGutter edits the gutter files, here and in the store.
+func (t *Tab) changeGutter(ctx context.Context, edit func([]string) []string) {
+	t.mu.Lock()
+	before, store := t.gutter, siteStore{t.browser, t.origin}
+	t.gutter = edit(slices.Clone(before))
+	changed := !slices.Equal(before, t.gutter)
+	t.mu.Unlock()
+	if changed {
+		ctx = context.WithoutCancel(ctx)
+		go t.updateHold(ctx)
+		go func() {
+			// The model meets the same failure, and shows it.
+			_ = store.change(ctx, func(s *site) error { s.Gutter = edit(s.Gutter); return nil })
+		}()
 	}
 }
 
 // noteGutterUse remembers that DevTools wanted the code of a line in a file. That may have been only
 // for a step, and no removal is ever reported, so the next hold checks it.
 func (t *Tab) noteGutterUse(path string) {
-	added := t.changeSite(func(site *Site) bool {
-		if slices.Contains(site.Gutter, path) {
-			return false
+	t.changeGutter(context.Background(), func(files []string) []string {
+		if slices.Contains(files, path) {
+			return files
 		}
-		site.Gutter = append(slices.Clone(site.Gutter[max(0, len(site.Gutter)+1-maxGutterFiles):]), path)
-		return true
+		return append(files[max(0, len(files)+1-maxGutterFiles):], path)
 	})
-	if added {
-		go t.updateHold(context.Background())
-	}
 }
 
 func (t *Tab) forgetGutterFiles(ctx context.Context, paths []string) {
-	removed := t.changeSite(func(site *Site) bool {
-		site.Gutter = slices.DeleteFunc(slices.Clone(site.Gutter), func(path string) bool { return slices.Contains(paths, path) })
-		return len(paths) > 0
+	t.changeGutter(ctx, func(files []string) []string {
+		return slices.DeleteFunc(files, func(path string) bool { return slices.Contains(paths, path) })
 	})
-	if removed {
-		go t.updateHold(context.WithoutCancel(ctx))
-	}
 }
 
 func (t *Tab) gutterFiles() []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.site.Gutter
+	return t.gutter
 }

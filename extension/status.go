@@ -39,6 +39,9 @@ func (t *Tab) showAttachment() {
 	if t.notice != "" {
 		banners = append(banners, banner(t.notice, button(dismissAction, "Dismiss")))
 	}
+	if err := t.model.Unsaved(); err != nil {
+		banners = append(banners, banner(err.Error()+".", nil))
+	}
 	state := g.Group{h.Span(g.Text("Attached")), button(detachAction, "Detach")}
 	switch {
 	case t.link == nil:

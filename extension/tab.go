@@ -2,11 +2,13 @@ package extension
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/inspect"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 	"github.com/wasmscope/wasmscope/view/panel"
@@ -21,8 +23,8 @@ type Browser struct {
 	ScriptBytes func(ctx context.Context, session cdp.SessionID, scriptID string) (objfile.Data, error)
 	// Show updates sections of the sidebar with HTML.
 	Show func(map[panel.Section]string)
-	// Save stores what is remembered of an origin.
-	Save func(origin string, site Site)
+	// SwapSite compares and writes what is remembered of an origin, as an [inspect.Swap] does.
+	SwapSite func(ctx context.Context, origin, expected, next string) (inspect.Swapped, error)
 	// Reveal opens a source in DevTools' editor.
 	Reveal func(SourceLocation)
 	// CatchUp returns when DevTools has worked through what it was sent so far.
@@ -37,9 +39,12 @@ type Browser struct {
 type Tab struct {
 	plugin  *Plugin
 	browser Browser
+	model   *inspect.Model
 	panel   *panel.Panel
 
 	lastResume time.Time // used only by the goroutine that handles the attachment's events
+
+	visiting sync.Mutex // held while an origin's saved state is taken up; taken before the others
 
 	showing     sync.Mutex // held while the sidebar's frame changes; guards the next two; taken before mu
 	shown       shownFrame
@@ -47,8 +52,7 @@ type Tab struct {
 
 	mu         sync.Mutex
 	origin     string
-	site       Site
-	siteLocked bool // a newer release wrote what is stored, so it is left alone
+	gutter     []string // the source paths that may have breakpoints of DevTools' own
 	link       *attachment
 	detached   error // why there is no link, if one was wanted
 	lastScript time.Time
@@ -60,8 +64,10 @@ type Tab struct {
 // NewTab puts a plugin that has no modules yet under a tab's control.
 func NewTab(plugin *Plugin, browser Browser) *Tab {
 	t := &Tab{plugin: plugin, browser: browser, loading: map[string]progress{}, unclaimed: map[*debugger.Module]time.Time{}}
-	t.panel = panel.New(
-		panel.Hooks{Show: browser.Show, Reveal: t.reveal, Save: t.savePanel, Edited: plugin.forgetValues},
+	t.model = inspect.New(inspect.Options{})
+	t.model.Observe(inspect.Writes, func(inspect.Change) { plugin.forgetValues() })
+	t.model.Observe(inspect.Saving, func(inspect.Change) { t.showAttachment() })
+	t.panel = panel.New(t.model, panel.Hooks{Show: browser.Show, Reveal: t.reveal},
 		panel.FrameSection, panel.VariablesSection, panel.BytesSection, panel.WatchesSection,
 		panel.BreakpointsSection, panel.ConsoleSection, panel.TypesSection, panel.ModulesSection,
 	)
@@ -69,9 +75,8 @@ func NewTab(plugin *Plugin, browser Browser) *Tab {
 	return t
 }
 
-// Configure gives the tab its page and the user's settings. Stored is what [Browser.Save] last got for
-// the page's origin.
-func (t *Tab) Configure(ctx context.Context, environment Environment, origin string, stored []byte) {
+// Configure gives the tab its page and the user's settings.
+func (t *Tab) Configure(ctx context.Context, environment Environment, origin string) {
 	t.plugin.mu.Lock()
 	before := t.plugin.environment.Settings
 	t.plugin.environment = environment
@@ -82,7 +87,7 @@ func (t *Tab) Configure(ctx context.Context, environment Environment, origin str
 	if session := t.session(); session != nil {
 		session.SetSkipList(environment.Settings.skipList())
 	}
-	t.visit(ctx, origin, stored)
+	t.visit(ctx, origin)
 }
 
 // OpenSidebar fills a sidebar that has just loaded. Opening it on a page with WebAssembly asks for an attachment.
@@ -105,7 +110,9 @@ func (t *Tab) Act(ctx context.Context, action panel.Action) {
 	case dismissAction:
 		t.showNotice("")
 	default:
-		t.panel.Do(ctx, action)
+		if t.panel.Do(ctx, action); strings.HasPrefix(action.Action, "breakpoint.") {
+			t.attachForBreakpoints()
+		}
 	}
 }
 

@@ -38,24 +38,6 @@ func SourceLine(source []byte, number int) (string, bool) {
 	return "", false
 }
 
-// Shown returns the object that a value's text describes: behind a Rust reference or a smart
-// pointer, that is the target.
-func Shown(s dwarfeval.Snapshot) dwarfeval.Snapshot {
-	if s.Target != nil {
-		return *s.Target
-	}
-	return s
-}
-
-// IsStruct reports whether a value is a struct, union or sum type whose bytes are what it shows.
-// Those of a string, a container or a smart pointer only lead to its content.
-func IsStruct(s dwarfeval.Snapshot) bool {
-	if s.Layout == nil || s.Layout.Kind == layout.Array {
-		return false
-	}
-	return s.Shape == dwarfeval.Record || s.Shape == dwarfeval.Tuple || s.Layout.Kind == layout.Enum
-}
-
 // HasPadding reports whether a value has padding that is worth pointing out.
 func HasPadding(s dwarfeval.Snapshot) bool {
 	isContainer := s.Shape == dwarfeval.String || s.Shape == dwarfeval.List || s.Shape == dwarfeval.Map

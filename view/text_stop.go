@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/inspect"
 )
 
 // sourceContext is how many lines are shown on each side of the current one.
@@ -75,8 +76,8 @@ func (p *page) value(v dwarfeval.Snapshot) {
 	for _, mark := range v.Marks() {
 		p.put(padStyle, "  "+mark.String())
 	}
-	object := Shown(v)
-	hasMap := len(object.Bytes) > 0 && (IsStruct(object) || HasPadding(object))
+	object := inspect.Shown(v)
+	hasMap := len(object.Bytes) > 0 && (inspect.IsStruct(object) || HasPadding(object))
 	if !hasMap || v.Target != nil {
 		p.put(faint, "  // "+v.Type)
 	}

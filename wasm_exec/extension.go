@@ -4,10 +4,10 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"sync"
 
 	"github.com/wasmscope/wasmscope/extension"
+	"github.com/wasmscope/wasmscope/inspect"
 	"github.com/wasmscope/wasmscope/view/panel"
 )
 
@@ -23,16 +23,16 @@ var inspected = sync.OnceValue(func() *extension.Tab {
 		},
 		Paused:      func(paused bool) { emit("extension.paused", paused) },
 		RenewPlugin: func() { emit("extension.renewPlugin", nil) },
-		Save: func(origin string, site extension.Site) {
-			emit("extension.save", map[string]any{"origin": origin, "site": site})
+		SwapSite: func(ctx context.Context, origin, expected, next string) (result inspect.Swapped, err error) {
+			err = ask(ctx, "extension.swapSite", map[string]string{"origin": origin, "expected": expected, "next": next}, &result)
+			return result, err
 		},
 	})
 })
 
 type configuration struct {
 	extension.Environment
-	Origin string          `json:"origin"`
-	Site   json.RawMessage `json:"site"`
+	Origin string `json:"origin"`
 }
 
 type chosenFile struct {
@@ -42,7 +42,11 @@ type chosenFile struct {
 
 func init() {
 	handle("extension.configure", func(ctx context.Context, c configuration) (none, error) {
-		inspected().Configure(ctx, c.Environment, c.Origin, c.Site)
+		inspected().Configure(ctx, c.Environment, c.Origin)
+		return nil, nil
+	})
+	handle("extension.siteChanged", func(ctx context.Context, origin string) (none, error) {
+		inspected().SiteChanged(ctx, origin)
 		return nil, nil
 	})
 	handle("extension.openSidebar", func(ctx context.Context, hasWasm bool) (none, error) {

@@ -7,6 +7,7 @@ import (
 	"syscall/js"
 
 	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/inspect"
 	"github.com/wasmscope/wasmscope/symbols"
 	"github.com/wasmscope/wasmscope/view/panel"
 	"github.com/wasmscope/wasmscope/web/page"
@@ -89,11 +90,7 @@ func (pageHost) Dial(ctx context.Context, url string) (cdp.Transport, error) {
 	return dialWebSocket(ctx, url)
 }
 
-func (pageHost) Load(ctx context.Context, key string, served bool) (text string, err error) {
-	err = ask(ctx, "web.load", map[string]any{"key": key, "served": served}, &text)
-	return text, err
-}
-
-func (pageHost) Store(ctx context.Context, key string, served bool, text string) error {
-	return ask(ctx, "web.store", map[string]any{"key": key, "served": served, "text": text}, new(none))
+func (pageHost) Swap(ctx context.Context, request page.SwapRequest) (result inspect.Swapped, err error) {
+	err = ask(ctx, "web.swap", request, &result)
+	return result, err
 }

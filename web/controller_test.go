@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/inspect"
 	"github.com/wasmscope/wasmscope/internal/browsertest"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/objfile"
@@ -65,8 +66,13 @@ func (p *nativePage) Dial(ctx context.Context, url string) (cdp.Transport, error
 	return dialFrom(ctx, p.origin, url)
 }
 
-func (p *nativePage) Load(context.Context, string, bool) (string, error) { return p.saved, nil }
-func (p *nativePage) Store(context.Context, string, bool, string) error  { return nil }
+// Swap takes every write, and keeps none.
+func (p *nativePage) Swap(_ context.Context, r page.SwapRequest) (inspect.Swapped, error) {
+	if !r.Served {
+		return inspect.Swapped{Done: true}, nil
+	}
+	return inspect.Swapped{Done: r.Expected == p.saved, Held: p.saved}, nil
+}
 
 func (p *nativePage) wait(part, text string) {
 	p.t.Helper()

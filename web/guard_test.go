@@ -3,6 +3,7 @@
 package web
 
 import (
+	"encoding/json"
 	"io"
 	"net"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/wasmscope/wasmscope/symbols"
+	"github.com/wasmscope/wasmscope/web/page"
 )
 
 type answer struct {
@@ -137,18 +139,17 @@ func TestATakenPortIsAnError(t *testing.T) {
 func TestSavedStateStaysInItsFolder(t *testing.T) {
 	parent := t.TempDir()
 	server := serve(t, Config{SavedFolder: parent + "/saved"})
-	address := server.URL + "saved?key=" + url.QueryEscape("../escaped")
-	if got := get(t, address); got.status != http.StatusOK || got.body != "" {
-		t.Errorf("before saving: %+v", got)
+	swap := func(expected, next string) string {
+		body, _ := json.Marshal(page.SwapRequest{Key: "../escaped", Expected: expected, Next: next})
+		return request(t, http.MethodPost, server.URL+"saved", string(body)).body
 	}
-	request(t, http.MethodPut, address, "kept")
-	if got := request(t, http.MethodPut, address, strings.Repeat("x", maxSavedBytes+1)); got.status == http.StatusOK {
-		t.Error("it stored more than its limit")
+	swap("", "kept")
+	swap("kept", strings.Repeat("x", maxSwapBytes))
+	swap("something else", "overwritten")
+	if got := swap("", ""); !strings.Contains(got, `"held":"kept"`) {
+		t.Errorf("after saving: %s", got)
 	}
-	if got := get(t, address); got.body != "kept" {
-		t.Errorf("after saving: %+v", got)
-	}
-	if files := filesUnder(t, parent); len(files) != 1 || !strings.HasPrefix(files[0], "saved/") {
+	if files := filesUnder(t, parent); len(files) != 2 || !strings.HasPrefix(files[0], "saved/") || files[1] != "saved/lock" {
 		t.Errorf("it wrote %q", files)
 	}
 }

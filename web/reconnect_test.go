@@ -24,25 +24,6 @@ func (p tab) reload() {
 	p.Wait("!globalThis.stale")
 }
 
-func (s runningServer) savedURL() string {
-	return s.URL + "saved?key=" + url.QueryEscape(s.relay.targets.named.Key)
-}
-
-func (s runningServer) waitUntilSaved(t testing.TB, text string) {
-	t.Helper()
-	browsertest.Until(t, func() error {
-		if saved := get(t, s.savedURL()).body; !strings.Contains(saved, text) {
-			return fmt.Errorf("no %s in the saved %s", text, saved)
-		}
-		return nil
-	})
-}
-
-// breakAt saves a breakpoint as an earlier visit would have.
-func (s runningServer) breakAt(t testing.TB, location string) {
-	request(t, http.MethodPut, s.savedURL(), fmt.Sprintf(`{"version":1,"breakpoints":[{"location":%q}]}`, location))
-}
-
 // cut drops the page's connection, as a network would.
 func (s runningServer) cut() {
 	s.relay.mu.Lock()
@@ -100,14 +81,14 @@ func TestBreakpointsAndWatchesSurviveReloads(t *testing.T) {
 func TestANewerSavedFormatIsLeftAlone(t *testing.T) {
 	const newer = `{"version":99,"breakpoints":{"shape":"unknown"}}`
 	server := servePage(t, target(gameFile(t, "game.html")))
-	request(t, http.MethodPut, server.savedURL(), newer)
+	server.save(t, newer)
 	p := openPage(t, server.URL)
 	p.WaitText(banner, "newer wasmscope")
 	p.WaitText(console, "final score")
 	p.addBreakpoint("bonus", "bonus")
 	p.Press("Control+r")
 	p.pausedAt("game.c", "BONUS")
-	if saved := get(t, server.savedURL()).body; saved != newer {
+	if saved := server.saved(t); saved != newer {
 		t.Errorf("it became %s", saved)
 	}
 }

@@ -52,6 +52,7 @@ type Server struct {
 	listener net.Listener
 	handler  http.Handler
 	relay    *relay
+	store    store
 }
 
 // Listen takes the port and starts the target, so that what is wrong with either is said at once.
@@ -61,7 +62,7 @@ func Listen(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another --port", err)
 	}
-	s := &Server{listener: listener, relay: &relay{origins: new(proxy)}}
+	s := &Server{listener: listener, relay: &relay{origins: new(proxy)}, store: store(config.SavedFolder)}
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
 	g, origin := &guard{port: port, token: rand.Text(), ticket: rand.Text()}, "http://"+listener.Addr().String()
 	s.URL, s.OneTimeURL = origin+"/"+g.token+"/", origin+"/"+g.ticket
@@ -79,7 +80,7 @@ func (s *Server) routes(config Config) http.Handler {
 	for _, place := range places {
 		s.relay.origins.allow(place)
 	}
-	files, saved := newRoots(places), store(config.SavedFolder)
+	files := newRoots(places)
 
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(config.Site))
@@ -91,8 +92,7 @@ func (s *Server) routes(config Config) http.Handler {
 	mux.HandleFunc("GET /file", files.serveFile)
 	mux.HandleFunc("GET /list", files.serveList)
 	mux.Handle("GET /fetch", s.relay.origins)
-	mux.HandleFunc("GET /saved", saved.load)
-	mux.HandleFunc("PUT /saved", saved.save)
+	mux.Handle("POST /saved", s.store)
 	return mux
 }
 

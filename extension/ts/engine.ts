@@ -1,7 +1,7 @@
 // The core with everything that the devtools page connects to it.
 import { startCore } from '../../wasm_exec/ts/browser';
 import { serveAttachment } from './attachment';
-import { catchUp, describePage, isWasm, listResources, saveSite } from './page';
+import { catchUp, describePage, isWasm, listResources, onSiteChanged, swapSite } from './page';
 import { createLanguagePlugin, type Plugin, type SourceLocation } from './plugin';
 import type { SidebarPane } from './sidebar-pane';
 import { Sources } from './sources';
@@ -25,10 +25,8 @@ export class Engine {
     core.on('extension.catchUp', () => this.#answered.then(catchUp));
     core.on<boolean>('extension.paused', (paused) => sidebar.notePause(paused));
     core.on('extension.renewPlugin', renewPlugin);
-    core.on<Parameters<typeof saveSite>[0]>('extension.save', (saved) => {
-      if (this.#page?.origin === saved.origin) this.#page.site = saved.site;
-      return saveSite(saved);
-    });
+    core.on('extension.swapSite', swapSite);
+    onSiteChanged((origin) => core.notify('extension.siteChanged', origin));
     core.on<SourceLocation & { lineNumber: number }>('extension.reveal', async (source) => {
       await this.#sources.fill(source);
       chrome.devtools.panels.openResource(source.sourceFileURL, source.lineNumber);

@@ -26,8 +26,24 @@ export async function describePage() {
   return { pageURL: url, origin, settings, fileAccess, site: stored[siteKey(origin)] ?? {} };
 }
 
-export function saveSite({ origin, site }: { origin: string; site: Site }): Promise<void> {
-  return chrome.storage.local.set({ [siteKey(origin)]: site });
+/** Stores a site's next JSON only if the expected one is there, as inspect.Swap does in Go. */
+export function swapSite({ origin, expected, next }: { origin: string; expected: string; next: string }) {
+  const key = siteKey(origin);
+  // Every DevTools window has a page like this one.
+  return navigator.locks.request(key, async () => {
+    const name = `the extension's storage for ${origin}`;
+    const held = JSON.stringify((await chrome.storage.local.get(key))[key]) ?? '';
+    if (held !== expected) return { done: false, held, name };
+    if (next !== expected) await chrome.storage.local.set({ [key]: JSON.parse(next) });
+    return { done: true, held: '', name };
+  });
+}
+
+export function onSiteChanged(listener: (origin: string) => void): void {
+  const prefix = siteKey('');
+  chrome.storage.local.onChanged.addListener((changes) => {
+    for (const key of Object.keys(changes)) if (key.startsWith(prefix)) listener(key.slice(prefix.length));
+  });
 }
 
 /** DevTools lists a module that has no debug information too, though it tells no plugin. */

@@ -3,8 +3,11 @@
 package panel
 
 import (
+	"maps"
+	"slices"
 	"testing"
 
+	"github.com/wasmscope/wasmscope/inspect"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/internal/pausetest"
 )
@@ -13,9 +16,10 @@ import (
 func BenchmarkShowStop(b *testing.B) {
 	run := pausetest.Start(b, fixture.Corpus(b, "sqlite-O0.wasm"), "sqlite3BtreeInsert")
 	stop := run.Next()
-	p := New(Hooks{}, liveSections...)
+	model := inspect.New(inspect.Options{})
+	New(model, Hooks{}, slices.Collect(maps.Keys(painters))...)
 	for b.Loop() {
-		p.Resumed()
-		p.ShowStop(run.Context, stop)
+		model.Deselect()
+		model.SelectStop(run.Context, stop, 0)
 	}
 }

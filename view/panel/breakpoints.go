@@ -1,246 +1,73 @@
 package panel
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/wasmscope/wasmscope/debugger"
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"github.com/wasmscope/wasmscope/inspect"
+	"github.com/wasmscope/wasmscope/view"
 )
 
-// breakpointsState mirrors the session's breakpoints, and stands in for them while there is none.
-type breakpointsState struct {
-	list    []debugger.Breakpoint
-	lastID  int
-	editing *debugger.Breakpoint // with ID 0 if it is new
-	err     error
-}
-
-func (s *breakpointsState) find(id int) int {
-	return slices.IndexFunc(s.list, func(b debugger.Breakpoint) bool { return b.ID == id })
-}
-
-// put changes a breakpoint that no session has, or adds one.
-func (s *breakpointsState) put(id int, spec debugger.BreakpointSpec) {
-	if i := s.find(id); i >= 0 {
-		s.list[i].BreakpointSpec = spec
-		return
+func (p *page) breakpointsHTML() g.Node {
+	list, editing := p.Breakpoints, p.forms.breakpoint
+	if editing != nil && editing.ID == 0 {
+		list = append(slices.Clone(list), *editing)
 	}
-	s.lastID++
-	s.list = append(s.list, debugger.Breakpoint{ID: s.lastID, BreakpointSpec: spec})
-}
-
-func (s *breakpointsState) specs() (specs []debugger.BreakpointSpec) {
-	for _, b := range s.list {
-		specs = append(specs, b.BreakpointSpec)
-	}
-	return specs
-}
-
-// SetSession gives the panel's breakpoints to a session, and lists its threads. With nil it
-// keeps them for the next one.
-func (p *Panel) SetSession(ctx context.Context, session *debugger.Session) {
-	p.changingBreakpoints.Lock()
-	defer p.changingBreakpoints.Unlock()
-	var specs []debugger.BreakpointSpec
-	p.update(liveSections, func() {
-		specs = p.breakpoints.specs()
-		p.session, p.breakpoints.list, p.breakpoints.editing = nil, nil, nil
-		for _, spec := range specs {
-			p.breakpoints.put(0, spec)
+	var isEditing bool
+	items := g.Map(list, func(b inspect.Breakpoint) g.Node {
+		id := strconv.Itoa(b.ID)
+		content := breakpointRow(b)
+		if editing != nil && b.ID == editing.ID {
+			content, isEditing = breakpointEditor(b, p.forms.breakpointErr), true
 		}
-		if p.pause.stop != nil {
-			p.leaveStop()
-		}
+		return h.Li(h.ID("ws-breakpoint"+id), h.Data("id", id), content)
 	})
-	if session != nil {
-		p.pushBreakpoints(ctx, session, specs, false)
+	return g.Group{
+		g.If(len(items) > 0, h.Ul(h.Class("ws-rows"), h.Aria("label", "Breakpoints"), items)),
+		addForm("breakpoint.add", "Add a breakpoint", "Add: main.c:12 if n > 3, or parse log n={n}"),
+		g.If(!isEditing, problem(p.forms.breakpointErr)),
 	}
 }
 
-// pushBreakpoints adds those that the session lacks, and makes it the panel's session.
-func (p *Panel) pushBreakpoints(ctx context.Context, session *debugger.Session, specs []debugger.BreakpointSpec, dropOthers bool) {
-	var failures []error
-	for _, b := range session.Breakpoints() {
-		if dropOthers && !slices.Contains(specs, b.BreakpointSpec) {
-			failures = append(failures, session.RemoveBreakpoint(ctx, b.ID))
-		}
+func breakpointRow(b inspect.Breakpoint) g.Node {
+	name := b.Location
+	if _, _, isLine := b.SourceLine(); isLine {
+		name = view.FileName(name)
 	}
-	for _, spec := range specs {
-		if !slices.Contains(session.BreakpointSpecs(), spec) {
-			_, err := session.AddBreakpoint(ctx, spec)
-			failures = append(failures, err)
-		}
+	clause := func(keyword, text string) g.Node {
+		return g.If(text != "", h.Div(h.Class("ws-detail ws-mono"), g.Text(keyword+" "), h.Span(h.Class("ws-code"), g.Text(text))))
 	}
-	p.update(liveSections, func() {
-		p.session, p.breakpoints.err = session, cmp.Or(errors.Join(failures...), p.breakpoints.err)
-		p.syncBreakpoints()
-	})
-}
-
-// Sync shows the session's breakpoints and threads as they are now.
-func (p *Panel) Sync() {
-	p.update([]Section{BreakpointsSection, ThreadsSection}, p.syncBreakpoints)
-}
-
-func (p *Panel) syncBreakpoints() {
-	if p.session != nil {
-		p.breakpoints.list = p.session.Breakpoints()
+	return g.Group{
+		h.Div(h.Class("ws-row"), h.Data("edit", "breakpoint.edit"),
+			h.Input(h.Type("checkbox"), h.Class("ws-checkbox"), g.If(!b.Disabled, h.Checked()),
+				h.Aria("label", "Enable "+name), h.Data("action", "breakpoint.enable")),
+			button("ws-link ws-ellipsis", "breakpoint.reveal", h.Title(b.Location), g.Text(name)),
+			h.Span(h.Class("ws-grow")),
+			g.If(len(b.Places) > 1, badge("", view.Count(len(b.Places), "place"), "It is bound in each copy of the code")),
+			g.If(b.HitCount > 0, badge("", view.Count(b.HitCount, "hit"), "How often it was reached with its condition true")),
+			h.Span(h.Class("ws-row-tools"),
+				iconButton("edit", "breakpoint.edit", "Edit "+name), iconButton("close", "breakpoint.remove", "Remove "+name))),
+		clause("if", b.Condition), clause("hits", b.Hits), clause("log", b.Log),
+		g.If(b.LineChanged, h.Div(h.Class("ws-detail ws-unbound"), g.Text(b.Note+" "), button("ws-link", "breakpoint.keep", g.Text("Keep it here")))),
+		g.If(b.Note != "" && !b.LineChanged, h.Div(h.Class("ws-detail"), g.Text(b.Note))),
+		g.If(b.Problem != "" && !b.Disabled, h.Div(h.Class("ws-detail ws-unbound"), g.Text("Not bound: "+b.Problem))),
 	}
 }
 
-// Breakpoints lists the breakpoints, also while there is no session.
-func (p *Panel) Breakpoints() []debugger.Breakpoint {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.syncBreakpoints()
-	return slices.Clone(p.breakpoints.list)
-}
-
-// Line returns the source line at which a breakpoint is shown: where it is bound, or else where
-// it was asked for. The line is 0 if there is none.
-func Line(b debugger.Breakpoint) (file string, line int) {
-	if len(b.Places) > 0 {
-		return b.Places[0].File, b.Places[0].Line
+func breakpointEditor(b inspect.Breakpoint, err error) g.Node {
+	field := func(name, label, value, example string, more ...g.Node) g.Node {
+		id := inspect.RowID("breakpoint", strconv.Itoa(b.ID), b.Location, name)
+		return h.Label(g.Text(label), textField(id, name, label, value, h.Placeholder(example), g.Group(more)))
 	}
-	file, line, _ = b.SourceLine()
-	return file, line
-}
-
-// breakpointAt returns the breakpoint that is shown at a line of a file, or was asked for there.
-func (p *Panel) breakpointAt(file string, line int) (debugger.Breakpoint, bool) {
-	isHere := func(path string, number int) bool {
-		return number == line && (path == file || strings.HasSuffix(file, "/"+path))
-	}
-	for _, b := range p.Breakpoints() {
-		if askedFile, askedLine, _ := b.SourceLine(); isHere(Line(b)) || isHere(askedFile, askedLine) {
-			return b, true
-		}
-	}
-	return debugger.Breakpoint{}, false
-}
-
-// ToggleBreakpoint removes the breakpoint at a line, or adds one.
-func (p *Panel) ToggleBreakpoint(ctx context.Context, file string, line int) error {
-	if b, ok := p.breakpointAt(file, line); ok {
-		return p.RemoveBreakpoint(ctx, b.ID)
-	}
-	return p.SetBreakpoint(ctx, specAt(file, line))
-}
-
-// EditBreakpoint opens the form for the breakpoint at a line. If there is none, saving the form adds it.
-func (p *Panel) EditBreakpoint(file string, line int) {
-	b, ok := p.breakpointAt(file, line)
-	if !ok {
-		b.BreakpointSpec = specAt(file, line)
-	}
-	p.openEditor(&b)
-}
-
-func (p *Panel) openEditor(b *debugger.Breakpoint) {
-	p.update([]Section{BreakpointsSection}, func() { p.breakpoints.editing, p.breakpoints.err = b, nil })
-}
-
-func specAt(file string, line int) debugger.BreakpointSpec {
-	return debugger.BreakpointSpec{Location: file + ":" + strconv.Itoa(line)}
-}
-
-// SetBreakpoint adds a breakpoint, in place of one with the same location.
-func (p *Panel) SetBreakpoint(ctx context.Context, spec debugger.BreakpointSpec) error {
-	id := 0
-	for _, b := range p.Breakpoints() {
-		if b.Location == spec.Location {
-			id = b.ID
-		}
-	}
-	return p.putBreakpoint(ctx, id, spec)
-}
-
-// putBreakpoint changes the breakpoint with an ID, or for 0 adds one.
-func (p *Panel) putBreakpoint(ctx context.Context, id int, spec debugger.BreakpointSpec) error {
-	if err := spec.Check(); err != nil {
-		return p.failBreakpoint(err)
-	}
-	return p.changeBreakpoints(func() { p.breakpoints.put(id, spec) }, func(session *debugger.Session) (err error) {
-		if id == 0 {
-			_, err = session.AddBreakpoint(ctx, spec)
-		} else {
-			_, err = session.UpdateBreakpoint(ctx, id, spec)
-		}
-		return err
-	})
-}
-
-// RemoveBreakpoint removes the breakpoint with an ID.
-func (p *Panel) RemoveBreakpoint(ctx context.Context, id int) error {
-	return p.changeBreakpoints(func() {
-		p.breakpoints.list = slices.DeleteFunc(p.breakpoints.list, func(b debugger.Breakpoint) bool { return b.ID == id })
-	}, func(session *debugger.Session) error { return session.RemoveBreakpoint(ctx, id) })
-}
-
-// changeBreakpoints makes one change, to the session if there is one and else to the list.
-func (p *Panel) changeBreakpoints(detached func(), attached func(*debugger.Session) error) (err error) {
-	p.changingBreakpoints.Lock()
-	p.mu.Lock()
-	session := p.session
-	if session == nil {
-		detached()
-	}
-	p.mu.Unlock()
-	if session != nil {
-		err = attached(session)
-	}
-	// A shell may answer Save by attaching, which changes the breakpoints again.
-	p.changingBreakpoints.Unlock()
-	p.update([]Section{BreakpointsSection}, func() {
-		if p.breakpoints.err = err; err == nil {
-			p.breakpoints.editing = nil
-		}
-		p.syncBreakpoints()
-		p.save()
-	})
-	return err
-}
-
-func (p *Panel) failBreakpoint(err error) error {
-	p.update([]Section{BreakpointsSection}, func() { p.breakpoints.err = err })
-	return err
-}
-
-// doBreakpoint drops errors, because the section shows them.
-func (p *Panel) doBreakpoint(ctx context.Context, verb string, a Action) {
-	if verb == "add" {
-		if spec, err := debugger.ParseBreakpoint(a.field("text")); err == nil {
-			_ = p.putBreakpoint(ctx, 0, spec)
-		} else if a.field("text") != "" {
-			_ = p.failBreakpoint(err)
-		}
-		return
-	}
-	// The ID 0 is that of a new breakpoint in the editor.
-	list := append(p.Breakpoints(), debugger.Breakpoint{})
-	i := slices.IndexFunc(list, func(b debugger.Breakpoint) bool { return strconv.Itoa(b.ID) == a.ID })
-	if i < 0 {
-		return
-	}
-	switch b := list[i]; verb {
-	case "enable":
-		b.Disabled = !b.Disabled
-		_ = p.putBreakpoint(ctx, b.ID, b.BreakpointSpec)
-	case "set":
-		_ = p.putBreakpoint(ctx, b.ID, debugger.BreakpointSpec{
-			Location: a.field("location"), Condition: a.field("condition"), Hits: a.field("hits"), Log: a.field("log"), Disabled: b.Disabled,
-		})
-	case "remove":
-		_ = p.RemoveBreakpoint(ctx, b.ID)
-	case "edit":
-		p.openEditor(&b)
-	case "cancel":
-		p.openEditor(nil)
-	case "reveal":
-		p.update(nil, func() { p.reveal(Line(b)) })
-	}
+	return h.Form(h.Class("ws-form ws-editor"), h.Data("submit", "breakpoint.set"), h.Data("cancel", "breakpoint.cancel"),
+		field("location", "Location", b.Location, "main.c:12, a function, or a 0x offset"),
+		field("condition", "Condition", b.Condition, "In the source language, such as p->len > 3", h.Data("autofocus", "")),
+		field("hits", "Hit count", b.Hits, "5, >=5, or %5 for every fifth"),
+		field("log", "Log instead of pausing", b.Log, "len is {p->len}"),
+		problem(err),
+		h.Div(h.Class("ws-line"), h.Button(h.Class("ws-button"), h.Type("submit"), g.Text("Save")),
+			button("ws-button", "breakpoint.cancel", g.Text("Cancel"))))
 }

@@ -1,25 +1,14 @@
 package panel
 
 import (
-	"hash/fnv"
-	"strconv"
-
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
+
+	"github.com/wasmscope/wasmscope/inspect"
 )
 
 // The attributes data-action, data-toggle and so on name the action that panel.ts sends for a
 // click, a key or a form. The nearest data-id says what it is about.
-
-// makeID derives an element's ID from what it shows, so that it keeps its place and focus
-// from one stop to the next.
-func makeID(parts ...string) string {
-	hash := fnv.New64a()
-	for _, part := range parts {
-		_, _ = hash.Write(append([]byte(part), 0)) // A hash accepts everything.
-	}
-	return "ws" + strconv.FormatUint(hash.Sum64(), 36)
-}
 
 func problem(err error) g.Node {
 	if err == nil {
@@ -53,6 +42,6 @@ func textField(id, name, label, value string, more ...g.Node) g.Node {
 
 // addForm renders a field that adds something to a list and then empties.
 func addForm(action, label, placeholder string) g.Node {
-	return h.Form(h.ID(makeID(action, "form")), h.Class("ws-form"), h.Data("submit", action), h.Data("clear", ""),
-		textField(makeID(action), "text", label, "", h.Placeholder(placeholder)))
+	return h.Form(h.ID(inspect.RowID(action, "form")), h.Class("ws-form"), h.Data("submit", action), h.Data("clear", ""),
+		textField(inspect.RowID(action), "text", label, "", h.Placeholder(placeholder)))
 }

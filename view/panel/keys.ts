@@ -17,6 +17,7 @@ const shortcuts: Record<string, string[]> = {
   Backspace: ['data-remove'],
   r: ['data-raw'],
   m: ['data-memory'],
+  d: ['data-details'],
 };
 
 /** Moves the focus if the key asks for that. Returns undefined for a key that is not the panel's. */

@@ -1,110 +1,35 @@
 package panel
 
 import (
-	"context"
 	"errors"
-	"slices"
 	"strconv"
 
-	"github.com/wasmscope/wasmscope/diagnose"
-	"github.com/wasmscope/wasmscope/symbols"
-	"github.com/wasmscope/wasmscope/view"
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
+
+	"github.com/wasmscope/wasmscope/diagnose"
+	"github.com/wasmscope/wasmscope/inspect"
+	"github.com/wasmscope/wasmscope/symbols"
+	"github.com/wasmscope/wasmscope/view"
 )
 
-// largeModule is the size from which reading all of the debug info waits for the user to ask.
-const largeModule = 48 << 20
-
-// A Module is a WebAssembly module at some stage of loading.
-type Module struct {
-	ID, Name string
-	Symbols  *symbols.Module
-	// Err is why it could not be loaded, or why a debug file was refused.
-	Err error
-	// Loaded and Total give the progress in bytes while Symbols and Err are nil. Total may be 0.
-	Loaded, Total int64
-}
-
-// moduleState is what has been learnt about one Symbols.
-type moduleState struct {
-	Module
-	// ctx ends when the module goes, and with it the work on it.
-	ctx    context.Context
-	cancel context.CancelFunc
-
-	findings            []diagnose.Finding
-	examining, examined bool
-	ranking             ranking
-}
-
-func (m *moduleState) hasDWARF() bool { return m.Symbols != nil && m.Symbols.Info != nil }
-
-func (m *moduleState) isLarge() bool {
-	return m.hasDWARF() && m.Symbols.DebugWasm != nil && m.Symbols.DebugWasm.Data.Size() >= largeModule
-}
-
-// SetModules replaces the list of modules. It needs no session.
-func (p *Panel) SetModules(modules []Module) {
-	p.update([]Section{ModulesSection, TypesSection}, func() {
-		old := p.modules
-		p.modules = nil
-		for _, module := range modules {
-			var m *moduleState
-			if i := slices.IndexFunc(old, func(m *moduleState) bool { return m.ID == module.ID && m.Symbols == module.Symbols }); i >= 0 {
-				m = old[i]
-				old = slices.Delete(old, i, i+1)
-			} else {
-				m = &moduleState{}
-				m.ctx, m.cancel = context.WithCancel(context.Background())
-				if module.Symbols != nil && p.has(ModulesSection) {
-					m.findings = diagnose.Glance(module.Symbols)
-				}
-			}
-			m.Module, p.modules = module, append(p.modules, m)
-		}
-		for _, m := range old {
-			m.cancel()
-			if p.source.module == m.Symbols && len(p.pause.frames) == 0 {
-				p.source = sourceState{}
-			}
-		}
-		p.searchTypes()
-	})
-}
-
-// examine starts the doctor on a module.
-func (p *Panel) examine(id string) {
-	for _, m := range p.modules {
-		if m.ID != id || m.Symbols == nil || m.examining || m.examined {
-			continue
-		}
-		m.examining = true
-		module := m.Symbols
-		go func() {
-			findings := diagnose.Examine(m.ctx, module)
-			p.update([]Section{ModulesSection}, func() { m.findings, m.examining, m.examined = findings, false, true })
-		}()
-	}
-}
-
-func (p *Panel) modulesHTML() g.Node {
-	if len(p.modules) == 0 {
+func (p *page) modulesHTML() g.Node {
+	if len(p.Modules) == 0 {
 		return view.Empty("No WebAssembly module is loaded")
 	}
-	return g.Map(p.modules, func(m *moduleState) g.Node {
+	return g.Map(p.Modules, func(m inspect.ModuleState) g.Node {
 		return h.Div(h.Class("ws-module"), h.Role("group"), h.Aria("label", m.Name), h.Data("id", m.ID),
-			h.Div(h.Class("ws-line"), h.Span(h.Class("ws-strong ws-ellipsis ws-grow"), h.Title(m.Name), g.Text(m.Name)), m.statusHTML()),
+			h.Div(h.Class("ws-line"), h.Span(h.Class("ws-strong ws-ellipsis ws-grow"), h.Title(m.Name), g.Text(m.Name)), moduleStatusHTML(m)),
 			problem(m.Err),
-			m.bodyHTML())
+			moduleBodyHTML(m))
 	})
 }
 
-func (m *moduleState) statusHTML() g.Node {
+func moduleStatusHTML(m inspect.ModuleState) g.Node {
 	switch {
 	case m.Symbols != nil && (m.Symbols.Map != nil || errors.Is(m.Symbols.NoLines, symbols.ErrOnlySourceMap)):
 		return badge("ws-badge-warning", "source map", "It has lines, but variables need DWARF")
-	case m.hasDWARF():
+	case m.HasDWARF():
 		return badge("", "debug info", "Its DWARF is loaded")
 	case m.Symbols != nil:
 		return badge("ws-badge-warning", "no debug info", "Only the names of functions are known")
@@ -112,19 +37,19 @@ func (m *moduleState) statusHTML() g.Node {
 	return nil
 }
 
-func (m *moduleState) bodyHTML() g.Node {
+func moduleBodyHTML(m inspect.ModuleState) g.Node {
 	if m.Symbols == nil {
 		return g.If(m.Err == nil, progressHTML("Loading"+amountLoaded(m.Loaded, m.Total), m.Loaded, m.Total))
 	}
-	waiting := !m.examining && !m.examined
+	waiting := !m.Examining && !m.Examined
 	return g.Group{
-		h.Ul(h.Class("ws-findings"), g.If(waiting && !m.isLarge(), h.Data("seen", "module.examine")), g.Map(m.findings, findingHTML)),
-		g.If(m.examining, progressHTML("Checking every function…", 0, 0)),
+		h.Ul(h.Class("ws-findings"), g.If(waiting && !m.IsLarge(), h.Data("seen", "module.examine")), g.Map(m.Findings, findingHTML)),
+		g.If(m.Examining, progressHTML("Checking every function…", 0, 0)),
 		h.Div(h.Class("ws-line"),
 			h.Label(h.Class("ws-button"), g.Text("Choose a debug file…"),
 				// With an ID the input outlives updates that come while its dialog is open.
 				h.Input(h.ID("ws-debug-file-"+m.ID), h.Type("file"), h.Class("ws-unseen"), h.Data("debug-file", m.ID))),
-			g.If(waiting && m.isLarge(), button("ws-button", "module.examine", g.Text("Check it all")))),
+			g.If(waiting && m.IsLarge(), button("ws-button", "module.examine", g.Text("Check it all")))),
 	}
 }
 

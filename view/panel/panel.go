@@ -1,10 +1,9 @@
-// Package panel is the inspector that the DevTools sidebar and the standalone page both show.
-// A shell tells it what the program does and passes on the user's actions; the panel keeps the
-// state and answers with HTML, section by section. panel.ts is its other half.
+// Package panel draws an [inspect.Model] as HTML, section by section, for the DevTools sidebar and
+// the standalone page, and turns what the user does there into calls on the model. It remembers only
+// what it last drew, and which form is open. panel.ts is its other half.
 package panel
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"sync"
@@ -12,7 +11,7 @@ import (
 
 	g "maragu.dev/gomponents"
 
-	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/inspect"
 )
 
 // A Section is a part of the panel that a shell can mount, in an element with that data-section.
@@ -34,28 +33,40 @@ const (
 	HoverSection       Section = "hover"
 )
 
-// liveSections are those that change when the program stops or moves on.
-var liveSections = []Section{
-	FrameSection, VariablesSection, BytesSection, WatchesSection, BreakpointsSection,
-	StackSection, ThreadsSection, MemorySection, ConsoleSection, HoverSection,
+// A painter draws one section, from some parts of the model.
+type painter struct {
+	parts inspect.Parts
+	paint func(*page) g.Node
 }
+
+var painters = map[Section]painter{
+	FrameSection:       {inspect.Selection | inspect.Source, (*page).frameHTML},
+	VariablesSection:   {inspect.Variables, (*page).variablesHTML},
+	BytesSection:       {inspect.Bytes, (*page).bytesHTML},
+	WatchesSection:     {inspect.Watches, (*page).watchesHTML},
+	BreakpointsSection: {inspect.Breakpoints, (*page).breakpointsHTML},
+	TypesSection:       {inspect.Types, (*page).typesHTML},
+	ModulesSection:     {inspect.Modules, (*page).modulesHTML},
+	StackSection:       {inspect.Selection, (*page).stackHTML},
+	ThreadsSection:     {inspect.Threads, (*page).threadsHTML},
+	MemorySection:      {inspect.Memory, (*page).memoryHTML},
+	ConsoleSection:     {inspect.Console, (*page).consoleHTML},
+	HoverSection:       {inspect.Hover, (*page).hoverHTML},
+}
+
+// treeParts are those whose sections have rows of values.
+const treeParts = inspect.Variables | inspect.Watches | inspect.Console | inspect.Hover
 
 // settleTime is how long a passing state, such as running during a step, goes unshown.
 const settleTime = 60 * time.Millisecond
 
-// Hooks are how the panel talks to its shell. Any may be nil. They are called one at a time, in
-// order, and may call the panel.
+// Hooks are how the panel talks to its shell. Any may be nil.
 type Hooks struct {
-	// Show gives the HTML of the sections that have changed.
+	// Show gives the HTML of the sections that have changed. Its calls never overlap. It may read the
+	// model, but must not change it or call the panel.
 	Show func(map[Section]string)
 	// Reveal asks for a source line to be opened.
 	Reveal func(file string, line int)
-	// Save gives the watches and breakpoints after the user has changed them.
-	Save func(Saved)
-	// Selected says that a frame is now the one shown.
-	Selected func(thread string, frame int)
-	// Edited says that the user has written to the program's memory.
-	Edited func()
 	// Open asks for a section that the shell may have hidden to be brought into view.
 	Open func(Section)
 }
@@ -69,150 +80,94 @@ type Action struct {
 
 func (a Action) field(name string) string { return strings.TrimSpace(a.Fields[name]) }
 
-// A Panel is safe for concurrent use. Its methods block while they read the program.
+// A Panel is safe for concurrent use.
 type Panel struct {
+	model    *inspect.Model
 	hooks    Hooks
 	sections []Section
+	parts    inspect.Parts // that those sections show
 
-	// changingBreakpoints is held, without mu, while a session binds them.
-	changingBreakpoints sync.Mutex
-
-	mu         sync.Mutex
-	shown      map[Section]string
-	stale      []Section
-	settling   bool
-	outbox     []func()
-	delivering bool
-
-	session     *debugger.Session
-	readOnly    bool // what is stored must not be overwritten
-	pause       pauseState
-	trees       treeState
-	variables   []*node
-	watches     []*watch
-	bytes       bytesState
-	memory      memoryState
-	console     consoleState
-	hover       *node
-	breakpoints breakpointsState
-	modules     []*moduleState
-	types       typesState
-	source      sourceState
+	// mu guards the rest. Drawing holds it, and never waits for the program.
+	mu    sync.Mutex
+	shown map[Section]string
+	stale inspect.Parts // whose drawing waits for settleTime
+	forms forms
 }
 
-// New returns a panel that renders the given sections.
-func New(hooks Hooks, sections ...Section) *Panel {
-	return &Panel{hooks: hooks, sections: sections, shown: map[Section]string{}, trees: newTreeState()}
+// forms says which editors are open, and what was wrong with the last input.
+type forms struct {
+	row    string
+	rowErr error
+	// breakpoint has the ID 0 if it is new.
+	breakpoint    *inspect.Breakpoint
+	breakpointErr error
+	// wholeStack lists every frame of a very deep stack.
+	wholeStack bool
+}
+
+// A page is all that one drawing needs.
+type page struct {
+	inspect.State
+	forms     forms
+	hasMemory bool // the shell shows that section
+}
+
+// New returns a panel that draws the given sections whenever the model changes them.
+func New(model *inspect.Model, hooks Hooks, sections ...Section) *Panel {
+	p := &Panel{model: model, hooks: hooks, sections: sections, shown: map[Section]string{}}
+	for _, section := range sections {
+		p.parts |= painters[section].parts
+	}
+	model.Observe(p.parts|inspect.Selection, p.follow)
+	return p
 }
 
 // Refresh shows every section again, for a page that has just loaded.
-func (p *Panel) Refresh() {
-	p.update(p.sections, func() { clear(p.shown) })
-}
+func (p *Panel) Refresh() { p.update(p.parts, func() { clear(p.shown) }) }
 
-// Do carries out an action. One that no longer applies is ignored.
-func (p *Panel) Do(ctx context.Context, a Action) {
-	subject, verb, _ := strings.Cut(a.Action, ".")
-	switch subject {
-	case "breakpoint":
-		p.doBreakpoint(ctx, verb, a)
-	case "stack":
-		p.doStack(ctx, verb, a)
-	case "value":
-		p.update(liveSections, func() { p.doValue(verb, a) })
-	case "watch":
-		p.update(liveSections, func() { p.doWatch(verb, a) })
-	case "bytes":
-		p.update([]Section{BytesSection}, func() { p.doBytes(a) })
-	case "memory":
-		p.update([]Section{MemorySection}, func() { p.doMemory(verb, a) })
-	case "types":
-		p.update([]Section{TypesSection}, func() { p.doTypes(verb, a) })
-	case "module":
-		p.update([]Section{ModulesSection}, func() { p.examine(a.ID) })
-	}
-}
-
-func (p *Panel) has(section Section) bool { return slices.Contains(p.sections, section) }
-
-func (p *Panel) render(section Section) g.Node {
-	renderer := map[Section]func() g.Node{
-		FrameSection: p.frameHTML, VariablesSection: p.variablesHTML, BytesSection: p.bytesHTML,
-		WatchesSection: p.watchesHTML, BreakpointsSection: p.breakpointsHTML, TypesSection: p.typesHTML,
-		ModulesSection: p.modulesHTML, StackSection: p.stackHTML, ThreadsSection: p.threadsHTML,
-		MemorySection: p.memoryHTML, ConsoleSection: p.consoleHTML, HoverSection: p.hoverHTML,
-	}[section]
-	if renderer == nil {
-		return nil
-	}
-	return renderer()
-}
-
-// update makes a change under the lock, and then shows what it did to the given sections.
-func (p *Panel) update(sections []Section, change func()) {
-	defer p.deliver()
+func (p *Panel) follow(change inspect.Change) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	queued := len(p.outbox)
+	if change.Parts&inspect.Selection != 0 {
+		p.forms.row, p.forms.rowErr = "", nil
+		p.forms.wholeStack = p.forms.wholeStack && !change.Passing
+	}
+	if !change.Passing {
+		p.draw(change.Parts)
+		return
+	}
+	if p.stale == 0 {
+		time.AfterFunc(settleTime, func() {
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			p.draw(p.stale)
+			p.stale = 0
+		})
+	}
+	p.stale |= change.Parts
+}
+
+// update changes the panel's own state, and draws the sections that show some parts.
+func (p *Panel) update(parts inspect.Parts, change func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	change()
+	p.draw(parts)
+}
+
+func (p *Panel) draw(parts inspect.Parts) {
+	page := &page{State: p.model.State(), forms: p.forms, hasMemory: slices.Contains(p.sections, MemorySection)}
 	changed := map[Section]string{}
 	for _, section := range p.sections {
-		if !slices.Contains(sections, section) {
+		if painters[section].parts&parts == 0 {
 			continue
 		}
-		html := g.Group{p.render(section)}.String()
+		html := g.Group{painters[section].paint(page)}.String()
 		if old, ok := p.shown[section]; !ok || old != html {
 			p.shown[section], changed[section] = html, html
 		}
 	}
 	if len(changed) > 0 && p.hooks.Show != nil {
-		// The other hooks may be slow, so they wait for the repaint.
-		p.outbox = slices.Insert(p.outbox, queued, func() { p.hooks.Show(changed) })
+		p.hooks.Show(changed)
 	}
 }
-
-// updateSoon is update for a change that is likely to be followed by another at once.
-func (p *Panel) updateSoon(sections []Section, change func()) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	change()
-	for _, section := range sections {
-		if !slices.Contains(p.stale, section) {
-			p.stale = append(p.stale, section)
-		}
-	}
-	if p.settling {
-		return
-	}
-	p.settling = true
-	time.AfterFunc(settleTime, func() {
-		p.mu.Lock()
-		stale := p.stale
-		p.stale, p.settling = nil, false
-		p.mu.Unlock()
-		p.update(stale, func() {})
-	})
-}
-
-// deliver calls the queued hooks, unless another call is already doing so.
-func (p *Panel) deliver() {
-	p.mu.Lock()
-	if p.delivering {
-		p.mu.Unlock()
-		return
-	}
-	for p.delivering = true; len(p.outbox) > 0; {
-		calls := p.outbox
-		p.outbox = nil
-		p.mu.Unlock()
-		for _, call := range calls {
-			call()
-		}
-		p.mu.Lock()
-	}
-	p.delivering = false
-	p.mu.Unlock()
-}
-
-// later queues a hook's call for when the lock is released.
-func (p *Panel) later(call func()) { p.outbox = append(p.outbox, call) }

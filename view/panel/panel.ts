@@ -3,6 +3,7 @@ import { Idiomorph } from 'idiomorph';
 import './panel.css';
 import { linkBitsOnHover } from './hover';
 import { actionForKey } from './keys';
+import { rememberScroll, scrollToOption, selectedOption } from './scroll';
 
 /** Something that the user did: panel.Action in Go. */
 export interface Action {
@@ -32,11 +33,18 @@ export function bindPanel(root: HTMLElement, host: PanelHost): Panel {
   }
 
   root.addEventListener('click', ({ target }) => {
+    if (target instanceof HTMLElement && target.dataset.copy !== undefined) return copy(target);
     const inForm = target instanceof Element && target.closest('form');
     if (!inForm || (target instanceof HTMLButtonElement && target.type === 'button')) fire(target, 'data-action');
   });
   root.addEventListener('dblclick', ({ target }) => {
     if (target instanceof Element && !target.closest('form, button, input')) fire(target, 'data-edit');
+  });
+  root.addEventListener('contextmenu', (event) => {
+    if (!(event.target instanceof Element) || event.target.closest('form') || !event.target.closest('[data-details]'))
+      return;
+    event.preventDefault();
+    fire(event.target, 'data-details');
   });
   root.addEventListener('input', ({ target }) => {
     if (target instanceof HTMLInputElement) fire(target, 'data-input', { [target.name]: target.value });
@@ -87,7 +95,8 @@ export function bindPanel(root: HTMLElement, host: PanelHost): Panel {
 function morph(section: HTMLElement, html: string): void {
   const hadFocus = section.contains(document.activeElement);
   const editor = section.querySelector('[data-autofocus]');
-  const lastEntry = section.querySelector('[role="log"] > :last-child')?.id;
+  const selected = selectedOption(section);
+  const restoreScroll = rememberScroll(section);
   Idiomorph.morph(section, html, {
     morphStyle: 'innerHTML',
     callbacks: { beforeAttributeUpdated: (name, node) => !(name === 'value' && node instanceof HTMLInputElement) },
@@ -100,6 +109,17 @@ function morph(section: HTMLElement, html: string): void {
   } else if (hadFocus && !section.contains(document.activeElement)) {
     (section.querySelector<HTMLElement>('[tabindex="0"]') ?? section.querySelector('input'))?.focus();
   }
-  const newLastEntry = section.querySelector('[role="log"] > :last-child');
-  if (newLastEntry?.id !== lastEntry) newLastEntry?.scrollIntoView({ block: 'nearest' });
+  restoreScroll();
+  if (selectedOption(section) !== selected) scrollToOption(section);
+}
+
+/** Copies a button's text. DevTools denies its panes the newer clipboard API. */
+function copy(button: HTMLElement): void {
+  const supply = (event: ClipboardEvent) => {
+    event.preventDefault();
+    event.clipboardData?.setData('text/plain', button.dataset.copy ?? '');
+  };
+  document.addEventListener('copy', supply);
+  if (document.execCommand('copy')) button.animate({ opacity: [0.2, 1] }, 400);
+  document.removeEventListener('copy', supply);
 }

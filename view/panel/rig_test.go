@@ -3,6 +3,7 @@
 package panel
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/inspect"
 	"github.com/wasmscope/wasmscope/internal/browsertest"
 	"github.com/wasmscope/wasmscope/internal/pausetest"
 	"github.com/wasmscope/wasmscope/launch"
@@ -27,10 +29,11 @@ import (
 type rig struct {
 	*browsertest.Page
 	t     *testing.T
+	model *inspect.Model
 	panel *Panel
 
 	mu    sync.Mutex
-	saved Saved
+	saved string
 	calls []string // of the other hooks
 	// debugged is the module that a chosen debug file is for.
 	debugged []byte
@@ -45,17 +48,15 @@ func newRig(t *testing.T, sections ...Section) *rig {
 		defer r.mu.Unlock()
 		r.calls = append(r.calls, fmt.Sprintf(format, args...))
 	}
-	r.panel = New(Hooks{
-		Show:     func(sections map[Section]string) { shown <- sections },
-		Reveal:   func(file string, line int) { note("reveal %s:%d", filepath.Base(file), line) },
-		Selected: func(thread string, frame int) { note("selected %s %d", thread, frame) },
-		Edited:   func() { note("edited") },
-		Open:     func(section Section) { note("open %s", section) },
-		Save: func(saved Saved) {
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			r.saved = saved
-		},
+	r.model = inspect.New(inspect.Options{})
+	r.model.Observe(inspect.Writes, func(inspect.Change) { note("edited") })
+	if err := r.model.Keep(t.Context(), inspect.Storage{Store: r}); err != nil {
+		t.Fatal(err)
+	}
+	r.panel = New(r.model, Hooks{
+		Show:   func(sections map[Section]string) { shown <- sections },
+		Reveal: func(file string, line int) { note("reveal %s:%d", filepath.Base(file), line) },
+		Open:   func(section Section) { note("open %s", section) },
 	}, sections...)
 
 	server := httptest.NewServer(r.handler(sections, shown))
@@ -70,6 +71,14 @@ func newRig(t *testing.T, sections ...Section) *rig {
 		}
 	})
 	return r
+}
+
+// Update makes the rig the model's store.
+func (r *rig) Update(_ context.Context, change func(string) (string, error)) (err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.saved, err = change(r.saved)
+	return err
 }
 
 func (r *rig) handler(sections []Section, shown <-chan map[Section]string) http.Handler {
@@ -98,7 +107,7 @@ func (r *rig) handler(sections []Section, shown <-chan map[Section]string) http.
 		data := objfile.FromBytes(r.debugged)
 		r.mu.Unlock()
 		module, err := symbols.Open(r.t.Context(), data, symbols.Options{DebugData: objfile.FromBytes(file)})
-		r.panel.SetModules([]Module{{ID: request.FormValue("id"), Name: "chosen.wasm", Symbols: module, Err: err}})
+		r.model.SetModules([]inspect.Module{{ID: request.FormValue("id"), Name: "chosen.wasm", Symbols: module, Err: err}})
 	})
 	mux.HandleFunc("/sections", func(w http.ResponseWriter, request *http.Request) {
 		w.Header().Set("Content-Type", "text/event-stream")
@@ -120,18 +129,20 @@ func (r *rig) handler(sections []Section, shown <-chan map[Section]string) http.
 func (r *rig) start(target string, breakpoints ...string) *pausetest.Run {
 	r.t.Helper()
 	run := pausetest.Start(r.t, target, breakpoints...)
-	r.panel.SetSession(run.Context, run.Session)
+	if err := r.model.Attach(run.Context, run.Session); err != nil {
+		r.t.Fatal(err)
+	}
 	r.show(run.Next())
-	var modules []Module
+	var modules []inspect.Module
 	for _, m := range run.Session.Modules() {
 		module, err := m.Symbols()
-		modules = append(modules, Module{ID: m.URL, Name: filepath.Base(target), Symbols: module, Err: err})
+		modules = append(modules, inspect.Module{ID: m.URL, Name: filepath.Base(target), Symbols: module, Err: err})
 	}
-	r.panel.SetModules(modules)
+	r.model.SetModules(modules)
 	return run
 }
 
-func (r *rig) show(stop *debugger.Stop) { r.panel.ShowStop(r.t.Context(), stop) }
+func (r *rig) show(stop *debugger.Stop) { r.model.SelectStop(r.t.Context(), stop, stop.Focus) }
 
 func in(section Section, selector string) string {
 	return fmt.Sprintf(`[data-section="%s"] %s`, section, selector)
@@ -177,10 +188,14 @@ func (r *rig) waitSaved(want string) {
 	browsertest.Until(r.t, func() error {
 		r.mu.Lock()
 		defer r.mu.Unlock()
+		saved, _ := inspect.ParseSaved(r.saved)
+		for i := range saved.Breakpoints {
+			saved.Breakpoints[i].Statement = inspect.Statement{}
+		}
 		var got strings.Builder
 		encoder := json.NewEncoder(&got)
 		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(r.saved); err != nil || strings.TrimSpace(got.String()) != want {
+		if err := encoder.Encode(saved); err != nil || strings.TrimSpace(got.String()) != want {
 			return fmt.Errorf("saved %s, want %s", &got, want)
 		}
 		return nil

@@ -5,13 +5,16 @@ package panel
 import (
 	"bytes"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/examples"
+	"github.com/wasmscope/wasmscope/inspect"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
@@ -31,7 +34,7 @@ func TestTypesAndModulesNeedNoSession(t *testing.T) {
 		"llvm-objcopy-22 --strip-debug full.wasm stripped.wasm")
 	r := newRig(t, TypesSection, ModulesSection)
 	r.debugged = fixture.Read(t, dir, "stripped.wasm")
-	r.panel.SetModules([]Module{
+	r.model.SetModules([]inspect.Module{
 		{ID: "a", Name: "stripped.wasm", Symbols: open(t, dir, "stripped.wasm")},
 		{ID: "b", Name: "engine.wasm", Loaded: 47e6, Total: 188e6},
 		{ID: "c", Name: "page.wasm", Err: errors.New("this is an HTML page")},
@@ -53,9 +56,9 @@ func TestTypesAndModulesNeedNoSession(t *testing.T) {
 	r.Fill(`[name="query"]`, "cauldron")
 	r.WaitText(`[role="status"]`, "No type's name has “cauldron”")
 
-	sqlite := Module{ID: "d", Name: "sqlite.wasm", Symbols: open(t, fixture.Corpus(t, "sqlite-O0.wasm"))}
-	r.panel.SetModules([]Module{sqlite})
-	r.panel.SetModules([]Module{{ID: "e", Name: "later.wasm"}, sqlite})
+	sqlite := inspect.Module{ID: "d", Name: "sqlite.wasm", Symbols: open(t, fixture.Corpus(t, "sqlite-O0.wasm"))}
+	r.model.SetModules([]inspect.Module{sqlite})
+	r.model.SetModules([]inspect.Module{{ID: "e", Name: "later.wasm"}, sqlite})
 	r.Fill(`[name="query"]`, "Mem")
 	r.WaitText(`[aria-expanded="true"] .ws-type-name`, "sqlite3_value")
 	r.Fill(`[name="query"]`, "")
@@ -66,7 +69,7 @@ func TestTypesAndModulesNeedNoSession(t *testing.T) {
 func TestBreakpointsOutliveSessions(t *testing.T) {
 	r := newRig(t, BreakpointsSection)
 	add := in(BreakpointsSection, `[name="text"]`)
-	if err := r.panel.Restore(Saved{Version: 1, Breakpoints: []debugger.BreakpointSpec{{Location: "poisons.c:3"}}}); err != nil {
+	if _, err := r.model.AddBreakpoint(t.Context(), debugger.BreakpointSpec{Location: "poisons.c:3"}); err != nil {
 		t.Fatal(err)
 	}
 	r.enter(add, "sell if")
@@ -89,8 +92,8 @@ func TestBreakpointsOutliveSessions(t *testing.T) {
 	r.WaitGone(`[name="condition"]`, "")
 	r.Hover(".ws-row", "poisons.c")
 	r.Click(`[aria-label="Remove poisons.c:3"]`, "")
-	r.waitSaved(`{"version":1,"breakpoints":[{"location":"potions.c:34","disabled":true},` +
-		`{"location":"potions.c:35","condition":"potion.effect == Courage"}]}`)
+	r.waitSaved(`{"version":1,"breakpoints":[{"location":"potions.c:35","condition":"potion.effect == Courage"},` +
+		`{"location":"potions.c:34","disabled":true}]}`)
 
 	frame := run.Next().Frames[0]
 	if v, err := frame.Evaluate("potion.price"); err != nil || frame.Line != 35 {
@@ -101,27 +104,19 @@ func TestBreakpointsOutliveSessions(t *testing.T) {
 	r.Click("button", "potions.c:35")
 	r.waitCall("reveal potions.c:35")
 
-	r.panel.SetSession(t.Context(), nil)
-	if err := r.panel.ToggleBreakpoint(t.Context(), frame.File, 35); err != nil {
+	_ = r.model.Attach(t.Context(), nil)
+	if err := r.model.ToggleBreakpoint(t.Context(), frame.File, 35); err != nil {
 		t.Fatal(err)
 	}
 	r.waitSaved(`{"version":1,"breakpoints":[{"location":"potions.c:34","disabled":true}]}`)
 
 	r.panel.EditBreakpoint("potions.c", 42)
 	r.Wait(`document.activeElement.name == 'condition'`)
-	if list := r.panel.Breakpoints(); len(list) != 1 {
+	if list := r.model.Breakpoints(); len(list) != 1 {
 		t.Errorf("a breakpoint exists before its form is saved: %v", list)
 	}
 	r.enter(`[name="log"]`, "sold {i}")
 	r.waitSaved(`{"version":1,"breakpoints":[{"location":"potions.c:34","disabled":true},{"location":"potions.c:42","log":"sold {i}"}]}`)
-}
-
-func TestNewerSavedStateIsLeftAlone(t *testing.T) {
-	p := New(Hooks{Save: func(Saved) { t.Error("saved over a newer format") }}, WatchesSection)
-	if err := p.Restore(Saved{Version: savedVersion + 1}); err == nil {
-		t.Error("a newer format was accepted")
-	}
-	p.Do(t.Context(), Action{Action: "watch.add", Fields: map[string]string{"text": "x"}})
 }
 
 // Every name, path, string and source line of this module is markup.
@@ -140,12 +135,12 @@ int main(void) { return fX((struct tX){1, eX, "X"}); }
 		t.Fatal(err)
 	}
 
-	r := newRig(t, append([]Section{TypesSection, ModulesSection}, liveSections...)...)
+	r := newRig(t, slices.Sorted(maps.Keys(painters))...)
 	r.Resize(300, 3000, 1)
 	r.start(module, "onerror=alert(1)>.c:4")
-	r.panel.Print("stdout", markup)
-	r.panel.Console(t.Context(), "*(char *)0 + "+markup)
-	r.panel.Hover(t.Context(), `"<img src=x>"`)
+	r.model.Print("stdout", markup)
+	r.model.Evaluate("*(char *)0 + " + markup)
+	r.model.ShowHover(`"<img src=x>"`)
 	r.enter(in(WatchesSection, "input"), markup)
 	r.Click(item, "Globals")
 	r.Click(".ws-type-name", markup)

@@ -1,221 +1,171 @@
 package panel
 
 import (
-	"fmt"
-	"iter"
+	"cmp"
+	"slices"
 	"strconv"
+	"strings"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
 
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/inspect"
 	"github.com/wasmscope/wasmscope/layout"
 	"github.com/wasmscope/wasmscope/view"
 )
 
+// maxIndent keeps the rows of a long linked list from leaving a narrow pane.
+const maxIndent = 16
+
+// roots says what the outermost rows of a tree are.
+type roots int
+
 const (
-	// pageSize is how many children are read at once. The rest are grouped in ranges.
-	pageSize = 100
-	// maxRanges is how many ranges one level of the tree has at most.
-	maxRanges = 20
-	// maxRemembered bounds the rows whose expansion is kept from stop to stop.
-	maxRemembered = 1 << 14
-	// memorySpace links the elements that show linear memory, whichever value they came from.
-	memorySpace = "memory"
+	valueRoots  roots = iota
+	watchRoots        // editing one changes its expression
+	resultRoots       // the console shows its expression already
 )
 
-// A node is a row of a tree of values: a value, or a group of them.
-type node struct {
-	id     string
-	parent *node
-	// history tells this row apart from the same variable in another call.
-	history string
-
-	name     string
-	value    *dwarfeval.Value // nil for a group, an error, and once the stop is over
-	snapshot dwarfeval.Snapshot
-	isGroup  bool
-	changed  bool
-	place    place
-
-	// fetch reads the children from index from up to index to. It is nil if there are none.
-	fetch    func(from, count int64) []*dwarfeval.Value
-	from, to int64
-	children []*node
-	loaded   bool
+// A row is one of a tree's, as it is drawn.
+type row struct {
+	inspect.Row
+	isWatch, isTabStop bool
 }
 
-// A place is where a value's bits lie, for linking its row to a byte map.
-type place struct {
-	view.Link
-	bits int64
-}
-
-func (pl place) span() layout.Span { return layout.Span{BitSize: pl.bits} }
-
-// treeState is what all trees remember by the ID of a row.
-type treeState struct {
-	expanded map[string]bool
-	raw      map[string]bool
-	selected string
-	editing  string
-	editErr  error
-	// before and now hold the texts of values at the last stop and at this one.
-	before, now map[string]string
-}
-
-func newTreeState() treeState {
-	return treeState{expanded: map[string]bool{}, raw: map[string]bool{}, now: map[string]string{}}
-}
-
-func (t *treeState) nextStop() {
-	if len(t.now) > 0 {
-		t.before, t.now = t.now, map[string]string{}
-	}
-	if len(t.expanded)+len(t.raw) > maxRemembered {
-		clear(t.expanded)
-		clear(t.raw)
-	}
-	t.stopEditing()
-}
-
-func (t *treeState) stopEditing() { t.editing, t.editErr = "", nil }
-
-// root reads a value that has no parent. Without a history it is never marked as changed.
-func (t *treeState) root(id, history string, v *dwarfeval.Value) *node {
-	n := &node{id: id, history: history}
-	t.read(n, v)
-	return n
-}
-
-func failedNode(id, name string, err error) *node {
-	return &node{id: id, name: name, snapshot: dwarfeval.Snapshot{Error: err.Error()}}
-}
-
-// read fills a node from a value, and its children too if it was left expanded.
-func (t *treeState) read(n *node, v *dwarfeval.Value) {
-	n.name = v.Name
-	shown := v
-	if t.raw[n.id] {
-		shown = v.Raw()
-	}
-	n.value, n.snapshot = v, shown.Snapshot(dwarfeval.SnapshotOptions{})
-	n.place = n.locate()
-	if n.history != "" && n.snapshot.Error == "" && !t.raw[n.id] {
-		old, known := t.before[n.history+n.id]
-		n.changed = known && old != n.snapshot.Value
-		t.now[n.history+n.id] = n.snapshot.Value
-	}
-	n.fetch, n.children, n.loaded = nil, nil, false
-	if n.snapshot.Expandable {
-		n.fetch = shown.Children
-		n.to = -1 // Counting a pointer's children reads its target, so that waits.
-	}
-	t.load(n)
-}
-
-// load reads the children of an expanded node, once.
-func (t *treeState) load(n *node) {
-	if n.loaded || n.fetch == nil || !t.expanded[n.id] {
-		return
-	}
-	if n.loaded = true; n.to < 0 {
-		if n.to = n.value.NumChildren(); t.raw[n.id] {
-			n.to = n.value.Raw().NumChildren()
+// treeHTML renders an ARIA tree. Its rows are siblings that state their level.
+func (p *page) treeHTML(label string, rows []inspect.Row, kind roots) g.Node {
+	entry := max(0, slices.IndexFunc(rows, func(r inspect.Row) bool { return r.ID == p.Row }))
+	var items g.Group
+	for i, r := range rows {
+		if kind == resultRoots && r.Level == 1 {
+			r.Name = ""
 		}
+		items = append(items, p.rowHTML(row{r, kind == watchRoots && r.Level == 1, i == entry}))
 	}
-	next := n.from
-	if n.from == 0 || n.to-n.from <= pageSize {
-		owner := n.owner()
-		for i, v := range n.fetch(n.from, min(n.to-n.from, pageSize)) {
-			child := &node{id: makeID(owner.id, strconv.FormatInt(n.from+int64(i), 10), v.Name), parent: n, history: n.history}
-			t.read(child, v)
-			n.children = append(n.children, child)
-		}
-		next += pageSize
+	return h.Div(h.Class("ws-rows"), h.Role("tree"), h.Aria("label", label),
+		h.Aria("description", "F2 edits a row, D opens its details, and R switches its raw view"), items)
+}
+
+func (p *page) rowHTML(r row) g.Node {
+	tools := p.rowTools(r)
+	content := g.Group{rowText(r.Row, tools), badges(r.Row)}
+	if r.ID == p.forms.row {
+		content = p.editorHTML(r)
 	}
-	for from, to := range ranges(next, n.to) {
-		name := fmt.Sprintf("[%d … %d]", from, to-1)
-		group := &node{id: makeID(n.id, name), parent: n, history: n.history, name: name, isGroup: true, fetch: n.fetch, from: from, to: to}
-		t.load(group)
-		n.children = append(n.children, group)
+	return h.Div(h.ID(r.ID), h.Class("ws-row"), h.Role("treeitem"), view.TabStop(r.isTabStop),
+		h.Aria("level", strconv.Itoa(r.Level)), h.Aria("posinset", strconv.Itoa(r.Position)), h.Aria("setsize", strconv.Itoa(r.Siblings)),
+		view.AriaFlag("selected", r.ID == p.Row), g.If(r.CanOpen, view.AriaFlag("expanded", r.Open)),
+		h.Data("id", r.ID), h.Data("action", "value.click"), h.Data("focus", "value.select"), h.Data("toggle", "value.toggle"),
+		g.Map(tools, func(t tool) g.Node { return h.Data(t.attribute, t.action) }),
+		linkOf(r.Place).Attrs(layout.Span{BitSize: r.Place.Bits}),
+		slices.Repeat(g.Group{h.Span(h.Class("ws-indent"))}, min(r.Level-1, maxIndent)),
+		h.Span(h.Class("ws-twisty"), g.If(r.CanOpen, h.Data("action", "value.toggle"))),
+		content,
+		g.Iff(r.Details != nil, func() g.Node { return detailsHTML(r.Row) }))
+}
+
+func rowText(r inspect.Row, tools []tool) g.Node {
+	if r.IsGroup {
+		return h.Span(h.Class("ws-row-text ws-dim"), g.Text(r.Name))
+	}
+	text, class := r.Value, valueClass(r.Kind)
+	if r.Pending {
+		text, class = "evaluating…", "ws-unavailable"
+	} else if r.Error != "" {
+		text, class = "<"+r.Error+">", "ws-unavailable"
+	}
+	if r.Changed {
+		class += " ws-changed"
+	}
+	tip := r.Type
+	if r.Address != nil {
+		tip += " at " + view.Hex(*r.Address)
+	}
+	preview := ""
+	if r.Preview != "" && !r.Open {
+		preview = " → " + r.Preview
+	}
+	return h.Span(h.Class("ws-row-text"), h.Title(strings.TrimSpace(tip+"\n"+text+preview)),
+		g.If(r.Name != "", h.Span(h.Class("ws-key ws-ellipsis"), h.Span(h.Class("ws-name"), g.Text(r.Name)), g.Text(": "))),
+		h.Span(h.Class("ws-value ws-ellipsis"), h.Span(h.Class(class), g.Text(text)), g.If(preview != "", h.Span(h.Class("ws-dim"), g.Text(preview)))),
+		g.If(r.Changed, h.Span(h.Class("ws-unseen"), g.Text(" (changed)"))),
+		toolsHTML(tools))
+}
+
+func valueClass(kind dwarfeval.Kind) string {
+	switch kind {
+	case dwarfeval.KindString:
+		return "ws-string"
+	case dwarfeval.KindBool, dwarfeval.KindInteger, dwarfeval.KindFloat, dwarfeval.KindAddress:
+		return "ws-number"
+	default:
+		return ""
 	}
 }
 
-// ranges divides indices into a few ranges that end on round numbers.
-func ranges(from, to int64) iter.Seq2[int64, int64] {
-	return func(yield func(int64, int64) bool) {
-		step := int64(pageSize)
-		for (to-from)/step > maxRanges {
-			step *= 10
-		}
-		for from < to {
-			end := from + min(step-from%step, to-from)
-			if !yield(from, end) {
-				return
+func badges(r inspect.Row) g.Node {
+	object := inspect.Shown(r.Snapshot)
+	return g.Group{
+		g.If(r.Raw, badge("", "raw", "Shown as DWARF describes it, without formatting")),
+		g.If(r.ByValue, badge("", "by value", "Passed by value: this is the function's own copy")),
+		g.If(!r.Inherited, g.Map(r.Marks(), func(mark dwarfeval.Mark) g.Node { return badge("ws-badge-warning", mark.Name, mark.Reason) })),
+		g.Iff(view.HasPadding(object), func() g.Node { return view.PaddingBadge(object.Layout) }),
+	}
+}
+
+// reasonsHTML explains each mark in a tree once.
+func reasonsHTML(rows []inspect.Row) g.Node {
+	var marks []dwarfeval.Mark
+	for _, r := range rows {
+		for _, mark := range r.Marks() {
+			if !slices.Contains(marks, mark) {
+				marks = append(marks, mark)
 			}
-			from = end
 		}
 	}
+	return g.Map(marks, func(mark dwarfeval.Mark) g.Node {
+		return h.Div(h.Class("ws-detail ws-reason"), g.Text(mark.Name+": "+mark.Reason))
+	})
 }
 
-// owner returns n, or for a range the value or group that it is a range of.
-func (n *node) owner() *node {
-	for n.isGroup && n.parent != nil {
-		n = n.parent
+// A tool is something that can be done to a row, with a button or with a key.
+type tool struct{ attribute, action, icon, label string }
+
+func (p *page) rowTools(r row) (tools []tool) {
+	if r.Live && (r.Formatted || r.Raw) {
+		tools = append(tools, tool{"raw", "value.raw", "raw", "Switch the raw view on or off (R)"})
 	}
-	return n
+	if r.Live && r.Address != nil && p.hasMemory {
+		tools = append(tools, tool{"memory", "value.memory", "memory", "Show in memory (M)"})
+	}
+	if r.Live {
+		tools = append(tools, tool{"details", "value.details", "more", "Whole text, format and copy (D)"})
+	}
+	if r.isWatch {
+		return append(tools, tool{"edit", "value.edit", "edit", "Edit the expression (F2)"}, tool{"remove", "watch.remove", "close", "Remove (Delete)"})
+	}
+	if r.EditText != "" {
+		tools = append(tools, tool{"edit", "value.edit", "edit", "Edit the value (F2)"})
+	}
+	return tools
 }
 
-// object returns the value whose parts are the node's children: its own, or what it points to.
-func (n *node) object() *dwarfeval.Value {
-	v := n.value.Unwrap()
-	if v.Shape() == dwarfeval.Pointer && n.snapshot.Expandable {
-		return v.Deref()
-	}
-	return v
+// toolsHTML renders buttons for the pointer. The keyboard has the row's own keys instead.
+func toolsHTML(tools []tool) g.Node {
+	return g.If(len(tools) > 0, h.Span(h.Class("ws-row-tools"), h.Aria("hidden", "true"),
+		g.Map(tools, func(t tool) g.Node { return iconButton(t.icon, t.action, t.label, view.TabStop(false)) })))
 }
 
-// container returns the parent's object and the bits of it that n is, if n is part of it.
-func (n *node) container() (*node, layout.Span, bool) {
-	if n.parent == nil || n.value == nil || n.parent.owner().value == nil {
-		return nil, layout.Span{}, false
+func (p *page) editorHTML(r row) g.Group {
+	name, label, text := "", "Watch expression", r.Name
+	if !r.isWatch {
+		name, label, text = r.Name+":", "New value of "+cmp.Or(r.Name, "the result"), r.EditText
 	}
-	owner := n.parent.owner()
-	span, ok := n.value.Within(owner.object())
-	return owner, span, ok
-}
-
-func (n *node) locate() place {
-	if owner, span, ok := n.container(); ok {
-		outer := owner.objectPlace()
-		return place{view.Link{Space: outer.Space, Base: outer.Base + span.BitOffset}, span.BitSize}
+	return g.Group{
+		g.If(name != "", h.Span(h.Class("ws-name ws-mono ws-key ws-ellipsis"), g.Text(name))),
+		h.Form(h.Class("ws-grow"), h.Data("submit", "value.set"), h.Data("cancel", "value.cancel"),
+			textField(r.ID+"-editor", "text", label, text, h.Data("autofocus", ""))),
+		problem(p.forms.rowErr),
 	}
-	return placeOf(n.value, n.id)
-}
-
-func (n *node) objectPlace() place {
-	if object := n.object(); object != n.value {
-		return placeOf(object, n.id+"*")
-	}
-	return n.place
-}
-
-// placeOf gives a value outside memory a space of its own.
-func placeOf(v *dwarfeval.Value, space string) place {
-	whole, _ := v.Within(v)
-	if address, ok := v.Address(); ok {
-		return place{view.Link{Space: memorySpace, Base: int64(address) * 8}, whole.BitSize}
-	}
-	return place{view.Link{Space: space}, whole.BitSize}
-}
-
-// walk visits n and the descendants that have been read.
-func (n *node) walk(yield func(*node) bool) bool {
-	if !yield(n) {
-		return false
-	}
-	for _, child := range n.children {
-		if !child.walk(yield) {
-			return false
-		}
-	}
-	return true
 }

@@ -62,7 +62,7 @@ func TestAStopShowsItsStructAndPadding(t *testing.T) {
 	r.waitSaved(`{"version":1,"watches":["till + cost","till = 0"],"breakpoints":[{"location":"potions.c:34"}]}`)
 
 	t.Log("the next stop marks what changed")
-	r.panel.Resumed()
+	r.model.Deselect()
 	r.WaitText(in(VariablesSection, "p"), "Not paused")
 	r.show(run.Step(debugger.StepOver))
 	r.waitExactly(".ws-changed", "270")
@@ -77,7 +77,6 @@ func TestAStopShowsItsStructAndPadding(t *testing.T) {
 	r.WaitText(in(ThreadsSection, `[aria-selected="true"]`), "main", "paused in sell")
 	r.Click(in(StackSection, `[role="option"]`), "potions.c:41")
 	r.waitExactly(in(VariablesSection, ".ws-row-text"), "i: 1", "bottles: 3", "cost: 85", "Globals")
-	r.waitCall("selected main 1")
 	r.Click(in(FrameSection, "button"), "potions.c:41")
 	r.waitCall("reveal potions.c:41")
 	r.Click(item, "Globals")
@@ -136,7 +135,6 @@ func TestMemoryConsoleAndHover(t *testing.T) {
 	r := newRig(t, MemorySection, ConsoleSection, HoverSection, VariablesSection)
 	r.Resize(820, 800, 1.5)
 	startShop(r)
-	ctx := t.Context()
 
 	r.WaitText(".ws-dump-members", "kind, 3 B padding, length")
 	r.waitExactly(".ws-dump .ws-padding", "ab", "ab", "ab", "ab", "ab")
@@ -148,17 +146,17 @@ func TestMemoryConsoleAndHover(t *testing.T) {
 	r.enter(`[name="address"]`, "&dirty")
 	r.WaitText(".ws-dump-members", "used, 3 B padding, next")
 
-	r.panel.Print("stdout", "one ")
-	r.panel.Print("stdout", "line\n")
-	r.panel.Print("stderr", "trouble\n")
-	r.panel.Console(ctx, "dirty.length = visits * 2")
-	r.panel.Console(ctx, "dirty")
-	r.panel.Console(ctx, "1 +")
+	r.model.Print("stdout", "one ")
+	r.model.Print("stdout", "line\n")
+	r.model.Print("stderr", "trouble\n")
+	r.model.Evaluate("dirty.length = visits * 2")
+	r.model.Evaluate("dirty")
+	r.model.Evaluate("1 +")
 	r.waitExactly(".ws-entry-stdout", "one line")
 	r.WaitText(in(VariablesSection, item), "length: 14")
 	r.Click(in(ConsoleSection, item), "kind: ")
 	r.WaitText(in(ConsoleSection, `[aria-level="2"]`), "flags: 3")
-	if r.panel.Hover(ctx, "visits = 1") || r.panel.Hover(ctx, "return") || !r.panel.Hover(ctx, "ring") {
+	if r.model.ShowHover("visits = 1") || r.model.ShowHover("return") || !r.model.ShowHover("ring") {
 		t.Error("only a plain expression should have a value on hover")
 	}
 	r.WaitText(in(HoverSection, item), "ratio: 0.5")
@@ -170,7 +168,7 @@ func TestMemoryConsoleAndHover(t *testing.T) {
 	r.enter(`[name="address"]`, "nothing")
 	r.WaitText(in(MemorySection, `[role="alert"]`), "nothing")
 
-	r.panel.Resumed()
+	r.model.Deselect()
 	r.WaitGone(in(HoverSection, item), "")
 	r.WaitText(in(ConsoleSection, `[aria-level="2"]`), "flags: 3")
 }

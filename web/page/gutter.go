@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasmscope/wasmscope/debugger"
-	"github.com/wasmscope/wasmscope/view/panel"
+	"github.com/wasmscope/wasmscope/inspect"
 )
 
 type breakpointMark struct {
@@ -15,17 +14,9 @@ type breakpointMark struct {
 	Title string `json:"title"`
 }
 
-// markBreakpoints brings the gutter in line with the panel's list.
-func (w *workspace) markBreakpoints() {
-	w.marking.Lock()
-	defer w.marking.Unlock()
-	list := w.panel.Breakpoints()
-	w.page.change(func() { w.breakpoints = list })
-}
-
 func (w *workspace) breakpointMarks(path string) (marks []breakpointMark) {
-	for _, b := range w.breakpoints {
-		file, line := panel.Line(b)
+	for _, b := range w.model.Breakpoints() {
+		file, line := b.Line()
 		if line > 0 && (file == path || len(b.Places) == 0 && strings.HasSuffix(path, "/"+file)) &&
 			!slices.ContainsFunc(marks, func(m breakpointMark) bool { return m.Line == line }) {
 			marks = append(marks, markOf(b, line))
@@ -34,7 +25,7 @@ func (w *workspace) breakpointMarks(path string) (marks []breakpointMark) {
 	return marks
 }
 
-func markOf(b debugger.Breakpoint, line int) breakpointMark {
+func markOf(b inspect.Breakpoint, line int) breakpointMark {
 	m := breakpointMark{Line: line, Title: "breakpoint"}
 	if b.Log != "" {
 		m.Style, m.Title = "logpoint", "logpoint"
@@ -45,6 +36,9 @@ func markOf(b debugger.Breakpoint, line int) breakpointMark {
 		m.Style, m.Title = m.Style+" inactive", "disabled "+m.Title
 	} else if len(b.Places) == 0 {
 		m.Style, m.Title = m.Style+" inactive", "unbound "+m.Title
+	}
+	if b.LineChanged {
+		m.Style, m.Title = m.Style+" changed", m.Title+": "+b.Note
 	}
 	return m
 }
@@ -66,8 +60,7 @@ func (w *workspace) breakableFile() (string, error) {
 func (w *workspace) toggleBreakpoint(line int) error {
 	path, err := w.breakableFile()
 	if err == nil {
-		err = w.panel.ToggleBreakpoint(w.ctx, path, line)
-		w.markBreakpoints()
+		err = w.model.ToggleBreakpoint(w.ctx, path, line)
 	}
 	return err
 }

@@ -82,22 +82,18 @@ func (w *workspace) debugOnce(ctx context.Context) error {
 		return err
 	}
 	w.page.change(func() { w.link.greeting = greeting })
-	session, err := debugger.Attach(ctx, cdp.NewConn(transport), debugger.Options{Target: greeting.Description, Modules: w.cache})
+	session, err := debugger.Attach(ctx, cdp.NewConn(transport), debugger.Options{Target: greeting.Description, Modules: w.cache, BeforeStart: w.model.BeforeStart})
 	if err != nil {
 		return err
 	}
 	defer func() {
 		session.Close()
 		w.page.change(func() { w.link.session, w.place = nil, place{} })
-		w.panel.SetSession(w.ctx, nil)
+		_ = w.model.Attach(w.ctx, nil) // Without a session nothing can fail.
 		w.followSelection()
-		w.markBreakpoints()
 	}()
-	w.panel.SetSession(ctx, session)
-	w.page.change(func() {
-		w.link = link{greeting: greeting, session: session}
-		session.SetStopAll(w.stopAll)
-	})
+	_ = w.model.Attach(ctx, session) // Each breakpoint shows its own failure.
+	w.page.change(func() { w.link = link{greeting: greeting, session: session} })
 	go func() {
 		// A page may stop at a breakpoint before it has loaded, so its events cannot wait for this.
 		if err := session.Start(ctx); ctx.Err() == nil && !errors.Is(err, cdp.ErrClosed) {

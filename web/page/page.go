@@ -20,7 +20,7 @@ type Page struct {
 	server server
 
 	// mu guards the rest, and each workspace's state. It is never held while waiting, nor while
-	// calling the panel, whose hooks take it.
+	// changing the model or the panel, whose observers take it.
 	mu      sync.Mutex
 	screen  screen
 	picker  picker
@@ -70,7 +70,6 @@ func (p *Page) Do(ctx context.Context, c Command) {
 func (p *Page) Act(action panel.Action) {
 	if w := p.current(); w != nil {
 		w.panel.Do(w.ctx, action)
-		w.markBreakpoints()
 	}
 }
 

@@ -53,12 +53,12 @@ func (w *workspace) marks() (m marks) {
 	return m
 }
 
-// followSelection shows the frame that is selected in the panel.
+// followSelection shows the frame that is selected in the model.
 func (w *workspace) followSelection() {
 	w.following.Lock()
 	defer w.following.Unlock()
 	at := place{}
-	if stop, index := w.panel.Selected(); stop != nil && index < len(stop.Frames) {
+	if stop, index := w.model.Selected(); stop != nil && index < len(stop.Frames) {
 		at.stop, at.frame = stop, stop.Frames[index]
 	}
 	_, before := w.state()
@@ -166,7 +166,7 @@ func (p *Page) Hover(number, column int) *Span {
 	}
 	line := at.names.source.line(number)
 	from, to, ok := expressionAt(line, byteOffset(line, column))
-	if !ok || !at.names.allVisible(line[from:to], number) || !w.panel.Hover(w.ctx, line[from:to]) {
+	if !ok || !at.names.allVisible(line[from:to], number) || !w.model.ShowHover(line[from:to]) {
 		return nil
 	}
 	return &Span{editorColumn(line, from), editorColumn(line, to)}

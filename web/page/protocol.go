@@ -5,6 +5,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/inspect"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 	"github.com/wasmscope/wasmscope/view/panel"
@@ -18,10 +19,16 @@ type Host interface {
 	Get(ctx context.Context, url, byteRange string, progress func(loaded, total int64)) (symbols.Response, error)
 	// Dial opens a WebSocket.
 	Dial(ctx context.Context, url string) (cdp.Transport, error)
-	// Load and Store keep text under a key: at the server if there is one, else in the browser.
-	// An unknown key holds "".
-	Load(ctx context.Context, key string, served bool) (string, error)
-	Store(ctx context.Context, key string, served bool, text string) error
+	// Swap compares and writes what is stored under a key, as an [inspect.Swap] does.
+	Swap(context.Context, SwapRequest) (inspect.Swapped, error)
+}
+
+// SwapRequest is about text that is kept at the server if Served, and else in the browser.
+type SwapRequest struct {
+	Key      string `json:"key"`
+	Served   bool   `json:"served"`
+	Expected string `json:"expected"`
+	Next     string `json:"next"`
 }
 
 // Command is something that the user did.

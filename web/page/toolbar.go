@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/inspect"
 	"github.com/wasmscope/wasmscope/view"
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -43,7 +44,18 @@ func (w *workspace) renderStatus() g.Node {
 	return g.Group{
 		g.If(state != "", h.Span(h.Class("state "+style), g.Text(state))),
 		h.Span(h.Class("dim clip"), h.Title(detail), g.Text(" "+detail)),
+		g.If(slices.ContainsFunc(w.model.Threads(), inspect.Thread.IsLeftPaused), button("Continue all", command("continue-all", ""))),
 	}
+}
+
+// steppingThread names the thread whose step has yet to end, if there is one.
+func (w *workspace) steppingThread() string {
+	for _, thread := range w.model.Threads() {
+		if thread.Stepping {
+			return thread.Name
+		}
+	}
+	return ""
 }
 
 func (w *workspace) status() (state, style, detail string) {
@@ -52,7 +64,11 @@ func (w *workspace) status() (state, style, detail string) {
 	case w.target == nil:
 		return "", "", "These files stay in your browser."
 	case stop != nil:
-		return describeStop(stop)
+		state, style, detail = describeStop(stop)
+		if len(w.model.Threads()) > 1 {
+			detail += " on " + stop.Thread.Name
+		}
+		return state, style, detail
 	case l.exit != nil && (l.exit.Code != 0 || l.exit.Failure != ""):
 		return "Exited", "failed", l.exit.Error()
 	case l.exit != nil:
@@ -61,6 +77,8 @@ func (w *workspace) status() (state, style, detail string) {
 		return "Disconnected", "failed", ""
 	case l.session == nil:
 		return "Connecting", "", ""
+	case w.steppingThread() != "":
+		return "Stepping", "running", "on " + w.steppingThread()
 	case slices.ContainsFunc(l.session.Threads(), func(t *debugger.Thread) bool { return t.State() == debugger.Pausing }):
 		return "Pausing", "running", "it stops when it next runs any code"
 	case l.greeting.Description.Headless && !l.greeting.Description.Hosted:
@@ -103,6 +121,9 @@ func (p *Page) renderBanner() g.Node {
 			add(fmt.Sprintf("Disconnected: %v.", l.lost), button("Start again", command("restart", "")))
 		}
 	}
+	if w := p.work; w != nil && !p.picker.open && w.model.Unsaved() != nil {
+		add(w.model.Unsaved().Error()+".", nil)
+	}
 	if p.problem != "" {
 		add(p.problem, button("Dismiss", command("dismiss", "")))
 	}
@@ -114,7 +135,7 @@ func (w *workspace) renderOptions() g.Node {
 	if session := w.link.session; session == nil || len(session.Threads()) < 2 {
 		return nil
 	}
-	return h.Label(h.Input(h.Type("checkbox"), h.Class("ws-checkbox"), command("stop-all", ""), g.If(w.stopAll, h.Checked())),
+	return h.Label(h.Input(h.Type("checkbox"), h.Class("ws-checkbox"), command("stop-all", ""), g.If(w.model.StopsAll(), h.Checked())),
 		g.Text("Pause all when one pauses"))
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/inspect"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 	"github.com/wasmscope/wasmscope/view"
@@ -28,32 +29,29 @@ type workspace struct {
 	ctx    context.Context
 	end    context.CancelFunc
 	target *choice // nil for dropped files
+	model  *inspect.Model
 	panel  *panel.Panel
 	cache  *debugger.Cache
-	saver  saver
 
-	// These are held while something is worked out from the panel's or the modules' present state,
+	// These are held while something is worked out from the model's or the modules' present state,
 	// so that an older result cannot overwrite a newer one.
 	following sync.Mutex
-	marking   sync.Mutex
 	dropping  sync.Mutex
 
 	// The page's mutex guards the rest.
-	title       string
-	tool        string
-	link        link
-	hangUp      func()
-	stopAll     bool
-	loading     tasks
-	dropped     map[string]objfile.Data // by URL
-	modules     []*module
-	tree        fileTree
-	documents   documents
-	place       place
-	stopping    bool // while a new stop is being read
-	breakpoints []debugger.Breakpoint
-	query       string
-	trace       string
+	title     string
+	tool      string
+	link      link
+	hangUp    func()
+	loading   tasks
+	dropped   map[string]objfile.Data // by URL
+	modules   []*module
+	tree      fileTree
+	documents documents
+	place     place
+	stopping  bool // while a new stop is being read
+	query     string
+	trace     string
 }
 
 // module is a loaded module, with what the page has worked out about it.
@@ -77,7 +75,9 @@ func (p *Page) open(target *choice) *workspace {
 	w.cache = debugger.NewCache(symbols.Options{})
 	w.cache.SetOptionsFor(w.symbolOptions)
 	w.tree.setFiles(nil)
-	w.panel = panel.New(w.hooks(), sections...)
+	w.model = inspect.New(inspect.Options{Linger: resumeGrace})
+	w.panel = panel.New(w.model, w.hooks(), sections...)
+	w.model.Observe(inspect.Selection|inspect.Threads|inspect.Breakpoints|inspect.Saving|inspect.Writes, w.observe)
 	p.change(func() {
 		if p.work != nil {
 			p.work.end()
@@ -92,23 +92,31 @@ func (p *Page) open(target *choice) *workspace {
 
 func (p *Page) debug(target choice) { go p.open(&target).stayConnected() }
 
-// hooks are called one at a time, so those that may wait get their own goroutine.
+// hooks get their own goroutine if they may wait.
 func (w *workspace) hooks() panel.Hooks {
 	return panel.Hooks{
-		Show:     w.showSections,
-		Reveal:   func(file string, line int) { go w.openFile(file, line) },
-		Save:     w.save,
-		Selected: func(string, int) { go w.followSelection() },
-		Edited:   func() { go w.refreshValues() },
-		Open:     func(section panel.Section) { go w.showTool(string(section)) },
+		Show:   w.showSections,
+		Reveal: func(file string, line int) { go w.openFile(file, line) },
+		Open:   func(section panel.Section) { go w.showTool(string(section)) },
 	}
+}
+
+// observe keeps the page's own regions in step with the model.
+func (w *workspace) observe(change inspect.Change) {
+	if change.Parts&inspect.Selection != 0 {
+		go w.followSelection()
+	}
+	if change.Parts&inspect.Writes != 0 {
+		go w.refreshValues()
+	}
+	w.showSections(nil)
 }
 
 // showSections holds a new stop's sections back for its source line, so that both are one repaint.
 func (w *workspace) showSections(html map[panel.Section]string) {
 	held := false
 	w.page.read(func() {
-		if held = w.stopping; w.page.work == w {
+		if held = w.stopping; w.page.work == w && html != nil {
 			w.page.screen.setSections(html)
 		}
 	})
@@ -145,21 +153,25 @@ func (w *workspace) address() string {
 	return "#" + w.target.ID
 }
 
-// note reports damage in a module, which may be met while the panel is reading it.
-func (w *workspace) note(err error) { go w.panel.Print("note", err.Error()) }
+// note reports damage in a module, which may be met while the model is reading it.
+func (w *workspace) note(err error) { go w.model.Print("note", err.Error()) }
 
 func (w *workspace) do(c Command) error {
 	switch c.Name {
 	case "resume":
 		return w.resumeOrPause()
 	case "step-over", "step-into", "step-out", "step-instruction":
-		return w.step(debugger.StepKind(strings.TrimPrefix(c.Name, "step-")))
+		return w.model.Step(w.ctx, debugger.StepKind(strings.TrimPrefix(c.Name, "step-")))
 	case "run-to":
 		return w.runTo(c.Line)
 	case "restart":
 		return w.restart()
 	case "stop-all":
-		w.toggleStopAll()
+		w.model.SetStopAll(!w.model.StopsAll())
+	case "continue-all":
+		return w.model.ContinueAll(w.ctx)
+	case "sync":
+		_ = w.model.Sync() // The banner shows a failure.
 	case "caller":
 		w.selectFrame(1)
 	case "callee":
@@ -169,7 +181,7 @@ func (w *workspace) do(c Command) error {
 	case "edit-breakpoint":
 		return w.editBreakpoint(c.Line)
 	case "clear-console":
-		w.panel.ClearConsole()
+		w.model.ClearConsole()
 	case "evaluate":
 		w.evaluate(c.Text)
 	default:
@@ -213,7 +225,7 @@ func (w *workspace) showTool(name string) {
 
 func (w *workspace) evaluate(expression string) {
 	if w.showTool("console"); strings.TrimSpace(expression) != "" {
-		w.panel.Console(w.ctx, expression)
+		w.model.Evaluate(expression)
 	}
 }
 
@@ -234,9 +246,9 @@ func (w *workspace) setModules(loaded []*debugger.Module) {
 		return
 	}
 	var files []string
-	var listed []panel.Module
+	var listed []inspect.Module
 	for _, m := range modules {
-		listed = append(listed, panel.Module{ID: m.id, Name: view.FileName(m.URL), Symbols: m.symbols, Err: m.err})
+		listed = append(listed, inspect.Module{ID: m.id, Name: view.FileName(m.URL), Symbols: m.symbols, Err: m.err})
 		if m.symbols != nil {
 			files = append(files, m.symbols.Sources()...)
 		}
@@ -246,7 +258,7 @@ func (w *workspace) setModules(loaded []*debugger.Module) {
 		w.modules = modules
 		w.tree.setFiles(slices.Compact(files))
 	})
-	w.panel.SetModules(listed)
+	w.model.SetModules(listed)
 	go func() {
 		w.reloadFiles()
 		if w.target != nil && len(old) == 0 {

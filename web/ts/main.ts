@@ -11,7 +11,7 @@ import { Palette } from './palette';
 import type { Command, Shortcut, Update } from './protocol';
 import { announce, paint } from './screen';
 import { bindShortcuts } from './shortcuts';
-import { load, store } from './storage';
+import { onSavedElsewhere, swap } from './storage';
 
 const core = startCore();
 const started = core.call('web.start', location.href);
@@ -64,8 +64,7 @@ function run(name: string): void {
   (local[name] ?? (() => send({ name, line: editor.cursor.line })))();
 }
 
-core.on('web.load', load);
-core.on('web.store', store);
+core.on('web.swap', swap);
 core.on('web.show', (update: Update) => {
   shortcuts = update.shortcuts ?? shortcuts;
   paint(update);
@@ -79,6 +78,7 @@ core.onCrash(({ reason }) => announce(`wasmscope's core has stopped: ${reason}. 
 started.catch((error) => announce(`${describeError(error)}. The page must come from a web server, not from a file.`));
 
 bindAppearance();
+onSavedElsewhere(() => send({ name: 'sync' }));
 bindInput(send);
 bindFiles((files) => tell('web.drop', files.map(share)));
 bindShortcuts(() => shortcuts, run);

@@ -1,4 +1,4 @@
-package panel
+package inspect
 
 import (
 	"math"
@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"github.com/wasmscope/wasmscope/symbols"
 )
 
 func TestEveryLineOfALongFileIsFound(t *testing.T) {
@@ -16,19 +14,18 @@ func TestEveryLineOfALongFileIsFound(t *testing.T) {
 	for number := range int64(lines) {
 		text = append(strconv.AppendInt(text, number+1, 10), "\r\n"...)
 	}
-	var source sourceState
-	source.set(&symbols.Source{Text: text}, nil)
+	source := sourceFile{blocks: blocksOf(text)}
 	for number := range lines + linesPerBlock {
-		if line, ok := source.line(number); ok != (1 <= number && number <= lines) || ok && line != strconv.Itoa(number) {
-			t.Fatalf("line %d is %q, %v", number, line, ok)
+		if line := source.line(number); (line != nil) != (1 <= number && number <= lines) || line != nil && string(line) != strconv.Itoa(number)+"\r\n" {
+			t.Fatalf("line %d is %q", number, line)
 		}
 	}
 }
 
 func TestRangesAreFewAndLeaveNothingOut(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		end := rapid.Int64Range(pageSize, math.MaxInt64).Draw(t, "children")
-		next, count := int64(pageSize), 0
+		end := rapid.Int64Range(PageSize, math.MaxInt64).Draw(t, "children")
+		next, count := int64(PageSize), 0
 		for from, to := range ranges(next, end) {
 			if count++; from != next || to <= from || count > maxRanges+2 {
 				t.Fatalf("range %d is [%d, %d), after %d", count, from, to, next)

@@ -1,0 +1,200 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/debugger"
+)
+
+// Breakpoint is a breakpoint at one moment. Its ID is the model's, which outlasts sessions.
+type Breakpoint struct {
+	debugger.Breakpoint
+	// LineChanged says that its statement was not found after a rebuild. Note has the words for that.
+	LineChanged bool
+}
+
+// Line returns the source line at which a breakpoint is shown: where it is bound, or else where
+// it was asked for. The line is 0 if there is none.
+func (b Breakpoint) Line() (file string, line int) {
+	if len(b.Places) > 0 {
+		return b.Places[0].File, b.Places[0].Line
+	}
+	file, line, _ = b.SourceLine()
+	return file, line
+}
+
+// Breakpoints lists the breakpoints, also while there is no session.
+func (m *Model) Breakpoints() (list []Breakpoint) {
+	m.read(func() { list = m.breakpoints() })
+	return list
+}
+
+func (m *Model) breakpoints() (list []Breakpoint) {
+	var bound []debugger.Breakpoint
+	if m.session != nil {
+		bound = m.session.Breakpoints()
+	}
+	for _, e := range m.setup.entries {
+		b := Breakpoint{LineChanged: e.lineChanged}
+		if i := slices.IndexFunc(bound, func(b debugger.Breakpoint) bool { return b.ID == e.sessionID }); i >= 0 {
+			b.Breakpoint = bound[i]
+		}
+		if b.ID, b.BreakpointSpec, b.Note = e.id, e.spec(), cmp.Or(e.note, b.Note); e.refusal != nil {
+			b.Problem = e.refusal.Error()
+		}
+		list = append(list, b)
+	}
+	return list
+}
+
+// isSameFile allows for a path that was typed as only its end.
+func isSameFile(a, b string) bool {
+	return a == b || strings.HasSuffix(a, "/"+b) || strings.HasSuffix(b, "/"+a)
+}
+
+// BreakpointsAt lists the breakpoints that are shown at a line of a file.
+func (m *Model) BreakpointsAt(file string, line int) []Breakpoint {
+	return slices.DeleteFunc(m.Breakpoints(), func(b Breakpoint) bool {
+		shownFile, shownLine := b.Line()
+		return shownLine != line || !isSameFile(shownFile, file)
+	})
+}
+
+// SpecAt returns a plain breakpoint for a line of a file.
+func SpecAt(file string, line int) debugger.BreakpointSpec {
+	return debugger.BreakpointSpec{Location: file + ":" + strconv.Itoa(line)}
+}
+
+// ToggleBreakpoint removes the breakpoints that are shown at a line, or else adds one.
+func (m *Model) ToggleBreakpoint(ctx context.Context, file string, line int) error {
+	shown := m.BreakpointsAt(file, line)
+	if len(shown) == 0 {
+		_, err := m.AddBreakpoint(ctx, SpecAt(file, line))
+		return err
+	}
+	var failures []error
+	for _, b := range shown {
+		failures = append(failures, m.RemoveBreakpoint(ctx, b.ID))
+	}
+	return errors.Join(failures...)
+}
+
+// AddBreakpoint adds a breakpoint and returns its ID. A place has only one: if there is one already,
+// that is enabled and given the new one's condition, hit count and message, where it has them.
+func (m *Model) AddBreakpoint(ctx context.Context, spec debugger.BreakpointSpec) (id int, err error) {
+	if err := spec.Check(); err != nil {
+		return 0, err
+	}
+	twin, found := m.twinOf(Breakpoint{Breakpoint: debugger.Breakpoint{BreakpointSpec: spec}})
+	if !found {
+		if id, err = m.putBreakpoint(ctx, 0, spec); err != nil {
+			return id, err
+		}
+		// Only binding shows that a function's name, say, means the same place as a line.
+		list := m.Breakpoints()
+		if i := slices.IndexFunc(list, func(b Breakpoint) bool { return b.ID == id }); i >= 0 {
+			twin, found = m.twinOf(list[i])
+		}
+		if !found {
+			return id, nil
+		}
+		err = m.RemoveBreakpoint(ctx, id)
+	}
+	return twin.ID, errors.Join(err, m.ChangeBreakpoint(ctx, twin.ID, debugger.BreakpointSpec{
+		Location: twin.Location, Condition: cmp.Or(spec.Condition, twin.Condition), Hits: cmp.Or(spec.Hits, twin.Hits),
+		Log: cmp.Or(spec.Log, twin.Log), Disabled: spec.Disabled,
+	}))
+}
+
+// twinOf finds another breakpoint with the same place.
+func (m *Model) twinOf(b Breakpoint) (Breakpoint, bool) {
+	file, line, isLine := m.codeLine(b.BreakpointSpec)
+	for _, other := range m.Breakpoints() {
+		if other.ID == b.ID {
+			continue
+		}
+		if other.Location == b.Location || len(b.Places) > 0 && slices.Equal(b.Places, other.Places) {
+			return other, true
+		}
+		if otherFile, otherLine, ok := m.codeLine(other.BreakpointSpec); isLine && ok && line == otherLine && isSameFile(file, otherFile) {
+			return other, true
+		}
+	}
+	return Breakpoint{}, false
+}
+
+// codeLine returns the line that a breakpoint on a whole line stops at, as far as the modules that
+// were last loaded tell. That needs no session.
+func (m *Model) codeLine(spec debugger.BreakpointSpec) (file string, line int, ok bool) {
+	if file, line, ok = spec.SourceLine(); !ok || spec.Location != SpecAt(file, line).Location {
+		return "", 0, false
+	}
+	for _, module := range m.loadedSymbols() {
+		if sites, err := module.ResolveLine(file, line, 0); err == nil && len(sites) > 0 {
+			return sites[0].File, sites[0].Line, true
+		}
+	}
+	return file, line, true
+}
+
+// ChangeBreakpoint changes the breakpoint with an ID.
+func (m *Model) ChangeBreakpoint(ctx context.Context, id int, spec debugger.BreakpointSpec) error {
+	if err := spec.Check(); err != nil {
+		return err
+	}
+	_, err := m.putBreakpoint(ctx, id, spec)
+	return err
+}
+
+var errNoBreakpoint = errors.New("there is no such breakpoint")
+
+// putBreakpoint changes the breakpoint with an ID, or for 0 adds one.
+func (m *Model) putBreakpoint(ctx context.Context, id int, spec debugger.BreakpointSpec) (_ int, err error) {
+	m.read(func() {
+		next, change := SavedBreakpoint{BreakpointSpec: spec}, edit{}
+		e := m.setup.find(id)
+		switch {
+		case e != nil:
+			change.Remove.Breakpoints = []SavedBreakpoint{e.SavedBreakpoint}
+			// Saving a breakpoint whose line has changed accepts the new line. Switching it off does not.
+			if spec.Location == e.spec().Location && (!e.lineChanged || spec.Disabled != e.Disabled) {
+				next.Location, next.Statement = e.Location, e.Statement
+			}
+			e.set(next)
+		case id == 0:
+			e = m.setup.newEntry(next)
+			id, m.setup.entries = e.id, append(m.setup.entries, e)
+		default:
+			err = errNoBreakpoint
+			return
+		}
+		change.Add.Breakpoints = []SavedBreakpoint{next}
+		m.save(change)
+	})
+	if err != nil {
+		return 0, err
+	}
+	err = m.arm(ctx)
+	go m.followLoaded(context.WithoutCancel(ctx), true)
+	return id, err
+}
+
+// RemoveBreakpoint removes the breakpoint with an ID.
+func (m *Model) RemoveBreakpoint(ctx context.Context, id int) error {
+	var removed *entry
+	m.read(func() {
+		if removed = m.setup.find(id); removed != nil {
+			m.setup.entries = slices.DeleteFunc(m.setup.entries, func(e *entry) bool { return e == removed })
+			m.save(edit{Remove: Saved{Breakpoints: []SavedBreakpoint{removed.SavedBreakpoint}}})
+		}
+	})
+	if removed == nil {
+		return errNoBreakpoint
+	}
+	return m.arm(ctx)
+}

@@ -1,0 +1,212 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+	"weak"
+
+	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/symbols"
+)
+
+// countInterval is how often hit counts are looked at while they can change without a stop.
+const countInterval = 250 * time.Millisecond
+
+// setup is the one list of the user's breakpoints and watches. A session only mirrors it.
+type setup struct {
+	watches []string
+	entries []*entry
+	lastID  int
+	// armed lists the session's IDs of the breakpoints that it was given, wanted still or not.
+	armed    []int
+	counting bool // a goroutine watches the hit counts
+}
+
+// An entry is a breakpoint in the list.
+type entry struct {
+	id int
+	SavedBreakpoint
+	// moved is the location in the build that runs here, if the saved one is for another build.
+	moved string
+	// note says that it has followed its statement, or with lineChanged that it could not.
+	note        string
+	lineChanged bool
+	compared    []weak.Pointer[symbols.Module] // whose sources it has been compared with
+
+	sessionID int                     // 0 until the session has it
+	given     debugger.BreakpointSpec // to the session
+	refusal   error
+}
+
+// spec is what the session should have.
+func (e *entry) spec() debugger.BreakpointSpec {
+	spec := e.BreakpointSpec
+	spec.Location = cmp.Or(e.moved, spec.Location)
+	return spec
+}
+
+// set changes the entry, and forgets what was known of its line if that is another now.
+func (e *entry) set(saved SavedBreakpoint) {
+	if saved.Location != e.Location || saved.Statement != e.Statement {
+		e.moved, e.note, e.lineChanged, e.compared = "", "", false, nil
+	}
+	e.SavedBreakpoint = saved
+}
+
+func (s *setup) saved() Saved {
+	saved := Saved{Watches: s.watches}
+	for _, e := range s.entries {
+		saved.Breakpoints = append(saved.Breakpoints, e.SavedBreakpoint)
+	}
+	return saved
+}
+
+func (s *setup) find(id int) *entry {
+	if i := slices.IndexFunc(s.entries, func(e *entry) bool { return e.id == id }); i >= 0 {
+		return s.entries[i]
+	}
+	return nil
+}
+
+func (s *setup) newEntry(saved SavedBreakpoint) *entry {
+	s.lastID++
+	return &entry{id: s.lastID, SavedBreakpoint: saved}
+}
+
+// become replaces the list, and reports whether that changed it. A breakpoint that is still there,
+// even if edited or moved, keeps its ID.
+func (s *setup) become(saved Saved) bool {
+	saved = edit{}.applyTo(saved)
+	if now := s.saved(); slices.Equal(now.Watches, saved.Watches) && slices.Equal(now.Breakpoints, saved.Breakpoints) {
+		return false
+	}
+	old, entries := slices.Clone(s.entries), make([]*entry, len(saved.Breakpoints))
+	for _, isSame := range []func(a, b SavedBreakpoint) bool{
+		func(a, b SavedBreakpoint) bool {
+			return a.BreakpointSpec == b.BreakpointSpec && a.Statement.Text == b.Statement.Text
+		},
+		func(a, b SavedBreakpoint) bool { return a.Statement.Text != "" && a.Statement.Text == b.Statement.Text },
+		func(a, b SavedBreakpoint) bool { return a.Location == b.Location },
+	} {
+		for i, b := range saved.Breakpoints {
+			if j := slices.IndexFunc(old, func(e *entry) bool { return isSame(e.SavedBreakpoint, b) }); entries[i] == nil && j >= 0 {
+				entries[i] = old[j]
+				entries[i].set(b)
+				old = slices.Delete(old, j, j+1)
+			}
+		}
+	}
+	for i, b := range saved.Breakpoints {
+		if entries[i] == nil {
+			entries[i] = s.newEntry(b)
+		}
+	}
+	s.watches, s.entries = saved.Watches, entries
+	return true
+}
+
+// adopt lists the breakpoints that a new session already has. It needs the model's mutex.
+func (m *Model) adopt(session *debugger.Session) {
+	s := &m.setup
+	s.armed = nil
+	for _, e := range s.entries {
+		e.sessionID, e.refusal = 0, nil
+	}
+	if session == nil {
+		return
+	}
+	for _, b := range session.Breakpoints() {
+		i := slices.IndexFunc(s.entries, func(e *entry) bool { return e.spec() == b.BreakpointSpec })
+		if i < 0 {
+			added := SavedBreakpoint{BreakpointSpec: b.BreakpointSpec}
+			i, s.entries = len(s.entries), append(s.entries, s.newEntry(added))
+			m.save(edit{Add: Saved{Breakpoints: []SavedBreakpoint{added}}})
+		}
+		s.entries[i].sessionID, s.entries[i].given = b.ID, b.BreakpointSpec
+		s.armed = append(s.armed, b.ID)
+	}
+}
+
+// arm makes the session's breakpoints those of the list.
+func (m *Model) arm(ctx context.Context) error {
+	defer m.notify(Change{Parts: Breakpoints})
+	m.arming.Lock()
+	defer m.arming.Unlock()
+	var session *debugger.Session
+	var unwanted []int
+	var entries []*entry
+	m.read(func() {
+		s := &m.setup
+		session, entries, unwanted, s.armed = m.session, slices.Clone(s.entries), s.armed, nil
+		for _, e := range entries {
+			if i := slices.Index(unwanted, e.sessionID); i >= 0 {
+				s.armed, unwanted = append(s.armed, e.sessionID), slices.Delete(unwanted, i, i+1)
+			}
+		}
+	})
+	if session == nil {
+		return nil
+	}
+	var failures []error
+	for _, id := range unwanted {
+		failures = append(failures, session.RemoveBreakpoint(ctx, id))
+	}
+	for _, e := range entries {
+		failures = append(failures, m.give(ctx, session, e))
+	}
+	m.read(func() {
+		if !m.setup.counting && m.countsSilently() {
+			m.setup.counting = true
+			go m.watchCounts()
+		}
+	})
+	return errors.Join(failures...)
+}
+
+// give hands one breakpoint to the session, unless that has it as it is.
+func (m *Model) give(ctx context.Context, session *debugger.Session, e *entry) (err error) {
+	var now entry
+	if m.read(func() { now = *e }); now.given == now.spec() && (now.sessionID != 0 || now.refusal != nil) {
+		return nil
+	}
+	var b debugger.Breakpoint
+	if now.sessionID == 0 {
+		b, err = session.AddBreakpoint(ctx, now.spec())
+	} else {
+		b, err = session.UpdateBreakpoint(ctx, now.sessionID, now.spec())
+	}
+	m.read(func() {
+		if e.given, e.refusal = now.spec(), nil; b.ID == 0 {
+			e.refusal = err
+		} else if e.sessionID == 0 {
+			e.sessionID, m.setup.armed = b.ID, append(m.setup.armed, b.ID)
+		}
+	})
+	return err
+}
+
+// countsSilently reports whether a breakpoint can be hit without a stop. It needs the model's mutex.
+func (m *Model) countsSilently() bool {
+	return m.session != nil && slices.ContainsFunc(m.setup.entries, func(e *entry) bool { return !e.Disabled && e.Hits+e.Log != "" })
+}
+
+// watchCounts reports hit counts that change while the program runs, which no event announces.
+func (m *Model) watchCounts() {
+	for before, goesOn := 0, true; goesOn; time.Sleep(countInterval) {
+		total := 0
+		m.read(func() {
+			for _, b := range m.breakpoints() {
+				total += b.HitCount
+			}
+			goesOn = m.countsSilently()
+			m.setup.counting = goesOn
+		})
+		if total != before {
+			before = total
+			m.notify(Change{Parts: Breakpoints})
+		}
+	}
+}

@@ -1,0 +1,221 @@
+package inspect
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// retryStore is how often a store that has failed is tried again.
+const retryStore = 2 * time.Second
+
+// A Store holds one text that several tabs and processes share.
+type Store interface {
+	// Update replaces the text, which is empty at first, with what change makes of it. No other writer
+	// may come in between. It may call change several times, and writes nothing if that fails.
+	Update(ctx context.Context, change func(stored string) (string, error)) error
+}
+
+// Swap makes a [Store] of something that can compare and write in one step. It stores next only if it
+// holds expected.
+type Swap func(ctx context.Context, expected, next string) (Swapped, error)
+
+// Swapped is the result of a [Swap].
+type Swapped struct {
+	Done bool `json:"done"`
+	// Held is the stored text, if that was not the one expected.
+	Held string `json:"held"`
+	// Name tells the user where the text is kept.
+	Name string `json:"name"`
+}
+
+// Update implements [Store].
+func (swap Swap) Update(ctx context.Context, change func(string) (string, error)) error {
+	now, err := swap(ctx, "", "")
+	for err == nil {
+		var next string
+		if next, err = change(now.Held); err != nil {
+			return fmt.Errorf("%s: %w", now.Name, err)
+		}
+		if next == now.Held {
+			return nil
+		}
+		if now, err = swap(ctx, now.Held, next); err == nil && now.Done {
+			return nil
+		}
+	}
+	return err
+}
+
+// Storage is where one program's breakpoints and watches are kept.
+type Storage struct {
+	Store Store
+	// Drafts, if not nil, keeps the changes that Store could not take, until it can.
+	Drafts Store
+}
+
+// A keeper merges the user's edits into one program's storage.
+type keeper struct {
+	Storage
+	ctx context.Context
+
+	// storing is held during a round trip to the storage, and guards the next two.
+	storing sync.Mutex
+	stored  Saved // as last seen
+	retry   *time.Timer
+
+	// The model's mutex guards the rest.
+	pending []edit
+	problem error
+}
+
+// Keep takes the breakpoints and watches from a program's storage, and saves later changes there for
+// as long as ctx lasts. Those of the program before are put away; any that had no storage yet are added.
+// The error is also [Model.Unsaved].
+func (m *Model) Keep(ctx context.Context, storage Storage) error {
+	m.read(func() {
+		k := &keeper{Storage: storage, ctx: ctx}
+		if own := m.setup.saved(); m.keeper != nil {
+			m.setup.become(Saved{})
+		} else if len(own.Watches)+len(own.Breakpoints) > 0 {
+			k.pending = []edit{{Add: own}}
+		}
+		m.keeper = k
+	})
+	m.watchesChanged()
+	return m.Sync()
+}
+
+// Sync writes any unsaved changes, and takes up those that others have made to the storage.
+func (m *Model) Sync() error {
+	var k *keeper
+	if m.read(func() { k = m.keeper }); k == nil {
+		return nil
+	}
+	return m.sync(k)
+}
+
+// Unsaved says why changes to breakpoints and watches do not reach the store, or is nil if they do.
+func (m *Model) Unsaved() (err error) {
+	m.read(func() {
+		if m.keeper != nil {
+			err = m.keeper.problem
+		}
+	})
+	return err
+}
+
+// save queues an edit that has been made to the list. It needs the model's mutex.
+func (m *Model) save(e edit) {
+	if k := m.keeper; k != nil {
+		k.pending = append(k.pending, e)
+		go func() { _ = m.sync(k) }() // The state shows a failure.
+	}
+}
+
+func (m *Model) sync(k *keeper) error {
+	k.storing.Lock()
+	var edits []edit
+	m.read(func() { edits = slices.Clone(k.pending) })
+	// The last change is still written when its tab moves on to another program.
+	saved, kept, err := k.merge(context.WithoutCancel(k.ctx), edits)
+	if err != nil {
+		err = k.explain(err, kept)
+	}
+	current, changed := false, false
+	m.read(func() {
+		newer := k.pending[len(edits):]
+		if kept {
+			k.pending = newer
+		}
+		if k.problem, current = err, m.keeper == k; current {
+			changed = m.setup.become(applyAll(newer, saved))
+		}
+	})
+	if k.retry != nil {
+		k.retry.Stop()
+	}
+	if err != nil && k.ctx.Err() == nil && (current || !kept && len(edits) > 0) {
+		k.retry = time.AfterFunc(retryStore, func() { _ = m.sync(k) })
+	}
+	k.storing.Unlock()
+
+	if current {
+		_ = m.arm(k.ctx) // Each breakpoint shows its own failure.
+		m.notify(Change{Parts: Saving})
+	}
+	if changed {
+		go m.followLoaded(k.ctx, false)
+		m.watchesChanged()
+	}
+	return err
+}
+
+func (k *keeper) explain(cause error, kept bool) error {
+	fate := "Changes last only while this window is open"
+	if kept && k.Drafts != nil {
+		fate = "Changes are kept in this browser meanwhile"
+	}
+	return fmt.Errorf("your breakpoints and watches are not being saved: %w. %s", cause, fate)
+}
+
+// merge applies drafts and new edits to the store, and returns the list that results. If the store
+// fails, the edits join the drafts. It reports whether either took them.
+func (k *keeper) merge(ctx context.Context, edits []edit) (saved Saved, kept bool, err error) {
+	var drafts []string
+	k.changeDrafts(ctx, func(lines []string) []string { drafts = lines; return lines })
+	all := append(parseDrafts(drafts), edits...)
+	err = k.Store.Update(ctx, func(text string) (string, error) {
+		stored, err := ParseSaved(text)
+		if err != nil {
+			return text, err
+		}
+		if k.stored = stored; len(all) == 0 {
+			return text, nil
+		}
+		data, err := json.Marshal(applyAll(all, stored))
+		return string(data), err
+	})
+	saved = applyAll(all, k.stored)
+	if err != nil {
+		return saved, k.changeDrafts(ctx, func(lines []string) []string { return append(lines, formatDrafts(edits)...) }), err
+	}
+	if k.stored = saved; len(drafts) > 0 {
+		// Another tab may have added drafts meanwhile, or have merged these too.
+		k.changeDrafts(ctx, func(lines []string) []string {
+			if len(lines) >= len(drafts) && slices.Equal(lines[:len(drafts)], drafts) {
+				return lines[len(drafts):]
+			}
+			return lines
+		})
+	}
+	return saved, true, nil
+}
+
+// changeDrafts edits the drafts, which are one edit a line, and reports whether that worked.
+func (k *keeper) changeDrafts(ctx context.Context, change func(lines []string) []string) bool {
+	return k.Drafts != nil && k.Drafts.Update(ctx, func(text string) (string, error) {
+		return strings.Join(change(slices.Collect(strings.Lines(text))), ""), nil
+	}) == nil
+}
+
+func parseDrafts(lines []string) (edits []edit) {
+	for _, line := range lines {
+		if e := (edit{}); json.Unmarshal([]byte(line), &e) == nil {
+			edits = append(edits, e)
+		}
+	}
+	return edits
+}
+
+func formatDrafts(edits []edit) (lines []string) {
+	for _, e := range edits {
+		data, _ := json.Marshal(e) // It holds only strings and numbers.
+		lines = append(lines, string(data)+"\n")
+	}
+	return lines
+}
