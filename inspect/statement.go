@@ -121,17 +121,39 @@ func (s sourceText) find(st Statement, functionAt func(line int) string) (line i
 	}
 	// Among lines of the same text, it is told by its function, its neighbours and its turn.
 	own := slices.DeleteFunc(slices.Clone(copies), func(i int) bool { return functionAt(s[i].number) != st.Function })
+	if len(own) == 0 { // The function may have been renamed.
+		own = copies
+	}
 	best, likeness := s.likeliest(own, st)
-	noneWent := len(copies) >= st.Copies
-	switch keptItsTurn := len(copies) == st.Copies && 0 <= st.Copy && st.Copy < len(copies); {
-	case len(best) == 1 && (likeness == 1 || noneWent && (likeness >= 0.5 || len(own) == 1)):
-		return s[best[0]].number, true
-	case keptItsTurn && (slices.Contains(best, copies[st.Copy]) || s.likeness(copies[st.Copy], st) >= 0.5):
-		return s[copies[st.Copy]].number, true
-	case len(best) == 1 && likeness >= 0.75 && s.isBetweenNeighbours(best[0], st):
+	turn := -1
+	if len(copies) == st.Copies && 0 <= st.Copy && st.Copy < len(copies) {
+		turn = copies[st.Copy]
+	}
+	switch {
+	case turn >= 0 && (slices.Contains(best, turn) || slices.Contains(own, turn) && s.hasAllNeighbours(turn, st)):
+		return s[turn].number, true
+	case len(best) != 1:
+	case len(copies) >= st.Copies && (likeness >= 0.5 || len(own) == 1), likeness >= 0.75 && s.isBetweenNeighbours(best[0], st):
 		return s[best[0]].number, true
 	}
 	return s.successor(st), false
+}
+
+// hasAllNeighbours reports whether a statement's neighbours are around a line, in their old order,
+// with at most some new lines among them.
+func (s sourceText) hasAllNeighbours(index int, st Statement) bool {
+	for direction, remembered := range map[int]string{-1: st.Before, 1: st.After} {
+		missing := strings.Fields(remembered)
+		for _, sum := range s.around(index, direction, 8*contextLines) {
+			if len(missing) > 0 && missing[0] == sum {
+				missing = missing[1:]
+			}
+		}
+		if len(missing) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func (s sourceText) isBetweenNeighbours(index int, st Statement) bool {
@@ -145,16 +167,20 @@ func (s sourceText) isBeside(index, direction int, remembered string) bool {
 
 // successor returns the line that has taken the place of a statement that is gone, or 0.
 func (s sourceText) successor(st Statement) int {
-	var candidates []int
-	for i := range s {
-		if s.isBeside(i, -1, st.Before) || s.isBeside(i, 1, st.After) {
-			candidates = append(candidates, i)
+	// The line after the one that came before it runs where the statement did, even if that was deleted.
+	for _, side := range []struct {
+		direction  int
+		remembered string
+	}{{-1, st.Before}, {1, st.After}} {
+		var candidates []int
+		for i := range s {
+			if s.isBeside(i, side.direction, side.remembered) {
+				candidates = append(candidates, i)
+			}
 		}
-	}
-	best, likeness := s.likeliest(candidates, st)
-	// A deleted line leaves its two neighbours, of which the later one runs where it did.
-	if likeness >= 0.5 && s[best[len(best)-1]].number-s[best[0]].number <= 2*contextLines {
-		return s[best[len(best)-1]].number
+		if best, likeness := s.likeliest(candidates, st); len(best) == 1 && likeness >= 0.5 {
+			return s[best[0]].number
+		}
 	}
 	return 0
 }

@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/wasmscope/wasmscope/internal/browsertest"
@@ -165,7 +163,7 @@ func TestKilledDuringAStep(t *testing.T) {
 		p.Click("[data-section=breakpoints] input[type=checkbox]", "")
 		p.WaitText(".cm-gutterElement.inactive", "")
 		p.Press("Shift+F11") // It never returns.
-		p.WaitText(status, "Running")
+		p.WaitText(status, "Stepping")
 	})
 }
 

@@ -31,11 +31,13 @@ func (s runningServer) breakAt(t testing.TB, location string) {
 	s.save(t, fmt.Sprintf(`{"version":1,"breakpoints":[{"location":%q}]}`, location))
 }
 
-func (s runningServer) waitUntilSaved(t testing.TB, text string) {
+func (s runningServer) waitUntilSaved(t testing.TB, texts ...string) {
 	t.Helper()
 	browsertest.Until(t, func() error {
-		if saved := s.saved(t); !strings.Contains(saved, text) {
-			return fmt.Errorf("no %s in the saved %s", text, saved)
+		for _, text := range texts {
+			if saved := s.saved(t); !strings.Contains(saved, text) {
+				return fmt.Errorf("no %s in the saved %s", text, saved)
+			}
 		}
 		return nil
 	})

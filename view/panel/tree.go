@@ -109,6 +109,7 @@ func badges(r inspect.Row) g.Node {
 	return g.Group{
 		g.If(r.Raw, badge("", "raw", "Shown as DWARF describes it, without formatting")),
 		g.If(r.ByValue, badge("", "by value", "Passed by value: this is the function's own copy")),
+		g.Iff(r.Owners != nil, func() g.Node { return badge("", r.Owners.String(), "How many pointers share this value") }),
 		g.If(!r.Inherited, g.Map(r.Marks(), func(mark dwarfeval.Mark) g.Node { return badge("ws-badge-warning", mark.Name, mark.Reason) })),
 		g.Iff(view.HasPadding(object), func() g.Node { return view.PaddingBadge(object.Layout) }),
 	}
