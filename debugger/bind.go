@@ -127,7 +127,9 @@ func (b *breakpoint) appliesTo(t *Thread) bool {
 func (sc *script) arm(ctx context.Context) error {
 	s := sc.thread.session
 	s.bind(ctx, sc.module)
+	traps := sc.sanitizerSites()
 	s.mu.Lock()
+	sc.trapBreakpoints = traps
 	armed := sc.sendBreakpoints()
 	s.mu.Unlock()
 	return armed(ctx)
@@ -144,7 +146,7 @@ func (sc *script) sendBreakpoints() backend.Reply {
 			}
 		}
 	}
-	for _, offset := range sc.stepBreakpoints {
+	for _, offset := range slices.Concat(sc.stepBreakpoints, sc.trapBreakpoints) {
 		filters[offset] = append(filters[offset], "")
 	}
 	wanted := make(map[objfile.CodeOffset]backend.Filter, len(filters))

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"sync"
+
+	"github.com/wasmscope/wasmscope/diagnose/crash"
 )
 
 // maxQueuedOutput bounds the program's output that waits for [Session.Next]. What exceeds it is dropped,
@@ -48,6 +50,7 @@ type (
 	Uncaught struct {
 		Text  string
 		Trap  bool // it came out of WebAssembly
+		Cause crash.Cause
 		Stack []Position
 	}
 	// Notice is a trouble that the session works around, such as a module that cannot be read.

@@ -1,7 +1,6 @@
 package debugger
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
@@ -70,12 +69,12 @@ func (t *Thread) pageLeft() {
 	}
 }
 
-// ended ends the session. A process that has finished still answers, so what it last did is reported first.
+// ended ends the session, once what the program last did is reported.
 func (s *Session) ended(why error) {
 	s.mu.Lock()
 	last := s.lastInTurn
 	s.mu.Unlock()
-	if last == nil || !errors.Is(why, ErrFinished) {
+	if last == nil {
 		s.end(why)
 		return
 	}

@@ -22,6 +22,7 @@ type script struct {
 
 	module          *Module              // guarded by the session's mutex until ready
 	stepBreakpoints []objfile.CodeOffset // guarded by the session's mutex
+	trapBreakpoints []objfile.CodeOffset // likewise
 }
 
 // Modules lists the modules that the program has loaded, with or without debug information.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/debugger/internal/step"
+	"github.com/wasmscope/wasmscope/diagnose/crash"
 )
 
 // Reason is why a thread stopped.
@@ -28,11 +29,13 @@ type Stop struct {
 	Reason Reason
 	// Breakpoints holds the IDs of those that were hit.
 	Breakpoints []int
-	// Description is a trap's message, or why a breakpoint's condition could not be evaluated.
+	// Cause is the kind of a trap, where that is known, and [crash.Exception] at a breakpoint on throws.
+	Cause crash.Cause
+	// Description says that in words, or why a breakpoint's condition could not be evaluated.
 	Description string
 	// Frames is the call stack, innermost first, with inlined calls and JavaScript.
 	Frames []*Frame
-	// Focus is the index of the frame to show first. After a trap or a pause within a library, it is the
+	// Focus is the index of the frame to show first. After a trap, a throw or a pause within a library, it is the
 	// innermost one in the program's own source; otherwise it is 0.
 	Focus int
 
@@ -62,11 +65,22 @@ func (stop *Stop) prepare(p *pause) {
 	for n := len(stop.Frames); n > 1 && stop.Frames[n-1].inHost(); n-- {
 		stop.Frames = stop.Frames[:n-1]
 	}
-	if stop.Reason == ReasonTrap || stop.requested {
-		skip := step.SkipList(stop.Thread.session.SkipList())
-		own := func(f *Frame) bool { return !f.JavaScript && !skip.Skips(step.Position(f.Position)) }
-		stop.Focus = max(0, slices.IndexFunc(stop.Frames, own))
+	if stop.Reason == ReasonTrap || stop.Cause != "" || stop.requested {
+		stop.Focus = p.thread.session.firstOwn(stop.Frames)
 	}
+}
+
+// IsOwn reports whether the frame is WebAssembly that is not on the session's skip list.
+func (f *Frame) IsOwn() bool { return f.isOwn(f.call.thread.session.SkipList()) }
+
+func (f *Frame) isOwn(skip step.SkipList) bool {
+	return !f.JavaScript && !skip.Skips(step.Position(f.Position))
+}
+
+// firstOwn returns the index of the innermost frame in the program's own source, or else 0.
+func (s *Session) firstOwn(frames []*Frame) int {
+	skip := s.SkipList()
+	return max(0, slices.IndexFunc(frames, func(f *Frame) bool { return f.isOwn(skip) }))
 }
 
 // do runs a message on the thread's loop, unless the stop is over.

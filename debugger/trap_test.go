@@ -16,10 +16,10 @@ func TestFaultsStopAtTheirLineWithVariables(t *testing.T) {
 	for _, test := range []struct{ target, fault, variable, value, description string }{
 		{"traps.wasm", "divide", "top + bottom", "12", "divide by zero"},
 		{"traps.wasm", "load", "(unsigned)wild", "4294967280", "out of bounds"},
-		{"traps.wasm", "assert", "level", "5", "unreachable"},
+		{"traps.wasm", "assert", "level", "5", "level < 3"},
 		{"emscripten.js", "load", "(unsigned)wild", "4294967280", "out of bounds"},
 		{"emscripten.js", "assert", "level", "5", "level < 3"},
-		{"emscripten.js", "abort", "why", "6", "Aborted"},
+		{"emscripten.js", "abort", "why", "6", "abort() was called"},
 	} {
 		t.Run(test.target+"/"+test.fault, func(t *testing.T) {
 			r := start(t, dir, launch.Options{Target: test.target, Args: []string{test.fault}})

@@ -67,9 +67,12 @@ type Verdict struct {
 	Crash
 	// Fatal says that the throw is a trap, or that nothing will catch it.
 	Fatal bool
-	// WillAbort says that the program's runtime is about to abort for this crash, and Aftermath that this is
-	// such an abort.
-	WillAbort, Aftermath bool
+	// Fresh says that a C++ throw statement ran, so this is no earlier exception on its way.
+	Fresh bool
+	// WillAbort says that the program's runtime may abort for this crash.
+	WillAbort bool
+	// Aftermath is set for such an abort, to the cause of the crash that it follows.
+	Aftermath Cause
 }
 
 // Judge says what a throw amounts to. Programs throw much in the normal course of things.
@@ -80,14 +83,27 @@ func Judge(thrown Thrown, stack Stack) Verdict {
 	exception, isCPP := stack.exceptionInFlight()
 	switch {
 	case isCPP:
-		return stack.judgeException(thrown, exception)
+		verdict := stack.judgeException(thrown, exception)
+		verdict.Fresh = !stack[0].isScript("___resumeException")
+		return verdict
 	case thrown.IsTrap():
-		return Verdict{Crash: stack.explainTrap(thrown), Fatal: true, Aftermath: stack.has("std::terminate", sanitizerDeath)}
+		return Verdict{Crash: stack.explainTrap(thrown), Fatal: true, Aftermath: stack.aftermath()}
 	case thrown.Uncaught && thrown.IsError():
-		fate := stack.fate(thrown, nil)
-		return Verdict{Crash: Crash{Exception, thrown.Text}, Fatal: fate == escapes || fate == terminates, WillAbort: fate == terminates}
+		if fate := stack.fate(thrown, nil); fate == escapes || fate == terminates {
+			return Verdict{Crash: Crash{Exception, thrown.Text}, Fatal: true, WillAbort: fate == terminates}
+		}
 	}
 	return Verdict{}
+}
+
+func (s Stack) aftermath() Cause {
+	switch {
+	case s.has("std::terminate"):
+		return Exception
+	case s.has(sanitizerDeath):
+		return Sanitizer
+	}
+	return ""
 }
 
 // FromText explains an error from its words alone, for a crash that nothing could pause at.
