@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger"
 )
 
@@ -27,7 +28,11 @@ type listedTarget struct {
 	debugger.Tab
 	Type                 string
 	WebSocketDebuggerURL string
+
+	inBrowser bool // it has no socket of its own
 }
+
+var errNoListing = errors.New("it lists no targets")
 
 // ListTabs lists the tabs of the browser, or the Node process, that has its debugging port at HOST:PORT.
 func ListTabs(ctx context.Context, address string) ([]debugger.Tab, error) {
@@ -54,11 +59,13 @@ func hostAndPort(address string) string {
 }
 
 func listTargets(ctx context.Context, address string) ([]listedTarget, error) {
-	address = hostAndPort(address)
-	targets, err := fetchTargets(ctx, "http://"+address+"/json/list")
+	targets, err := fetchTargets(ctx, "http://"+hostAndPort(address)+"/json/list")
+	if errors.Is(err, errNoListing) {
+		targets, err = listBrowserTargets(ctx, address)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("no debugger listens at %s (%w): start Chrome with --remote-debugging-port=PORT and "+
-			"--user-data-dir=FOLDER, or Node with --inspect", address, err)
+		return nil, fmt.Errorf("no debugger listens at %s (%w): turn on chrome://inspect/#remote-debugging, start Chrome with "+
+			"--remote-debugging-port=PORT and --user-data-dir=FOLDER, or start Node with --inspect", hostAndPort(address), err)
 	}
 	return slices.DeleteFunc(targets, func(t listedTarget) bool {
 		return t.Type != "page" && t.Type != "node" || strings.HasPrefix(t.URL, "devtools:")
@@ -78,6 +85,9 @@ func fetchTargets(ctx context.Context, url string) (targets []listedTarget, err 
 		return nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode == http.StatusNotFound {
+		return nil, errNoListing
+	}
 	if json.NewDecoder(io.LimitReader(response.Body, maxDiscoverySize)).Decode(&targets) != nil {
 		return nil, errors.New("something else answers there")
 	}
@@ -115,6 +125,27 @@ func findTarget(ctx context.Context, address, choice string) (listedTarget, erro
 		return listedTarget{}, fmt.Errorf("there are several tabs: give --tab an ID, or part of a URL or title%s", describeTabs(chosen))
 	}
 	return chosen[0], nil
+}
+
+// attach prepares the target to connect to what already runs.
+func (t *Target) attach(ctx context.Context, address, tab string) error {
+	found, err := findTarget(ctx, address, tab)
+	switch {
+	case found.inBrowser:
+		t.Description.TabID = found.ID
+		t.dial = func(ctx context.Context) (cdp.Transport, error) {
+			socket, _, err := dialBrowser(ctx, browserSocketURL(address))
+			return socket, err
+		}
+	case found.Type == "node":
+		t.Description.Node = true
+		t.dial = func(ctx context.Context) (cdp.Transport, error) { return dialNode(ctx, found.socketURL(address)) }
+	default:
+		t.dial = func(ctx context.Context) (cdp.Transport, error) {
+			return cdp.DialWebSocket(ctx, found.socketURL(address))
+		}
+	}
+	return err
 }
 
 // socketURL ignores the host that the listing names: only the one that the user gave is ever contacted.

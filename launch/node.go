@@ -48,7 +48,9 @@ func startNode(ctx context.Context, script string, options Options) (*node, erro
 	stdout := &lineWriter{handle: func(text string) { n.report(debugger.Report{Stream: "stdout", Text: text}) }}
 	stderr := &lineWriter{handle: func(line string) { n.readErrors(line, ready) }}
 	// The inspector's address is a secret that the default would publish over HTTP to any local user.
-	cmd := exec.Command(path, append([]string{"--inspect-brk=127.0.0.1:0", "--inspect-publish-uid=stderr", script}, options.Args...)...)
+	// Without explicit bounds checks, a frame that has accessed memory out of bounds shows no locals.
+	flags := []string{"--inspect-brk=127.0.0.1:0", "--inspect-publish-uid=stderr", "--wasm-enforce-bounds-checks", script}
+	cmd := exec.Command(path, append(flags, options.Args...)...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), options.Env...), stdout, stderr
 	if n.process, err = startProcess(cmd, ""); err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", path, err)

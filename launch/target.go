@@ -116,13 +116,7 @@ func Start(ctx context.Context, options Options) (*Target, error) {
 func (t *Target) start(ctx context.Context, options Options) error {
 	switch options.kind() {
 	case attachedTarget:
-		found, err := findTarget(ctx, options.Attach, options.Tab)
-		dial := cdp.DialWebSocket
-		if t.Description.Node = found.Type == "node"; t.Description.Node {
-			dial = dialNode
-		}
-		t.dial = func(ctx context.Context) (cdp.Transport, error) { return dial(ctx, found.socketURL(options.Attach)) }
-		return err
+		return t.attach(ctx, options.Attach, options.Tab)
 	case urlTarget:
 		t.Description.URL = options.Target
 		return t.startChrome(ctx, options.Chrome)
