@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,8 +18,8 @@ import (
 
 const (
 	defaultRunTimeout = 30 * time.Second
-	// lastLookTime is how long a program that has run out of time gets to say where it is.
-	lastLookTime = 2 * time.Second
+	// anyType is what --break-throw stands for without a value.
+	anyType = "any"
 )
 
 var errRunTimeout = errors.New("timed out")
@@ -30,7 +31,9 @@ type runner struct {
 	target   targetFlags
 	module   moduleFlags
 	breaks   []string
+	throws   []string
 	prints   []string
+	locals   string
 	maxStops int
 	timeout  time.Duration
 	asJSON   bool
@@ -53,8 +56,8 @@ func newRunCommand() *cobra.Command {
 		Long: "Run a program to each breakpoint or trap, print the stop, and continue.\n\n" + targetHelp + `
 
 A breakpoint is LOCATION [hits COUNT] [if CONDITION] [log MESSAGE]. LOCATION is file.c:12, file.c:12:5,
-a function's name or a 0x offset. COUNT is 5, >=5, <=5 or %5. With log it prints MESSAGE, with each
-{expression} filled in, and does not stop.`,
+a function's name, a 0x offset, or throw [TYPE] for C++ exceptions. COUNT is 5, >=5, <=5 or %5. With log
+it prints MESSAGE, with each {expression} filled in, and does not stop.`,
 		Example: `  wasmscope run app.wasm --break main.c:12
   wasmscope run app.wasm --break 'insert if key > 90' --print 'node->left' --max-stops 1
   wasmscope run index.html --break 'draw log frame {n}' --timeout 5s
@@ -64,6 +67,9 @@ a function's name or a 0x offset. COUNT is 5, >=5, <=5 or %5. With log it prints
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&r.breaks, "break", "b", nil, "stop at `LOCATION` (repeatable)")
 	flags.StringArrayVarP(&r.prints, "print", "p", nil, "show `EXPR` at each stop, in place of the arguments and locals (repeatable)")
+	flags.StringArrayVar(&r.throws, "break-throw", nil, "stop at every C++ throw, or at those of a `TYPE` and the types derived from it (repeatable)")
+	flags.Lookup("break-throw").NoOptDefVal = anyType
+	flags.StringVar(&r.locals, "locals", "top", "show the variables of `WHICH` frames: top, or all that are in your own source")
 	flags.IntVar(&r.maxStops, "max-stops", 0, "end successfully after `N` stops")
 	flags.DurationVar(&r.timeout, "timeout", defaultRunTimeout, "end after this long; 0 for never")
 	flags.BoolVar(&r.asJSON, "json", false, "print one JSON object a line")
@@ -77,7 +83,8 @@ a function's name or a 0x offset. COUNT is 5, >=5, <=5 or %5. With log it prints
 
 func (r *runner) run(cmd *cobra.Command, args []string) error {
 	r.cmd, r.out = cmd, newRunOutput(cmd, r.asJSON)
-	options, err := r.target.options(cmd, args)
+	before, programArgs := splitAtDash(cmd, args)
+	options, err := r.target.optionsFor(r.takeThrownTypes(before), programArgs)
 	if err != nil {
 		return err
 	}
@@ -116,12 +123,35 @@ func (r *runner) run(cmd *cobra.Command, args []string) error {
 	return r.conclude(err)
 }
 
+// takeThrownTypes lets a type follow --break-throw after a space, where the flag parser leaves it among the
+// arguments. A target's name has a dot or a slash, and a type's has neither.
+func (r *runner) takeThrownTypes(args []string) (rest []string) {
+	for _, arg := range args {
+		if i := slices.Index(r.throws, anyType); i >= 0 && !strings.ContainsAny(arg, `./\`) {
+			r.throws[i] = arg
+		} else {
+			rest = append(rest, arg)
+		}
+	}
+	return rest
+}
+
 func (r *runner) breakpointSpecs() ([]debugger.BreakpointSpec, error) {
 	if r.maxStops < 0 || r.timeout < 0 {
 		return nil, usagef("--max-stops and --timeout cannot be negative")
 	}
-	specs := make([]debugger.BreakpointSpec, len(r.breaks))
-	for i, text := range r.breaks {
+	if r.locals != "top" && r.locals != "all" {
+		return nil, usagef("--locals takes top or all, not %q", r.locals)
+	}
+	texts := slices.Clone(r.breaks)
+	for _, thrown := range r.throws {
+		if thrown == anyType {
+			thrown = ""
+		}
+		texts = append(texts, debugger.ThrowLocation+" "+thrown)
+	}
+	specs := make([]debugger.BreakpointSpec, len(texts))
+	for i, text := range texts {
 		var err error
 		if specs[i], err = debugger.ParseBreakpoint(text); err != nil {
 			return nil, usageError{err}
@@ -268,37 +298,6 @@ func (r *runner) conclude(err error) error {
 		return nil // Modules that were yet to load might have bound the rest.
 	}
 	return unbound
-}
-
-// timedOut is no failure for a page from which no number of stops was expected, since a page never ends.
-func (r *runner) timedOut(explained bool) error {
-	hosted := r.session.Target().Hosted
-	switch {
-	case !hosted && explained:
-		return nil
-	case !hosted && r.maxStops == 0:
-		say(r.cmd, "watched the page for %v; --max-stops or --timeout ends a run sooner", r.timeout)
-		return nil
-	}
-	progress := ""
-	if r.maxStops > 0 {
-		progress = fmt.Sprintf(" with %d of %d stops", r.stops, r.maxStops)
-	}
-	return fmt.Errorf("timed out after %v%s%s: raise --timeout if the program needs longer", r.timeout, progress, r.lastLook())
-}
-
-// lastLook says where a program that is still running has got to.
-func (r *runner) lastLook() string {
-	ctx, cancel := context.WithTimeout(r.cmd.Context(), lastLookTime)
-	defer cancel()
-	if !r.session.Target().Hosted || r.session.Pause(ctx) != nil {
-		return ""
-	}
-	stop, err := r.session.Wait(ctx)
-	if err != nil {
-		return ""
-	}
-	return whereIs(stop)
 }
 
 func (r *runner) sayOnce(format string, args ...any) {

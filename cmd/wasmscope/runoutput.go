@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/diagnose/crash"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/view"
 )
@@ -25,14 +26,24 @@ const (
 // maxUncaughtFrames is how much of an uncaught exception's stack is printed as text.
 const maxUncaughtFrames = 20
 
+// timeoutEvent is the event of a thread that was paused because the run timed out.
+const timeoutEvent = "timeout"
+
+// frameReport is a frame of a stop. It has values only with --locals all.
+type frameReport struct {
+	debugger.Position
+	Values []dwarfeval.Snapshot `json:"values,omitempty"`
+}
+
 // stopReport is a stop as plain data, and the JSON of one.
 type stopReport struct {
 	Event       string               `json:"event"`
 	Reason      debugger.Reason      `json:"reason"`
+	Cause       crash.Cause          `json:"cause,omitempty"`
 	Description string               `json:"description,omitempty"`
 	Breakpoints []int                `json:"breakpoints,omitempty"`
 	Thread      string               `json:"thread"`
-	Frames      []debugger.Position  `json:"frames"`
+	Frames      []frameReport        `json:"frames"`
 	Frame       int                  `json:"frame"` // the one that the values are from
 	Values      []dwarfeval.Snapshot `json:"values"`
 
@@ -42,11 +53,15 @@ type stopReport struct {
 // read takes from a stop all that will be printed of it.
 func (r *runner) read(ctx context.Context, stop *debugger.Stop) stopReport {
 	report := stopReport{
-		Event: "stop", Reason: stop.Reason, Description: stop.Description, Breakpoints: stop.Breakpoints,
-		Thread: stop.Thread.Name, Frames: []debugger.Position{}, Frame: stop.Focus, Values: []dwarfeval.Snapshot{},
+		Event: "stop", Reason: stop.Reason, Cause: stop.Cause, Description: stop.Description, Breakpoints: stop.Breakpoints,
+		Thread: stop.Thread.Name, Frames: []frameReport{}, Frame: stop.Focus, Values: []dwarfeval.Snapshot{},
 	}
 	for _, frame := range stop.Frames {
-		report.Frames = append(report.Frames, frame.Position)
+		shown := frameReport{Position: frame.Position}
+		if r.locals == "all" && frame.Line > 0 && frame.IsOwn() {
+			shown.Values = r.readVariables(frame, false)
+		}
+		report.Frames = append(report.Frames, shown)
 	}
 	if len(stop.Frames) == 0 {
 		return report
@@ -77,6 +92,11 @@ func (r *runner) readValues(frame *debugger.Frame) (snapshots []dwarfeval.Snapsh
 	if len(r.prints) > 0 || frame.JavaScript {
 		return snapshots
 	}
+	return r.readVariables(frame, !r.asJSON)
+}
+
+func (r *runner) readVariables(frame *debugger.Frame, withBytes bool) (snapshots []dwarfeval.Snapshot) {
+	options := dwarfeval.SnapshotOptions{Depth: stopValueDepth, Children: stopValueChildren, Bytes: withBytes}
 	values, err := frame.Variables()
 	if err != nil {
 		r.sayOnce("no variables in %s: %v", frame.Function, err)
@@ -130,8 +150,9 @@ func (o jsonRunOutput) uncaught(e debugger.Uncaught) error {
 		Event  string              `json:"event"`
 		Text   string              `json:"text"`
 		Trap   bool                `json:"trap"`
+		Cause  crash.Cause         `json:"cause,omitempty"`
 		Frames []debugger.Position `json:"frames"`
-	}{"uncaught", e.Text, e.Trap, append([]debugger.Position{}, e.Stack...)})
+	}{"uncaught", e.Text, e.Trap, e.Cause, append([]debugger.Position{}, e.Stack...)})
 }
 
 func (o jsonRunOutput) exited(e debugger.Exited) error {
@@ -168,16 +189,24 @@ func (o *textRunOutput) stop(report stopReport) error {
 	if report.Thread != string(debugger.MainThread) {
 		shown.Thread = report.Thread
 	}
-	for _, p := range report.Frames {
-		shown.Frames = append(shown.Frames, view.Frame(p))
+	for _, frame := range report.Frames {
+		shown.Frames = append(shown.Frames, view.Frame(frame.Position))
 	}
 	o.startLine()
-	return o.terminal.Stop(shown)
+	err := o.terminal.Stop(shown)
+	for i, frame := range report.Frames {
+		if err == nil && len(frame.Values) > 0 {
+			err = o.terminal.Locals(i, shown.Frames[i], frame.Values)
+		}
+	}
+	return err
 }
 
 func stopTitle(report stopReport) string {
 	title := "Paused"
-	if report.Reason == debugger.ReasonTrap {
+	if report.Event == timeoutEvent {
+		title = "Timed out"
+	} else if report.Reason == debugger.ReasonTrap {
 		title = "Trap"
 	} else if len(report.Breakpoints) > 0 {
 		numbers := make([]string, len(report.Breakpoints))

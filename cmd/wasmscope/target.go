@@ -35,10 +35,19 @@ func registerChrome(cmd *cobra.Command, o *launch.ChromeOptions) {
 
 // options reads the positional arguments, which are [TARGET] [-- ARG...].
 func (f *targetFlags) options(cmd *cobra.Command, args []string) (launch.Options, error) {
-	options := f.launch
+	return f.optionsFor(splitAtDash(cmd, args))
+}
+
+func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		args, options.Args = args[:dash], args[dash:]
+		return args[:dash], args[dash:]
 	}
+	return args, nil
+}
+
+func (f *targetFlags) optionsFor(args, programArgs []string) (launch.Options, error) {
+	options := f.launch
+	options.Args = programArgs
 	if len(args) > 1 {
 		return options, usagef("there is one target, so %q is too much: arguments for the program go after --", args[1])
 	} else if len(args) == 1 {
