@@ -67,7 +67,7 @@ func withoutDWARF(m *symbols.Module) Finding {
 		return fromError(Error, TopicDWARF, m.NoInfo)
 	}
 	f := Finding{Severity: Error, Topic: TopicDWARF}
-	const orName = ", or name the unstripped build with --debug"
+	orName := ", or keep an unstripped build and " + m.Advice().DebugFile
 	switch w := m.Wasm; {
 	case hasProducer(w, func(p objfile.Producer) bool { return p.Name == "wasm-bindgen" }):
 		f.Message = "there is no DWARF: wasm-bindgen removes it unless told to keep it"
@@ -234,7 +234,7 @@ func sources(ctx context.Context, m *symbols.Module) (findings []Finding) {
 	found := share(len(paths)-len(missing), len(paths), "source files") + " were found, not counting the toolchain's"
 	if len(missing) > 0 {
 		findings = append(findings, Finding{Warning, TopicSources, found + "; missing: " + some(missing),
-			"run from the folder that holds them, or pass --source-map FROM=TO; -gdwarf-5 -gembed-source puts them in the module"})
+			m.Advice().Sources + "; -gdwarf-5 -gembed-source puts them in the module"})
 	} else if len(paths) > 0 {
 		findings = append(findings, Finding{Severity: OK, Topic: TopicSources, Message: found})
 	}

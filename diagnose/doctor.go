@@ -83,7 +83,7 @@ func Examine(ctx context.Context, m *symbols.Module) []Finding {
 	if m.Wasm.Code().Size() == 0 {
 		return append(findings, dwarfKind(m), Finding{
 			Note, TopicCode, "there is none: this is a debug file, which can be judged only beside its module",
-			"run doctor on the module, and name this file with --debug",
+			"open the module, and for this file, " + m.Advice().DebugFile,
 		})
 	}
 	counts := survey(ctx, m)

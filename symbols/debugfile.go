@@ -35,6 +35,8 @@ func (m *Module) findDebugInfo(ctx context.Context) error {
 		return ErrOnlySourceMap
 	case err != nil && m.Refused != nil:
 		return m.Refused
+	case errors.Is(err, ErrNoDebugInfo):
+		return fmt.Errorf("%w; compile and link with -g or, if it has a debug file, %s", err, m.Advice().DebugFile)
 	}
 	return err
 }
@@ -148,7 +150,7 @@ func (m *Module) useReferenced(ctx context.Context, kind, reference string, use 
 		}
 	}
 	h.missing.Kind, h.missing.Name = kind, reference
-	h.missing.Remedy = "put it there, or add it or its folder to the debug file locations (--debug)"
+	h.missing.Remedy = "put it there, or " + m.Advice().DebugFile
 	return &h.missing
 }
 

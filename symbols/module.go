@@ -8,6 +8,7 @@ package symbols
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -17,7 +18,7 @@ import (
 )
 
 // ErrNoDebugInfo reports a module that neither has DWARF nor says where it is.
-var ErrNoDebugInfo = errors.New("the module has no DWARF debug information; compile and link with -g, or name its debug file (--debug)")
+var ErrNoDebugInfo = errors.New("the module has no DWARF debug information")
 
 // ErrWiped reports DWARF that still has types and names, but no longer says where any code is.
 var ErrWiped = errors.New("a tool that ran after the linker wiped the code addresses from the DWARF, so there are no lines or local variables")
@@ -98,6 +99,8 @@ func OpenSections(ctx context.Context, file objfile.File, options Options) (*Mod
 	var err error
 	if m.Info, err = m.openInfo(file, ""); err == nil {
 		m.lines = m.Info
+	} else if errors.Is(err, ErrNoDebugInfo) {
+		err = fmt.Errorf("%w; compile and link with -g", err)
 	}
 	return m, err
 }

@@ -154,7 +154,7 @@ func (m *Module) sourcePlaces(path string, suffixes []string) []string {
 			places = append(places, beside(library.Folder, rest))
 		}
 	}
-	bases := slices.Concat(m.options.Folders, []string{m.URL, m.options.PageURL})
+	bases := slices.Concat([]string{m.MapURL}, m.options.Folders, []string{m.URL, m.options.PageURL})
 	if !debuginfo.IsAbsolutePath(path) && !IsLibrary(path) {
 		suffixes = append([]string{path}, suffixes...)
 	}

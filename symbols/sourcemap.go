@@ -71,8 +71,11 @@ func (m *Module) useMap(mapURL string, data objfile.Data) error {
 	if err != nil {
 		return err
 	}
+	// The names in a map that has been moved may lead nowhere, so they stay relative and are searched for.
+	reference := m.Wasm.SourceMapURL()
+	inPlace := mapURL == ResolveURL(m.URL, reference) || mapURL == ResolveURL(m.options.PageURL, reference)
 	table, err := sourcemap.Read(text, m.Wasm, func(name string) string {
-		if location := beside(mapURL, name); location != "" && !debuginfo.IsAbsolutePath(name) {
+		if location := beside(mapURL, name); inPlace && location != "" && !debuginfo.IsAbsolutePath(name) {
 			return DisplayURL(location)
 		}
 		return DisplayURL(name)
