@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -110,6 +111,8 @@ func (c *code) resolve(location string) (sites []symbols.Site, note string, err 
 	switch {
 	case line == 0:
 		return nil, "", errors.New("lines count from 1")
+	case slices.Contains([]string{".js", ".mjs", ".cjs", ".html"}, strings.ToLower(path.Ext(file))):
+		return nil, "", errors.New("JavaScript takes no breakpoints here: put a `debugger` statement on that line, or break in the WebAssembly that it calls")
 	case c.problem() != nil:
 		return nil, "", fmt.Errorf("%s: %w", c.symbols.Name(), c.problem())
 	}

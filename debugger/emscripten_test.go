@@ -80,14 +80,11 @@ func TestStepsFollowExceptions(t *testing.T) {
 			dir := fixture.Build(t, "testdata/throws", "em++ -g -O0 "+flag+" throws.cpp -o throws.js && echo '<script src=throws.js></script>' > throws.html")
 			r := start(t, dir, launch.Options{Target: "throws.html"}, "main")
 			stop := r.step(r.stopAt("careful"), over, "guard", "risky")
-			stop = r.step(stop, into, "throw")
-			for steps := 0; r.where(stop) != "caught"; steps++ {
-				r.must(stop.Step(r.ctx, over))
-				if stop = r.stop(); steps > 5 || stop.Frames[0].Function != "main" {
-					t.Fatalf("the exception led to %s", r.where(stop))
-				}
-			}
-			r.expect(stop, "refusal.code * 10 + cleaned", "21")
+			r.expect(r.step(stop, over, "catch", "caught"), "refusal.code * 10 + cleaned", "21")
+
+			r.must(r.Restart(r.ctx))
+			stop = r.step(r.step(r.stopAt("careful"), over, "guard", "risky"), into, "throw")
+			r.step(stop, over, "catch", "caught")
 		})
 	}
 }

@@ -36,7 +36,11 @@ func (p *pause) forStep() step.Pause {
 	for i, c := range p.calls() {
 		stack[i] = c.forStep()
 	}
-	return step.Pause{Stack: stack, Threw: p.Thrown != nil}
+	seen := step.Pause{Stack: stack, Threw: p.Thrown != nil}
+	if top := p.topInWasm(); top != nil {
+		seen.Top = machine{top.reads(), p.ctx, p.ctx}
+	}
+	return seen
 }
 
 // topInWasm returns the innermost call if it is in a module whose code can be read, and otherwise nil.

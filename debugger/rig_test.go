@@ -47,6 +47,11 @@ func pages(t testing.TB) string {
 // prepare launches a file of a folder, without letting it run.
 func prepare(t testing.TB, dir string, options launch.Options) *rig {
 	t.Helper()
+	return prepareWith(t, dir, options, symbols.LocalFetcher{})
+}
+
+func prepareWith(t testing.TB, dir string, options launch.Options, fetcher symbols.Fetcher) *rig {
+	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), testDeadline)
 	t.Cleanup(cancel)
 	if options.Target != "" && !strings.HasPrefix(options.Target, "http") {
@@ -57,7 +62,7 @@ func prepare(t testing.TB, dir string, options launch.Options) *rig {
 		t.Fatal(err)
 	}
 	t.Cleanup(target.Close)
-	session, err := target.Debug(ctx, symbols.Options{Fetcher: symbols.LocalFetcher{}})
+	session, err := target.Debug(ctx, symbols.Options{Fetcher: fetcher})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/wasmscope/wasmscope/dwarfeval/expr"
 )
 
 // BreakpointSpec is a breakpoint as its user asks for it. It names source, not code, so it outlasts reloads
@@ -22,10 +24,10 @@ type BreakpointSpec struct {
 	Disabled bool   `json:"disabled,omitempty"`
 }
 
-// ParseBreakpoint reads "LOCATION [hits COUNT] [if CONDITION] [log MESSAGE]".
+// ParseBreakpoint reads "LOCATION [hits COUNT] [if CONDITION] [log MESSAGE]". The location may be in double quotes.
 func ParseBreakpoint(text string) (BreakpointSpec, error) {
 	var spec BreakpointSpec
-	rest := strings.TrimSpace(text)
+	path, rest := cutPath(strings.TrimSpace(text))
 	for _, clause := range []struct {
 		keyword string
 		value   *string
@@ -35,8 +37,29 @@ func ParseBreakpoint(text string) (BreakpointSpec, error) {
 			return spec, fmt.Errorf("breakpoint %q: nothing follows %q", text, clause.keyword)
 		}
 	}
-	spec.Location = rest
+	spec.Location = path + rest
+	if quoted := spec.Location; len(quoted) > 2 && quoted[0] == '"' && strings.IndexByte(quoted[1:], '"') == len(quoted)-2 {
+		spec.Location = quoted[1 : len(quoted)-1]
+	}
 	return spec, spec.Check()
+}
+
+// cutPath splits text before the line number of a leading path, so that a word in a folder's name is not taken
+// for a keyword. Without a folder the text could as well be a function's name and a message, and is left whole.
+func cutPath(text string) (path, rest string) {
+	for i := range len(text) {
+		switch c := text[i]; {
+		case strings.IndexByte(`"{?=<>`, c) >= 0:
+			return "", text
+		case c == ':' && i+1 < len(text) && '0' <= text[i+1] && text[i+1] <= '9':
+			folder := strings.LastIndexAny(text[:i], `/\`)
+			if folder < 0 || !strings.Contains(text[folder:i], ".") {
+				return "", text
+			}
+			return text[:i], text[i:]
+		}
+	}
+	return "", text
 }
 
 // cutKeyword splits text at the first use of a word that follows an operand and is outside quotes. So in
@@ -101,6 +124,11 @@ func cutNumber(text string) (before string, number int, ok bool) {
 func (spec BreakpointSpec) Check() error {
 	if strings.TrimSpace(spec.Location) == "" {
 		return errors.New("a breakpoint needs a location: file.c:12, a function's name or a 0x offset")
+	}
+	if strings.TrimSpace(spec.Condition) != "" {
+		if err := expr.CheckCondition(spec.Condition); err != nil {
+			return fmt.Errorf("cannot use the condition %s: %w", spec.Condition, err)
+		}
 	}
 	_, err := parseHits(spec.Hits)
 	return err

@@ -16,6 +16,14 @@ var breakpointTexts = map[string]BreakpointSpec{
 	"if.c:4 if log > 1 && n != log":          {Location: "if.c:4", Condition: "log > 1 && n != log"},
 	"f if hits == 2":                         {Location: "f", Condition: "hits == 2"},
 	`f if name == "a log b" log saw {n} if`:  {Location: "f", Condition: `name == "a log b"`, Log: "saw {n} if"},
+	"my app log v2/t.c:3":                    {Location: "my app log v2/t.c:3"},
+	`C:\what if x\t.c:3:7 if n log a/b.c:1`:  {Location: `C:\what if x\t.c:3:7`, Condition: "n", Log: "a/b.c:1"},
+	`"a log b.c:3" hits 2`:                   {Location: "a log b.c:3", Hits: "2"},
+	"f log see util.c:3":                     {Location: "f", Log: "see util.c:3"},
+	"f if a/b.c ? p.q:3":                     {Location: "f", Condition: "a/b.c ? p.q:3"},
+	"f if (T)1 == (a) / 2":                   {Location: "f", Condition: "(T)1 == (a) / 2"},
+	"f if n as u8 > 2":                       {Location: "f", Condition: "n as u8 > 2"},
+	"f if p.* == .idle":                      {Location: "f", Condition: "p.* == .idle"},
 	"f log don't log this if it isn't":       {Location: "f", Log: "don't log this if it isn't"},
 	"operator new hits >= 3 if size log big": {Location: "operator new", Hits: ">= 3", Condition: "size", Log: "big"},
 }
@@ -26,7 +34,7 @@ func TestParseBreakpoint(t *testing.T) {
 			t.Errorf("%q gave %+v, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"", " ", "f if", "f log", "f hits 0", "f hits %0", "f hits => 3", "f hits many"} {
+	for _, text := range []string{"", " ", "f if", "f log", "f hits 0", "f hits %0", "f hits => 3", "f hits many", "f if o ==", "f if (a", "f if a = 1", "f if a b"} {
 		if got, err := ParseBreakpoint(text); err == nil {
 			t.Errorf("%q gave %+v", text, got)
 		}
@@ -42,7 +50,7 @@ func FuzzParseBreakpoint(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if !strings.HasPrefix(strings.TrimSpace(text), spec.Location) || !strings.Contains(text, spec.Condition) {
+		if !strings.Contains(text, spec.Location) || !strings.Contains(text, spec.Condition) {
 			t.Errorf("%q gave %+v", text, spec)
 		}
 		if file, _, ok := spec.SourceLine(); ok && !strings.HasPrefix(spec.Location, file+":") {

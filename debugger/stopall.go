@@ -6,8 +6,14 @@ import (
 	"time"
 )
 
-// heldTimeout bounds [Session.AwaitHeld], since a thread that is blocked outside JavaScript answers nothing.
-const heldTimeout = 5 * time.Second
+const (
+	// heldTimeout bounds [Session.AwaitHeld], since a thread that is blocked outside JavaScript answers nothing.
+	heldTimeout = 5 * time.Second
+	// A thread is idle if it gives idleAnswers, idleGap apart, without pausing. A busy one may answer several
+	// commands in the interruption in which it takes the request to pause.
+	idleAnswers = 3
+	idleGap     = 5 * time.Millisecond
+)
 
 // SetStopAll makes all threads pause while any has a stop. Those that merely follow report no [Stopped], but
 // [Thread.Stop] shows where they are. They run again once no thread has a stop of its own, so also in a step.
@@ -24,26 +30,17 @@ func (s *Session) SetStopAll(stopAll bool) {
 func (s *Session) AwaitHeld(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, heldTimeout)
 	defer cancel()
+	s.settleLoops()
 	_ = s.eachThread(func(t *Thread) error {
-		// A busy thread may answer in the same breath as it takes the request, and so needs asking twice.
-		for answers := 0; answers < 2 && ctx.Err() == nil; answers++ {
-			var coming bool
-			var judged <-chan struct{}
-			if err := t.do(func(l *loop) error { l.followOthers(); return nil }); err != nil {
-				return err
-			}
-			if t.State() != Pausing {
-				return nil
-			}
+		for answers := 0; answers < idleAnswers && t.State() == Pausing && ctx.Err() == nil; answers++ {
 			t.engine.CatchUp(ctx)
-			_ = t.do(func(l *loop) error { coming, judged = l.phase == judging, l.judged; return nil })
-			if coming {
-				answers = -1
-				select {
-				case <-judged:
-				case <-ctx.Done():
+			time.Sleep(idleGap)
+			_ = t.do(func(l *loop) error { // A thread that has ended is no longer Pausing.
+				if l.phase == judging && l.journey == nil {
+					answers = -1
 				}
-			}
+				return nil
+			})
 		}
 		return nil
 	})

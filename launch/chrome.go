@@ -132,7 +132,8 @@ func chromeFlags(options ChromeOptions, profile string) []string {
 			"NetworkTimeServiceQuerying,AutofillServerCommunication,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 	}
 	if !options.Headed {
-		flags = append(flags, "--headless", "--mute-audio")
+		// Nobody can make the click that audio otherwise waits for.
+		flags = append(flags, "--headless", "--mute-audio", "--autoplay-policy=no-user-gesture-required")
 	}
 	if options.Port {
 		flags = append(flags, "--remote-debugging-port=0")

@@ -176,10 +176,10 @@ func (g *Graph) WalkBack(start Node, visit func(Node) bool) {
 	}
 }
 
-// Entrances returns, in order, the instructions of a region that a call of the
-// function can reach without having passed another of them.
-func (g *Graph) Entrances(inside func(Node) bool) (entrances []Node) {
-	g.Walk(0, func(at Node) bool {
+// Entrances returns, in order, the instructions of a region that control can reach
+// from start without having passed another of them.
+func (g *Graph) Entrances(start Node, inside func(Node) bool) (entrances []Node) {
+	g.Walk(start, func(at Node) bool {
 		enters := g.IsInstruction(at) && inside(at)
 		if enters {
 			entrances = append(entrances, at)

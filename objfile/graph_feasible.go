@@ -181,6 +181,8 @@ func (p *pruner) assumeRunningNormally() {
 		return
 	}
 	stack, lastCall := conditions{locals: map[int64]int64{}}, Node(-1)
+	// Binaryen may put a whole if between the operands of a check. These are the operands after each such if.
+	afterEnd := map[Node][]int64{}
 	for at := range g.Returned() {
 		op, condition := g.Op(at), stack.peek(0)
 		switch {
@@ -191,6 +193,9 @@ func (p *pruner) assumeRunningNormally() {
 		case condition == undecided:
 		case op == OpIf || op == OpBrIf:
 			p.cut[at], p.added = true, append(p.added, edge{at, p.target(at, condition)})
+			if op == OpIf && p.immediates[at] == int64(I32)-0x80 {
+				afterEnd[p.ends[at]] = append(slices.Clone(stack.stack[:len(stack.stack)-1]), undecided)
+			}
 		case op == OpSelect:
 			p.feasible.selections[at] = int(truth(condition == 0))
 		}
@@ -199,6 +204,7 @@ func (p *pruner) assumeRunningNormally() {
 		} else {
 			stack.run(op, p.immediates[at])
 		}
+		stack.stack = append(stack.stack, afterEnd[at]...)
 	}
 }
 

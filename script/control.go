@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"go.starlark.net/starlark"
@@ -51,6 +52,8 @@ func (s *session) letRun(ctx context.Context) error {
 		return s.debug.Start(ctx)
 	case stop == nil:
 		return nil
+	case s.stopAll && slices.ContainsFunc(s.pending, isLive):
+		return nil // Resuming would move all threads, and so waits for the last stop that the script has to see.
 	}
 	if err := stop.Resume(ctx); !errors.Is(err, debugger.ErrResumed) {
 		return err

@@ -21,9 +21,7 @@ func (s *session) await(ctx context.Context) error {
 		case len(s.pending) > 0:
 			stop := s.pending[0]
 			s.pending = s.pending[1:]
-			select {
-			case <-stop.Done(): // Its page or worker has gone in the meantime.
-			default:
+			if isLive(stop) {
 				s.current = stop
 			}
 		case s.exited != nil && s.exited.Failure != "" && s.trap == nil:
@@ -38,7 +36,19 @@ func (s *session) await(ctx context.Context) error {
 			s.handle(event)
 		}
 	}
+	if s.stopAll {
+		s.debug.AwaitHeld(ctx)
+	}
 	return nil
+}
+
+func isLive(stop *debugger.Stop) bool {
+	select {
+	case <-stop.Done(): // Its page or worker has gone in the meantime.
+		return false
+	default:
+		return true
+	}
 }
 
 // drain handles the events that have come, without waiting for more.

@@ -21,7 +21,7 @@ type session struct {
 	target *launch.Target
 	debug  *debugger.Session
 
-	started, closed bool
+	started, closed, stopAll bool
 	// current is the stop that the script was last given, until it moves on.
 	current *debugger.Stop
 	// pending holds the stops that came while the script was not waiting for one.
@@ -112,7 +112,9 @@ func (s *session) configure(c call) (any, error) {
 		return nil, err
 	}
 	if stopAll != nil {
-		s.debug.SetStopAll(bool(stopAll.Truth()))
+		s.stopAll = bool(stopAll.Truth())
+		s.debug.SetStopAll(s.stopAll)
+		s.debug.AwaitHeld(s.ctx)
 	}
 	if skip != nil {
 		var patterns words

@@ -3,6 +3,7 @@ package step
 import (
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 // maxPassedRows bounds the look-ahead of one pause. A longer stretch costs another round trip.
@@ -30,11 +31,12 @@ func (st *Step) stretchFrom(f Frame, depth int) backend.Span {
 		return backend.Span{}
 	}
 	for n, line := range f.Code.linesFrom(f.Offset) {
-		if line.Start <= f.Offset {
+		next := f.Code.firstOwn(symbols.Span{Start: max(line.Start, f.Offset), End: line.End})
+		if next == f.Offset {
 			continue
 		}
-		if _, ends := st.endsAt(f.Code, line.Start, depth); ends || n >= maxPassedRows {
-			return backend.Span{Start: f.Offset, End: line.Start}
+		if _, ends := st.endsAt(f.Code, next, depth); ends || n >= maxPassedRows {
+			return backend.Span{Start: f.Offset, End: next}
 		}
 	}
 	return backend.Span{Start: f.Offset, End: body.End}
@@ -47,6 +49,9 @@ func (st *Step) endsAt(code *Code, offset objfile.CodeOffset, depth int) (hidden
 		return 0, false
 	}
 	calls := code.calls(offset)
+	if failed := st.failedCall; failed != nil && len(calls) > 0 && calls[len(calls)-1].Line == failed.Line && calls[len(calls)-1].File == failed.File {
+		return 0, false
+	}
 	if st.origin != nil && depth == st.depth {
 		hidden, ends = st.endsInOrigin(calls, statement)
 	} else {

@@ -3,6 +3,7 @@ package step
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -14,14 +15,55 @@ import (
 
 // Code is a module's lines and control flow. It is safe for concurrent use.
 type Code struct {
-	wasm         *objfile.Wasm
-	symbols      *symbols.Module // nil if even the names cannot be read
-	prologueEnds sync.Map        // objfile.CodeOffset by function start
+	wasm             *objfile.Wasm
+	symbols          *symbols.Module // nil if even the names cannot be read
+	functions        sync.Map        // *function by the start of its body
+	asyncify         func() *symbols.Asyncify
+	exceptionImports func() map[uint32]exceptionRole
 }
 
 // NewCode joins a module to its symbols, which may be nil.
 func NewCode(wasm *objfile.Wasm, module *symbols.Module) *Code {
-	return &Code{wasm: wasm, symbols: module}
+	c := &Code{wasm: wasm, symbols: module}
+	c.exceptionImports = sync.OnceValue(c.findExceptionImports)
+	c.asyncify = sync.OnceValue(func() *symbols.Asyncify {
+		if module == nil {
+			return nil
+		}
+		return module.Asyncify()
+	})
+	return c
+}
+
+// Asyncify returns nil unless the module was made to suspend with it. The code may be nil.
+func (c *Code) Asyncify() *symbols.Asyncify {
+	if c == nil {
+		return nil
+	}
+	return c.asyncify()
+}
+
+// function says which of a function's code the compiler has added for its own ends.
+type function struct {
+	prologueEnd   objfile.CodeOffset
+	coroutine     *symbols.Coroutine
+	asyncifyTests []symbols.Span
+	unwinding     []symbols.Span
+}
+
+// functionAt needs symbols, and an offset within a function.
+func (c *Code) functionAt(offset objfile.CodeOffset) *function {
+	body, _ := c.wasm.BodyAt(offset)
+	cached, _ := c.functions.Load(body.Start)
+	f, known := cached.(*function)
+	if !known {
+		f = &function{coroutine: c.symbols.Coroutine(body), unwinding: c.unwinding(body)}
+		if f.prologueEnd, _ = c.symbols.PrologueEnd(offset); c.asyncify() != nil {
+			f.asyncifyTests = c.symbols.AsyncifyTests(body)
+		}
+		c.functions.Store(body.Start, f)
+	}
+	return f
 }
 
 // Position is a place in the source. Lines and columns count from 1, and are 0 where unknown.
@@ -87,25 +129,29 @@ func (c *Code) linesFrom(offset objfile.CodeOffset) []symbols.Line {
 	return c.symbols.LinesFrom(offset)
 }
 
-// lineAt reports whether an instruction past the prologue has a line, and whether that is a statement.
+// lineAt reports whether an instruction does the work of some line, and whether that is a statement. A prologue
+// does not, nor does what a compiler adds to suspend a call or to pass on an exception.
 func (c *Code) lineAt(offset objfile.CodeOffset) (statement, ok bool) {
 	lines := c.linesFrom(offset)
 	if len(lines) == 0 || !lines[0].Contains(offset) || lines[0].Line == 0 {
 		return false, false
 	}
-	return lines[0].Flags&debuginfo.RowIsStmt != 0, offset >= c.prologueEnd(offset)
+	f := c.functionAt(offset)
+	if offset < f.prologueEnd || f.coroutine != nil && symbols.Covers(f.coroutine.Machinery, offset) || symbols.Covers(f.unwinding, offset) {
+		return false, false
+	}
+	// A call returns to one of Asyncify's tests, so a step out may end there.
+	return lines[0].Flags&debuginfo.RowIsStmt != 0 && !symbols.Covers(f.asyncifyTests, offset), true
 }
 
-// prologueEnd returns where the prologue of the function with an instruction ends.
-func (c *Code) prologueEnd(offset objfile.CodeOffset) objfile.CodeOffset {
-	body, _ := c.wasm.BodyAt(offset)
-	cached, known := c.prologueEnds.Load(body.Start)
-	if !known {
-		cached, _ = c.symbols.PrologueEnd(offset)
-		c.prologueEnds.Store(body.Start, cached)
+// firstOwn returns the first instruction of a row that is not one of Asyncify's tests, or else its start.
+func (c *Code) firstOwn(row symbols.Span) objfile.CodeOffset {
+	tests := c.functionAt(row.Start).asyncifyTests
+	i := sort.Search(len(tests), func(i int) bool { return tests[i].End > row.Start })
+	if i < len(tests) && tests[i].Contains(row.Start) && tests[i].End < row.End {
+		return tests[i].End
 	}
-	end, _ := cached.(objfile.CodeOffset)
-	return end
+	return row.Start
 }
 
 // graphAt returns the control flow of the function with an instruction, or nil if it cannot be decoded.

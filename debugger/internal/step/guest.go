@@ -36,7 +36,7 @@ func (st *Step) chooseAsGuest(stack []Frame) backend.Motion {
 		return backend.Motion{}
 	case st.pauses > 0:
 		st.route.passed[top.Script] = []backend.Span{st.stretchFrom(top, depth)}
-		if st.route.runToExits(top, st.descends()) {
+		if st.route.runToExits(top, st.descends(), nil) {
 			return backend.Motion{}
 		}
 	}
@@ -64,15 +64,5 @@ func (st *Step) runToPrologueEnd(f Frame) bool {
 		return false
 	}
 	st.route.exits[f.Script] = []objfile.CodeOffset{end}
-	return true
-}
-
-// isLibrary judges a frame's function by its first line, since any instruction may have none.
-func (st *Step) isLibrary(f Frame) bool {
-	for _, line := range f.Code.symbols.BodyLines(f.Offset) {
-		if calls := f.Code.calls(line.Start); line.Line != 0 && len(calls) > 0 {
-			return st.skip.Skips(calls[len(calls)-1].Position)
-		}
-	}
 	return true
 }

@@ -1,7 +1,6 @@
 package step
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
@@ -70,25 +69,27 @@ func (r *route) motion(mustPause Breakpoints) backend.Motion {
 	return motion
 }
 
-// runToExits puts breakpoints on every way out of the code that is passed in a frame's function, and reports
-// whether the thread can now run at full speed.
-func (r *route) runToExits(f Frame, calls bool) bool {
+// runToExits puts breakpoints on every way out of the code that is passed in a frame's function, and on some
+// other instructions that must pause. It reports whether the thread can now run at full speed.
+func (r *route) runToExits(f Frame, calls bool, mustPause []objfile.CodeOffset) bool {
 	body, _ := f.Code.wasm.BodyAt(f.Offset)
 	graph := f.Code.graphAt(f.Offset)
 	if graph == nil {
 		return false
 	}
 	found := exits(graph, r.passed[f.Script], calls)
+	inBody := func(at objfile.CodeOffset) bool { return body.Start <= at && at < body.End }
+	for _, at := range mustPause {
+		if inBody(at) {
+			found = append(found, at)
+		}
+	}
 	if slices.Contains(found, f.Offset) {
 		return false
 	}
-	inBody := func(at objfile.CodeOffset) bool { return body.Start <= at && at < body.End }
 	r.exits[f.Script] = append(slices.DeleteFunc(slices.Clone(r.exits[f.Script]), inBody), found...)
 	return true
 }
-
-// breakpoints returns a copy of the exits. Their lists are never changed in place.
-func (r *route) breakpoints() Breakpoints { return maps.Clone(r.exits) }
 
 // joined adds a span to others, merging those that it touches.
 func joined(spans []backend.Span, added backend.Span) []backend.Span {

@@ -10,7 +10,9 @@ import (
 	"slices"
 
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
+	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 // Kind is a way to step.
@@ -44,6 +46,8 @@ const maxPausesInto = 1000
 type Pause struct {
 	Stack []Frame // innermost first; never empty
 	Threw bool
+	// Top reads the innermost frame, if that is WebAssembly. A step needs it only where a call is suspended.
+	Top dwarfeval.Machine
 }
 
 // Breakpoints holds instructions by script.
@@ -74,6 +78,13 @@ type Step struct {
 	returned bool
 	pauses   int
 	route    route
+
+	threw      bool      // no WebAssembly has run since an exception was thrown
+	failedCall *Position // where the step's frame made a call that threw, so that the rest of the line will not run
+
+	sleeper Frame // one whose module has Asyncify, if the step has seen any
+	sleep   *sleep
+	await   *await
 }
 
 // origin is the source line at which a step began.
@@ -82,6 +93,8 @@ type origin struct {
 	code   *Code
 	body   objfile.Body
 	calls  []Call // innermost first, from the frame that the user saw on top
+	// coroutine is set if the step is to follow the call when it awaits.
+	coroutine *symbols.Coroutine
 }
 
 func (o *origin) holds(f Frame) bool {
@@ -91,13 +104,27 @@ func (o *origin) holds(f Frame) bool {
 // New prepares a step from a stop that hides some inlined calls.
 func New(kind Kind, mode Mode, skip SkipList, stack []Frame, hidden int) *Step {
 	st := &Step{kind: kind, mode: mode, skip: skip, depth: len(stack), route: newRoute()}
-	if top := stack[0]; top.Code != nil && kind != Instruction {
-		calls := top.Code.calls(top.Offset)
-		if body, ok := top.Code.wasm.BodyAt(top.Offset); ok && len(calls) > hidden {
-			st.origin = &origin{top.Script, top.Code, body, calls[hidden:]}
-		}
+	if kind != Instruction {
+		st.origin = st.originAt(stack[0], hidden)
 	}
 	return st
+}
+
+// originAt returns nil unless the frame is in a function with a name or lines.
+func (st *Step) originAt(top Frame, hidden int) *origin {
+	calls := top.Code.calls(top.Offset)
+	if len(calls) <= hidden {
+		return nil
+	}
+	body, ok := top.Code.wasm.BodyAt(top.Offset)
+	if !ok {
+		return nil
+	}
+	o := &origin{script: top.Script, code: top.Code, body: body, calls: calls[hidden:]}
+	if st.kind != Out && st.mode != Guest {
+		o.coroutine = top.Code.functionAt(top.Offset).coroutine
+	}
+	return o
 }
 
 // Begin returns the first action. A step into a hidden call arrives without moving.
@@ -110,7 +137,11 @@ func (st *Step) Begin(p Pause, hidden int) Action {
 
 // Next returns what follows a pause on the way.
 func (st *Step) Next(p Pause) Action {
+	if st.kind != Instruction && st.isSuspended(p) {
+		return st.wait(p)
+	}
 	if p.Threw {
+		st.threw = true
 		return st.move(p, backend.Motion{Kind: backend.StepInto}) // After a throw, this goes to the handler.
 	}
 	if st.kind == Instruction {
@@ -130,13 +161,34 @@ func (st *Step) move(p Pause, motion backend.Motion) Action {
 	st.pauses++
 	if motion.Kind == backend.StepOut {
 		clear(st.route.exits)
+		st.guardReturn(p.Stack)
 	}
-	return Action{Motion: motion, Breakpoints: st.route.breakpoints(), Abandoned: motion.Kind == backend.StepOut && len(p.Stack) == 1}
+	breakpoints := st.suspensionBreakpoints(p.Stack)
+	for script, exits := range st.route.exits {
+		breakpoints[script] = append(breakpoints[script], exits...)
+	}
+	return Action{Motion: motion, Breakpoints: breakpoints, Abandoned: motion.Kind == backend.StepOut && len(p.Stack) == 1}
+}
+
+// guardReturn puts a breakpoint where JavaScript will return to WebAssembly. V8 loses a step out of a
+// JavaScript function that returns through a finally block.
+func (st *Step) guardReturn(stack []Frame) {
+	if i := slices.IndexFunc(stack, isWasm); i > 0 && stack[i].Code != nil && st.mode != Guest {
+		if next, ok := stack[i].Code.Breakable(stack[i].Offset + 1); ok {
+			st.route.exits[stack[i].Script] = []objfile.CodeOffset{next}
+		}
+	}
 }
 
 // follow notes how the stack has changed.
 func (st *Step) follow(stack []Frame) {
 	top, depth := stack[0], len(stack)
+	if st.threw && isWasm(top) {
+		if st.threw = false; depth <= st.depth && top.Code.followsCall(top.Offset) {
+			calls := top.Calls()
+			st.failedCall = &calls[len(calls)-1].Position
+		}
+	}
 	switch o := st.origin; {
 	case depth < st.depth, o != nil && depth == st.depth && !o.holds(top):
 		st.returned, st.origin, st.depth = st.returned || depth < st.depth, nil, depth
@@ -150,7 +202,21 @@ func (st *Step) follow(stack []Frame) {
 func (st *Step) descends() bool { return st.kind == Into && st.pauses < maxPausesInto }
 
 // skipsFrame reports whether a frame is skipped, with all that is inlined at its instruction.
-func (st *Step) skipsFrame(f Frame) bool { return st.firstShown(f.Calls()) < 0 }
+func (st *Step) skipsFrame(f Frame) bool {
+	calls := f.Calls()
+	return st.firstShown(calls) < 0 && (f.Code == nil || calls[len(calls)-1].Line != 0 || st.isLibrary(f))
+}
+
+// isLibrary judges a frame's function by its first line, since any instruction may have none.
+func (st *Step) isLibrary(f Frame) bool {
+	body, _ := f.Code.wasm.BodyAt(f.Offset)
+	for _, line := range f.Code.linesFrom(body.Start) {
+		if calls := f.Code.calls(line.Start); line.Line != 0 && len(calls) > 0 {
+			return st.skip.Skips(calls[len(calls)-1].Position)
+		}
+	}
+	return true
+}
 
 // firstShown returns the index of the innermost call that is not skipped, or -1.
 func (st *Step) firstShown(calls []Call) int {
@@ -171,7 +237,7 @@ func (st *Step) choose(p Pause) backend.Motion {
 	case st.mode == Plain:
 	case top.Code != nil:
 		st.route.pass(top, st.stretchFrom(top, depth))
-		if st.route.visit(top) > 1 && st.route.runToExits(top, st.descends()) {
+		if st.route.visit(top) > 1 && st.route.runToExits(top, st.descends(), st.suspends()) {
 			return backend.Motion{}
 		}
 	case !first && top.Script == nil:
@@ -182,21 +248,21 @@ func (st *Step) choose(p Pause) backend.Motion {
 
 // stepPassing returns a step of the engine that passes what the route does.
 func (st *Step) stepPassing(stack []Frame) backend.Motion {
-	motion := st.route.motion(st.recursionPoints(stack))
+	motion := st.route.motion(st.mustPause(stack))
 	if motion.Kind = backend.StepOver; st.descends() {
 		motion.Kind = backend.StepInto
 	}
 	return motion
 }
 
-// recursionPoints lists the two places where the function being stepped changes from one call to another, if
-// it is recursive: its first instruction, and the one that the call returns to.
-func (st *Step) recursionPoints(stack []Frame) Breakpoints {
+// mustPause lists the places where the function being stepped may change from one call to another: where it
+// suspends and, in case it is recursive, its first instruction and the one that the call returns to.
+func (st *Step) mustPause(stack []Frame) Breakpoints {
 	o := st.origin
 	if o == nil {
 		return nil
 	}
-	var offsets []objfile.CodeOffset
+	offsets := slices.Clone(st.suspends())
 	if entry, ok := o.code.Breakable(o.body.Start); ok {
 		offsets = append(offsets, entry)
 	}

@@ -13,11 +13,11 @@ void work(int number) {
 static void *run(void *argument) {
   mine = 100 + (int)argument;
   work((int)argument);
-  return 0;
+  return 0; // @run
 }
 
 static void *spin(void *argument) {
-  for (spinning = 1; !released;) ticks++;
+  for (spinning = 1; !released;) ticks++; // @spin
   return 0;
 }
 

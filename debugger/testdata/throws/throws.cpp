@@ -24,7 +24,7 @@ int main() {
     Guard guard{&cleaned}; // @guard
     code = risky(2);       // @risky
     code = 0;
-  } catch (Refusal &refusal) {
+  } catch (Refusal &refusal) { // @catch
     code = refusal.code; // @caught
   }
   return code + cleaned - 3; // @return
