@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/debugger/internal/v8"
 )
 
@@ -41,3 +42,8 @@ func Listen(s *Session, handle func(cdp.Event)) {
 
 // ForbidShortcuts makes steps pause at every instruction.
 func ForbidShortcuts(s *Session) { s.plainSteps.Store(true) }
+
+// AttachTo starts a session on any backend.
+func AttachTo(ctx context.Context, open func(life context.Context) backend.Program) (*Session, error) {
+	return attach(ctx, Options{}, open)
+}

@@ -59,7 +59,7 @@ func (g *Step) NoteQuestion(at Place) {
 // Passed reports whether the step has just paused at an instruction without ending there. While the step
 // is under way it waits for the verdict, since DevTools may hear of a pause first.
 func (g *Step) Passed(at Place) bool {
-	deadline := g.clock.After(patience)
+	var deadline <-chan time.Time
 	for {
 		g.mu.Lock()
 		recent := g.clock.Now().Sub(g.active) < patience
@@ -69,6 +69,9 @@ func (g *Step) Passed(at Place) bool {
 		moving := changed != nil && (isClosed(g.left) || recent && at != g.origin)
 		if passed || !moving {
 			return passed
+		}
+		if deadline == nil {
+			deadline = g.clock.After(patience)
 		}
 		select {
 		case <-changed:
