@@ -18,10 +18,15 @@ const (
 	socketReadBuffer  = 256 << 10
 )
 
-// DialWebSocket connects to a ws:// debugging URL of Chrome or Node.
+// DialWebSocket connects to a ws:// debugging URL of Chrome or Node. It waits until the context's deadline, or
+// else for a few seconds.
 func DialWebSocket(ctx context.Context, url string) (Transport, error) {
+	if _, bounded := ctx.Deadline(); !bounded {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, handshakeTimeout)
+		defer cancel()
+	}
 	dialer := websocket.Dialer{
-		HandshakeTimeout: handshakeTimeout,
 		ReadBufferSize:   socketReadBuffer,
 		WriteBufferSize:  socketWriteBuffer,
 		NetDialContext: func(ctx context.Context, network, address string) (net.Conn, error) {

@@ -27,6 +27,7 @@ type site struct {
 	// inlineIndex is the frame that the breakpoint is about, when the instruction also begins inlined calls.
 	inlineIndex int
 	filter      expr.Filter // empty if each hit needs a pause
+	throws      bool        // the instruction throws a C++ exception, which may not be of the type that is wanted
 }
 
 // armAll brings every thread in line with the session's breakpoints.
@@ -90,10 +91,16 @@ func (c *code) bind(m *Module, spec BreakpointSpec) *binding {
 	bound := &binding{code: c, sites: map[objfile.CodeOffset]site{}}
 	var found []symbols.Site
 	found, bound.note, bound.err = c.resolve(spec.Location)
+	// Outside C++, a function may have that name.
+	_, throws := thrownType(spec.Location)
+	if throws = throws && c.err == nil && bound.err != nil; throws {
+		found, bound.err = c.resolveThrows()
+		spec.Condition = "" // It is about the frame that throws, so V8 cannot test it here.
+	}
 	for _, at := range found {
 		offset, ok := c.flow.Breakable(at.Offset)
 		if _, taken := bound.sites[offset]; ok && !taken {
-			bound.sites[offset] = site{at.Depth, c.filter(offset, at.Depth, spec.Condition)}
+			bound.sites[offset] = site{at.Depth, c.filter(offset, at.Depth, spec.Condition), throws}
 			bound.places = append(bound.places, Place{Position(step.PositionOf(at.Frame)), m, offset})
 		}
 	}

@@ -2,8 +2,10 @@ package debugger
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/wasmscope/wasmscope/diagnose/crash"
 	"github.com/wasmscope/wasmscope/dwarfeval/expr"
 )
 
@@ -42,7 +44,16 @@ func (p *pause) judgeBreakpoints() *Stop {
 	var problems []string
 	for _, h := range hits {
 		index := min(h.site.inlineIndex, len(frames)-1)
-		stops, err := h.run(frames[index])
+		frame, thrown := frames[index], ""
+		if h.site.throws {
+			wanted, _ := thrownType(h.spec.Location)
+			var matches bool
+			if thrown, matches = p.crashStack().Throwing(wanted); !matches {
+				continue
+			}
+			frame = p.ownFrame()
+		}
+		stops, err := h.run(frame)
 		if err != nil {
 			problems = append(problems, fmt.Sprintf("cannot evaluate the condition %s: %v", h.spec.Condition, err))
 		} else if !stops {
@@ -50,6 +61,9 @@ func (p *pause) judgeBreakpoints() *Stop {
 		}
 		if stop == nil {
 			stop = &Stop{Reason: ReasonStep, hidden: index}
+		}
+		if thrown != "" && stop.Cause == "" {
+			stop.Cause, problems = crash.Exception, slices.Insert(problems, 0, thrown)
 		}
 		if stop.hidden = min(stop.hidden, index); h.runTo == nil {
 			stop.Reason, stop.Breakpoints = ReasonBreakpoint, append(stop.Breakpoints, h.id)

@@ -75,7 +75,9 @@ func (p *pause) decide(current journey, request pauseRequest) verdict {
 	case p.Thrown != nil:
 		stop = p.judgeThrow()
 	case p.Breakpoint || p.Stepped || current != nil:
-		stop = p.judgeBreakpoints()
+		if stop = p.judgeSanitizer(); stop == nil {
+			stop = p.judgeBreakpoints()
+		}
 	}
 	switch {
 	case stop != nil:

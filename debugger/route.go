@@ -18,7 +18,7 @@ func (s *Session) handle(engine backend.Thread, event backend.Event) {
 	case backend.Noticed:
 		s.events.push(Notice(event))
 	case backend.Ended:
-		s.ended(event.Why)
+		s.ended(event)
 	default:
 		if t := s.threadOf(engine); t != nil {
 			t.handle(event)
@@ -70,8 +70,12 @@ func (t *Thread) pageLeft() {
 }
 
 // ended ends the session, once what the program last did is reported.
-func (s *Session) ended(why error) {
+func (s *Session) ended(event backend.Ended) {
+	why := event.Why
 	s.mu.Lock()
+	if event.Code != 0 {
+		s.pushInTurn(func() Event { return Exited{Code: event.Code} })
+	}
 	last := s.lastInTurn
 	s.mu.Unlock()
 	if last == nil {

@@ -25,7 +25,7 @@ var (
 	ErrClosed    = errors.New("the debugging session is closed")
 	ErrCrashed   = backend.ErrCrashed
 	ErrTabClosed = backend.ErrTabClosed
-	// ErrFinished is the end of a Node that was only attached to, which does not tell its exit status.
+	// ErrFinished is the end of a Node that was only attached to. An [Exited] comes first if its status is not 0.
 	ErrFinished = backend.ErrFinished
 )
 
@@ -191,7 +191,7 @@ func (s *Session) SetStopAtTraps(ctx context.Context, stop bool) error {
 	s.mu.Lock()
 	s.traps = stop
 	s.mu.Unlock()
-	return s.eachThread(func(t *Thread) error { return t.configure(ctx) })
+	return s.armAll(ctx)
 }
 
 // threadSettings needs the session's mutex.

@@ -24,13 +24,15 @@ type throw struct {
 }
 
 // crashStack returns the pause as package crash sees it.
-func (p *pause) crashStack() crash.Stack {
-	stack := make(crash.Stack, len(p.calls()))
-	for i, c := range p.calls() {
+func (p *pause) crashStack() crash.Stack { return crashStack(p.ctx, p.calls()) }
+
+func crashStack(ctx context.Context, calls []*call) crash.Stack {
+	stack := make(crash.Stack, len(calls))
+	for i, c := range calls {
 		if c.module == nil {
-			stack[i].Script = c.crashScript(p.ctx)
+			stack[i].Script = c.crashScript(ctx)
 		} else if code := c.module.code.Load(); code.err == nil {
-			stack[i] = crash.Call{Module: code.symbols, Program: code.program, Offset: c.Offset, Machine: machine{c.reads(), p.ctx, p.ctx}}
+			stack[i] = crash.Call{Module: code.symbols, Program: code.program, Offset: c.Offset, Machine: machine{c.reads(), ctx, ctx}}
 		}
 	}
 	return stack
@@ -59,7 +61,7 @@ func (p *pause) judgeThrow() *Stop {
 	verdict, err := guarded(func() (crash.Verdict, error) { return crash.Judge(thrown, p.crashStack()), nil })
 	if err != nil {
 		p.thread.session.notice("%v", err)
-		verdict = crash.Verdict{Crash: crash.FromText(thrown), Fatal: thrown.IsTrap()}
+		verdict = crash.Verdict{Crash: crash.FromTrace(thrown, nil), Fatal: thrown.IsTrap()}
 	}
 	if verdict.Description == "" {
 		return nil
@@ -168,7 +170,8 @@ func (t *Thread) uncaught(event backend.Uncaught) {
 		return // It was a stop, or else DevTools, Node or the host says it.
 	}
 	s.pushInTurn(func() Event {
-		why, calls := crash.FromText(thrown), t.resolve(t.ctx, event.Stack(t.ctx))
+		calls := t.resolve(t.ctx, event.Stack(t.ctx))
+		why := crash.FromTrace(thrown, crashStack(t.ctx, calls))
 		if last != nil {
 			why, calls = last.Crash, last.calls
 		}

@@ -75,7 +75,8 @@ func stopMembers() []member {
 	type stop = *debugger.Stop
 	return []member{
 		field("reason", "`breakpoint`, `step`, `trap` or `pause`.", func(s stop) any { return s.Reason }),
-		field("description", "A trap's message, or why a condition could not be evaluated.", func(s stop) any { return s.Description }),
+		field("cause", "The kind of a crash, such as `panic` or `exception`; empty if it is not known.", func(s stop) any { return string(s.Cause) }),
+		field("description", "A crash or a throw in words, or why a condition could not be evaluated.", func(s stop) any { return s.Description }),
 		field("frame", "The innermost Frame or, after a trap inside a library, the program's own.", focusOf),
 		field("frames", "The call stack, innermost first, with inlined calls and JavaScript.", func(s stop) any { return s.Frames }),
 		field("thread", "The Thread that stopped.", func(s stop) any { return s.Thread }),

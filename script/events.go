@@ -85,7 +85,7 @@ func (s *session) stopped(stop *debugger.Stop) {
 	s.pending = append(s.pending, stop)
 	if stop.Reason == debugger.ReasonTrap {
 		s.trapped(stop.Description)
-	} else if stop.Description != "" {
+	} else if stop.Description != "" && stop.Cause == "" {
 		s.sayOnce(stop.Description)
 	}
 }

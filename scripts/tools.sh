@@ -76,5 +76,7 @@ need_test_tools() {
   need_toolchain rust rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0 rust-src=1.96.0
   need_toolchain zig zig=0.15.2
   need_npm_toolchain assemblyscript 0.28.20
+  need_toolchain node nodejs=26.10.0
+  need_toolchain deno deno=2.8.0
   need_toolchain lint golangci-lint=2.12.2
 }

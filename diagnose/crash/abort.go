@@ -66,7 +66,7 @@ func (s Stack) abort(thrown Thrown) (Crash, bool) {
 	// With WebAssembly exceptions, Emscripten's abort ends in a trap, which has none of its words.
 	if i := slices.IndexFunc(s.innermost(), func(c Call) bool { return c.isScript("abort") }); i >= 0 && s[0].Script == nil {
 		if what, err := s[i].Script.Evaluate("what"); err == nil && strings.HasPrefix(what, "Aborted(") {
-			return FromText(Thrown{Class: thrown.Class, Text: what}), true
+			return fromText(Thrown{Class: thrown.Class, Text: what}), true
 		}
 	}
 	return Crash{}, false

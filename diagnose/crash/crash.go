@@ -106,8 +106,28 @@ func (s Stack) aftermath() Cause {
 	return ""
 }
 
-// FromText explains an error from its words alone, for a crash that nothing could pause at.
-func FromText(thrown Thrown) Crash {
+// FromTrace explains a crash that nothing could pause at, from its words and the functions on its stack. The
+// calls need no machine.
+func FromTrace(thrown Thrown, stack Stack) Crash {
+	known := fromText(thrown)
+	if known.Cause != "" || !thrown.IsTrap() || len(stack) == 0 {
+		return known
+	}
+	switch op := stack[0].trace().at.Op; {
+	case op == objfile.OpCallIndirect:
+		return Crash{BadCall, thrown.Text}
+	case op != objfile.OpUnreachable:
+	case stack.hasFrame(isRustPanic) || stack.hasFrame(func(f symbols.Frame) bool { return zigFunction(f) == "defaultPanic" }):
+		return Crash{Panic, "panic (" + thrown.Text + ")"}
+	case stack.has("__assert_fail"):
+		return Crash{Abort, "failed assertion (" + thrown.Text + ")"}
+	case stack.has("abort"):
+		return Crash{Abort, "abort (" + thrown.Text + ")"}
+	}
+	return known
+}
+
+func fromText(thrown Thrown) Crash {
 	_, aborted, isAbort := strings.Cut(thrown.Text, "Aborted(")
 	switch {
 	case thrown.Class == "RangeError" && strings.Contains(thrown.Text, "Maximum call stack size exceeded"):
@@ -130,5 +150,5 @@ func (s Stack) explainTrap(thrown Thrown) Crash {
 			return crash
 		}
 	}
-	return FromText(thrown)
+	return fromText(thrown)
 }

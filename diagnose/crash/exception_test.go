@@ -104,3 +104,23 @@ func TestThrowWithoutExceptionSupport(t *testing.T) {
 func TestAbortWithWasmExceptions(t *testing.T) {
 	run(t, launch.Options{Target: filepath.Join(throws(t), "legacy.js"), Args: []string{"abort"}}).expect(t, want{crash.Abort, "abort() was called", "abort", ""})
 }
+
+func TestBreakpointsOnThrows(t *testing.T) {
+	const script = `for (let kind = 0; kind < 4; kind++) try { _unhandled(kind) } catch {}; console.log('the end')`
+	var all []want
+	for _, w := range thrown {
+		w.description = strings.TrimPrefix(w.description, "uncaught ")
+		all = append(all, w)
+	}
+	eachMode(t, []string{script}, []string{"throw"}, func(_ *testing.T, _ outcome, expect func(...want)) { expect(all...) })
+	for _, mode := range []string{"js.js", "legacy.js"} {
+		for breakpoint, wants := range map[string][]want{
+			"throw std::exception": all[:2], "throw Tagged": all[:1], "throw const char *": all[3:], "throw error": nil,
+			"throw if kind == 2": all[2:3], "throw hits 2": all[1:2],
+		} {
+			t.Run(mode+"/"+breakpoint, func(t *testing.T) {
+				run(t, launch.Options{Target: filepath.Join(throws(t), mode), Args: []string{script}}, breakpoint).expect(t, wants...)
+			})
+		}
+	}
+}

@@ -27,9 +27,11 @@ func (s Stack) rustPanic(Thrown) (Crash, bool) {
 			}
 		}
 	}
-	return Crash{Panic, "panic"}, s.hasFrame(func(f symbols.Frame) bool {
-		return strings.HasPrefix(f.Function, "core::panicking::") || strings.HasPrefix(f.Function, "std::panicking::panic_with_hook")
-	})
+	return Crash{Panic, "panic"}, s.hasFrame(isRustPanic)
+}
+
+func isRustPanic(f symbols.Frame) bool {
+	return strings.HasPrefix(f.Function, "core::panicking::") || strings.HasPrefix(f.Function, "std::panicking::panic_with_hook")
 }
 
 // panicArguments returns the two words that a call was given before a panic's Location, if it has one there.

@@ -44,7 +44,11 @@ type (
 	// Noticed is a trouble that the backend has worked around.
 	Noticed struct{ Text string }
 	// Ended says that the whole program is gone. After [ErrFinished] it still answers, until it is closed.
-	Ended struct{ Why error }
+	Ended struct {
+		Why error
+		// Code is the exit status of a process that has finished, as far as it is known.
+		Code int
+	}
 )
 
 func (ThreadStarted) event() {}

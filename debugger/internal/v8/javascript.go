@@ -78,6 +78,9 @@ func (e evaluation) decode(into any) error {
 
 func (t *thread) exceptionThrown(e struct{ ExceptionDetails exceptionDetails }) {
 	details := e.ExceptionDetails
+	if t.Kind == backend.Main {
+		t.program.node.threw.Store(true)
+	}
 	uncaught := backend.Uncaught{Thrown: details.Exception.thrown()}
 	uncaught.Summary, uncaught.Uncaught = details.summary(), true
 	var entries []stackEntry

@@ -18,6 +18,9 @@ func (p *Program) Start(ctx context.Context) error {
 	if url := p.options.URL; url != "" {
 		return p.navigate(ctx, url)
 	}
+	if p.options.Node {
+		return p.startNode(ctx)
+	}
 	return p.root.release().Wait(ctx, nil)
 }
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 )
 
@@ -81,8 +80,7 @@ func (t *thread) paused(e pausedEvent) {
 		t.insistOnBreakpoints(false)
 	}
 
-	if e.find("Break on start") != nil && !p.cause.Holding && !t.program.options.Guest {
-		go p.passNodeStart()
+	if p.passNodeStart(&e) {
 		return
 	}
 	if concernsChecks {
@@ -90,21 +88,6 @@ func (t *thread) paused(e pausedEvent) {
 		return
 	}
 	t.emit(backend.Paused{Pause: p})
-}
-
-// passNodeStart ends the pause that --inspect-brk makes.
-func (p *pause) passNodeStart() {
-	if p.thread.program.options.Launched {
-		// A process that Node forks inherits its flags, and would wait for a debugger of its own.
-		p.thread.start("Runtime.evaluate", cdp.Params{"expression": `process.execArgv = process.execArgv.filter(a => !a.startsWith("--inspect"))`})
-	}
-	p.thread.mu.Lock()
-	checks := p.thread.settings.Checks
-	p.thread.mu.Unlock()
-	if checks {
-		p.thread.evaluateAgent()
-	}
-	_, _ = p.Move(backend.Motion{}) // Another client may have resumed.
 }
 
 func (t *thread) resumed() {
@@ -128,10 +111,11 @@ func (t *thread) endPause() {
 	}
 }
 
+// isPaused is false for a hold, which ends by itself.
 func (t *thread) isPaused() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.pause != nil
+	return t.pause != nil && !t.pause.cause.Holding
 }
 
 func (p *pause) Context() context.Context { return p.ctx }

@@ -30,6 +30,7 @@ type Program struct {
 	listen     func(backend.Thread, backend.Event)
 	root       *thread
 	restarting chan struct{} // holds a token during a restart
+	node       *nodeProcess
 	checks     programChecks
 
 	mu      sync.Mutex
@@ -43,7 +44,7 @@ type Program struct {
 // New takes over a connection. All the program's threads end with the context.
 func New(ctx context.Context, conn *cdp.Conn, options Options) *Program {
 	return &Program{
-		ctx: ctx, conn: conn, options: options, pageURL: options.URL,
+		ctx: ctx, conn: conn, options: options, pageURL: options.URL, node: newNodeProcess(),
 		restarting: make(chan struct{}, 1), dormant: map[cdp.SessionID]*thread{},
 	}
 }
@@ -80,6 +81,7 @@ func (p *Program) watchConnection() {
 		p.root.emit(backend.Ended{Why: p.conn.Err()})
 	case <-p.ctx.Done():
 	}
+	<-p.ctx.Done() // The listener may need the thread's scripts, to report what it last did.
 	p.removeThread(p.root)
 }
 

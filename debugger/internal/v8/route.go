@@ -67,9 +67,12 @@ func (t *thread) handle(event cdp.Event) {
 	case "Target.detachedFromTarget":
 		with(event, p.targetDetached)
 	case "NodeRuntime.waitingForDebugger":
+		p.node.waited.Store(true)
 		go t.start(releaseMethod, nil)
 	case "NodeRuntime.waitingForDisconnect":
-		t.emit(backend.Ended{Why: backend.ErrFinished})
+		go t.nodeFinished()
+	case "Runtime.executionContextDestroyed":
+		with(event, t.contextDestroyed)
 	case "NodeWorker.attachedToWorker":
 		with(event, t.nodeWorkerAttached)
 	case "NodeWorker.receivedMessageFromWorker", "NodeWorker.detachedFromWorker":
