@@ -136,11 +136,12 @@ func (t *Tab) handle(ctx context.Context, event debugger.Event) {
 	switch event := event.(type) {
 	case debugger.Stopped:
 		t.stopped(ctx, event.Stop)
-		t.browser.Paused(true)
+		t.browser.NotePause("paused")
+		go t.noteWhenDrawn(ctx, event.Stop)
 		go t.resumeIfMissed(ctx, event.Stop, t.lastResume)
 	case debugger.Resumed:
 		t.lastResume = time.Now()
-		t.browser.Paused(false)
+		t.browser.NotePause("running")
 		t.showResumed(event.Stop)
 	case debugger.Loading:
 		t.showProgress(event.URL, 0, event.Size)

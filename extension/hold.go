@@ -107,3 +107,9 @@ func (t *Tab) resumeIfMissed(ctx context.Context, stop *debugger.Stop, resumed t
 		_ = stop.Resume(ctx) // It fails if the stop has ended meanwhile.
 	}
 }
+
+func (t *Tab) noteWhenDrawn(ctx context.Context, stop *debugger.Stop) {
+	if t.devTools().AwaitDrawing(ctx); stop.Thread.Stop() == stop {
+		t.browser.NotePause("drawn")
+	}
+}

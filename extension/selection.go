@@ -1,6 +1,7 @@
 package extension
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -156,13 +157,9 @@ func (t *Tab) awaitResume(ctx context.Context, key frameKey) {
 // FollowCursor is told where DevTools' editor has put its cursor. That is the only sign that a frame
 // without variables was selected, such as JavaScript's, or any frame while the Scope pane is closed.
 func (t *Tab) FollowCursor(ctx context.Context, at SourceLocation) {
-	file := at.SourceFileURL
-	loaded, _ := t.plugin.loadedModules()
-	for _, m := range loaded {
-		if path := m.sources.pathOf[at.SourceFileURL]; path != "" {
-			file = path
-		}
-	}
+	path := t.plugin.sourcePath(at.SourceFileURL)
+	t.moveCursor(cursor{path, at.LineNumber + 1})
+	file := cmp.Or(path, at.SourceFileURL)
 	t.showing.Lock()
 	defer t.showing.Unlock()
 	// A click in the editor rarely lands on the very column of a call.

@@ -29,8 +29,8 @@ type Browser struct {
 	Reveal func(SourceLocation)
 	// CatchUp returns when DevTools has worked through what it was sent so far.
 	CatchUp func(context.Context)
-	// Paused says that a thread has stopped, or has gone on.
-	Paused func(bool)
+	// NotePause says that a thread is "paused", that DevTools has "drawn" that, or that it is "running".
+	NotePause func(stage string)
 	// RenewPlugin makes DevTools hand over its modules again.
 	RenewPlugin func()
 }
@@ -59,6 +59,7 @@ type Tab struct {
 	loading    map[string]progress            // by module URL
 	unclaimed  map[*debugger.Module]time.Time // since when DevTools could have handed each to the plugin
 	notice     string
+	cursor     cursor
 }
 
 // NewTab puts a plugin that has no modules yet under a tab's control.
@@ -67,6 +68,7 @@ func NewTab(plugin *Plugin, browser Browser) *Tab {
 	t.model = inspect.New(inspect.Options{})
 	t.model.Observe(inspect.Writes, func(inspect.Change) { plugin.forgetValues() })
 	t.model.Observe(inspect.Saving, func(inspect.Change) { t.showAttachment() })
+	t.model.Observe(inspect.Breakpoints, func(inspect.Change) { t.showEditor() })
 	t.panel = panel.New(t.model, panel.Hooks{Show: browser.Show, Reveal: t.reveal},
 		panel.FrameSection, panel.VariablesSection, panel.BytesSection, panel.WatchesSection,
 		panel.BreakpointsSection, panel.ConsoleSection, panel.TypesSection, panel.ModulesSection,
@@ -94,6 +96,7 @@ func (t *Tab) Configure(ctx context.Context, environment Environment, origin str
 func (t *Tab) OpenSidebar(ctx context.Context, hasWasm bool) {
 	t.startShowing(ctx)
 	t.panel.Refresh()
+	t.showEditor()
 	if hasWasm {
 		t.attachUnlessCancelled()
 	}
@@ -109,6 +112,8 @@ func (t *Tab) Act(ctx context.Context, action panel.Action) {
 		t.detach(ErrCancelled)
 	case dismissAction:
 		t.showNotice("")
+	case editHereAction, showLineAction:
+		t.actInEditor(action)
 	default:
 		if t.panel.Do(ctx, action); strings.HasPrefix(action.Action, "breakpoint.") {
 			t.attachForBreakpoints()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -133,6 +134,18 @@ func TestTheWaitAtStartUpLeavesTheEditorAlone(t *testing.T) {
 	}
 }
 
+// waitWhilePaused is like the page's Wait, but awaits no promise, which a paused page would never settle.
+func (r *rig) waitWhilePaused(expression string) {
+	r.t.Helper()
+	browsertest.Until(r.t, func() error {
+		var reply struct{ Result struct{ Value any } }
+		if r.page.Call("Runtime.evaluate", cdp.Params{"expression": expression}, &reply); reply.Result.Value != true {
+			return fmt.Errorf("never true: %s", expression)
+		}
+		return nil
+	})
+}
+
 func TestReloadingFromAPauseInAnAnimationLoop(t *testing.T) {
 	r := inspect(t, serve(t, buildPost(t)).URL+"/?animate&module=post.wasm")
 	line := postLine(t, "counts")
@@ -140,14 +153,13 @@ func TestReloadingFromAPauseInAnAnimationLoop(t *testing.T) {
 	r.waitPaused("ship", "post.c", line)
 
 	// Both of these make V8 skip DevTools' pauses for a while, but not the extension's.
-	r.page.Eval("window.stale = true", nil)
 	r.hidden.Eval("chrome.devtools.inspectedWindow.reload()", nil)
-	r.page.Wait("!window.stale")
+	r.waitWhilePaused("performance.getEntriesByType('navigation')[0].type === 'reload'")
 	r.waitPaused("ship", "post.c", line)
 	r.waitScope("price: 34")
 	time.Sleep(time.Second) // As long as it takes to open the button's menu.
 	r.devtools.Eval(`import('./panels/sources/sources.js').then((S) => S.SourcesPanel.SourcesPanel.instance().longResume())`, nil)
-	r.page.Wait("results.length > 0")
+	r.waitWhilePaused("results.length > 0")
 	r.waitPaused("ship", "post.c", line)
 	r.checkNoErrors()
 }
@@ -164,11 +176,35 @@ func TestAModuleWaitsForTheTextOfASourceWithBreakpoints(t *testing.T) {
 		http.ServeFile(w, request, "testdata/c/post.c")
 	})
 	r.reload()
-	r.page.Wait("window.results")
 	r.waitPaused("ship", "post.c", postLine(t, "counts"))
 	if !served.Load() {
 		t.Error("the module started first")
 	}
+}
+
+func TestThePaneShowsItsConditionsForTheEditorsFile(t *testing.T) {
+	site := serve(t, buildPost(t))
+	r := inspect(t, site.URL+"/?module=post.wasm")
+	line := strconv.Itoa(postLine(t, "counts"))
+	r.openSidebar()
+	r.openSource("/post.c", 1)
+	r.devtools.Click(".cm-line", "// counts")
+	r.activate(section("editor")+" button", "Add a condition on line "+line)
+	r.sidebar.Fill(section("breakpoints")+" input[name=condition]", "parcel.count == 3")
+	r.sidebar.Press("Enter")
+	r.sidebar.WaitText(section("editor")+" [aria-current=true]", line, "if parcel.count == 3")
+
+	r.devtools.Click(".cm-line", "// last hop")
+	r.sidebar.WaitGone(section("editor")+" [aria-current=true]", "")
+	r.activate(section("editor")+" li button", line)
+	r.sidebar.WaitText(section("editor"), "Edit the one on line "+line)
+	r.run(2)
+	r.waitPaused("ship", "post.c", postLine(t, "counts"))
+	r.waitScope("price: 47")
+	r.devtools.Screenshot("editor-conditions")
+	r.hidden.Eval("chrome.devtools.panels.openResource("+browsertest.Quote(site.URL+"/host.js")+", 0)", nil)
+	r.sidebar.WaitGone(section("editor"), "post.c")
+	r.checkNoErrors()
 }
 
 func TestThePaneStaysInViewUnderALongCallStack(t *testing.T) {

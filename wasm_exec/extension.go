@@ -21,7 +21,7 @@ var inspected = sync.OnceValue(func() *extension.Tab {
 		CatchUp: func(ctx context.Context) {
 			_ = ask(ctx, "extension.catchUp", nil, new(none)) // It fails only when ctx ends.
 		},
-		Paused:      func(paused bool) { emit("extension.paused", paused) },
+		NotePause:   func(stage string) { emit("extension.pause", stage) },
 		RenewPlugin: func() { emit("extension.renewPlugin", nil) },
 		SwapSite: func(ctx context.Context, origin, expected, next string) (result inspect.Swapped, err error) {
 			err = ask(ctx, "extension.swapSite", map[string]string{"origin": origin, "expected": expected, "next": next}, &result)

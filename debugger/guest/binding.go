@@ -96,6 +96,19 @@ func (d DevTools) AwaitGlance(ctx context.Context) {
 	}
 }
 
+// AwaitDrawing waits until DevTools has drawn the call stack and the scopes of a pause.
+func (d DevTools) AwaitDrawing(ctx context.Context) {
+	const quiet, rounds = 400 * time.Millisecond, 20
+	for range rounds {
+		if d.CatchUp(ctx); !d.sleep(ctx, quiet) {
+			return
+		}
+		if d.CatchUp(ctx); d.isQuietFor(2 * quiet) {
+			return
+		}
+	}
+}
+
 // Missed reports that DevTools was not told of a pause that has just begun, and so will never end it.
 // Its "Force script execution" has V8 skip all pauses for half a second, but V8 still pauses for other clients.
 // DevTools asks the plugin about every pause in a module that it does hear of.

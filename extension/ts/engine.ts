@@ -4,6 +4,7 @@ import { serveAttachment } from './attachment';
 import { catchUp, describePage, isWasm, listResources, onSiteChanged, swapSite } from './page';
 import { createLanguagePlugin, type Plugin, type SourceLocation } from './plugin';
 import type { SidebarPane } from './sidebar-pane';
+import type { PauseStage } from './sidebar-protocol';
 import { Sources } from './sources';
 import type { WasmHost } from './wasm-reader';
 
@@ -23,7 +24,7 @@ export class Engine {
     serveAttachment(core, chrome.devtools.inspectedWindow.tabId);
     core.on<Record<string, string>>('extension.show', (sections) => sidebar.show(sections));
     core.on('extension.catchUp', () => this.#answered.then(catchUp));
-    core.on<boolean>('extension.paused', (paused) => sidebar.notePause(paused));
+    core.on<PauseStage>('extension.pause', (stage) => sidebar.notePause(stage));
     core.on('extension.renewPlugin', renewPlugin);
     core.on('extension.swapSite', swapSite);
     onSiteChanged((origin) => core.notify('extension.siteChanged', origin));

@@ -1,5 +1,5 @@
 // The devtools page's end of the sidebar, and of the tab that shows the same page.
-import { type FromSidebar, greeting, type ToSidebar } from './sidebar-protocol';
+import { type FromSidebar, greeting, type PauseStage, type ToSidebar } from './sidebar-protocol';
 
 type Request = Exclude<FromSidebar, { kind: 'height' }>;
 
@@ -53,8 +53,8 @@ export class SidebarPane {
     this.#send({ kind: 'sections', sections });
   }
 
-  notePause(paused: boolean): void {
-    this.#send({ kind: 'pause', paused });
+  notePause(stage: PauseStage): void {
+    this.#send({ kind: 'pause', stage });
   }
 
   /** Shows a line of text above everything else. It needs no core. */

@@ -3,9 +3,12 @@
 /** The sidebar greets its sibling frames with this and a port. */
 export const greeting = 'wasmscope sidebar';
 
+/** A pause is `drawn` once DevTools has filled in the panes above this one. */
+export type PauseStage = 'paused' | 'drawn' | 'running';
+
 export type ToSidebar =
   | { kind: 'sections'; sections: Record<string, string> }
-  | { kind: 'pause'; paused: boolean }
+  | { kind: 'pause'; stage: PauseStage }
   | { kind: 'theme'; dark: boolean }
   | { kind: 'notice'; text: string };
 

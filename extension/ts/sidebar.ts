@@ -19,9 +19,15 @@ const panel = bindPanel(document.body, {
   chooseDebugFile: (module, file) => send({ kind: 'debugFile', module, file }),
 });
 
+function show(sections: Record<string, string>): void {
+  // The form that the editor's line asks for is in a part that may be folded.
+  if (sections.breakpoints?.includes('data-autofocus')) element('breakpoints').toggleAttribute('open', true);
+  panel.show(sections);
+}
+
 function receive(message: ToSidebar): void {
-  if (message.kind === 'sections') panel.show(message.sections);
-  else if (message.kind === 'pause') notePause?.(message.paused);
+  if (message.kind === 'sections') show(message.sections);
+  else if (message.kind === 'pause') notePause?.(message.stage);
   else if (message.kind === 'notice') element('notice').textContent = message.text;
   else document.documentElement.style.colorScheme = message.dark ? 'dark' : 'light';
 }
