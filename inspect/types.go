@@ -26,6 +26,8 @@ type Ranking struct {
 	// Layouts and the count of Damaged types are set once it has finished.
 	Layouts []*layout.Layout
 	Damaged int
+	// Missing counts the units whose types are in a .dwo or .dwp file that was not found.
+	Missing int
 
 	lowerNames []string
 }
@@ -116,6 +118,7 @@ func (m *Model) rank(module *module, found *symbols.Module) {
 		return // The module is gone.
 	}
 	done := Ranking{Started: true, Finished: true, Layouts: layouts, Damaged: len(damaged)}
+	_, done.Missing = found.SplitUnits()
 	for _, l := range layouts {
 		done.lowerNames = append(done.lowerNames, strings.ToLower(l.Name))
 	}

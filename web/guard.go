@@ -45,7 +45,8 @@ func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case sameSecret(token, g.ticket) && !g.ticketUsed.Swap(true):
 		http.Redirect(w, r, "/"+g.token+"/", http.StatusFound)
 	case !sameSecret(token, g.token):
-		http.Error(w, "Open the whole address that `wasmscope serve` printed. It changes with each run.", http.StatusForbidden)
+		http.Error(w, "Open the whole address that `wasmscope serve` printed last. It is a new one for each run.\n"+
+			"Your breakpoints and watches will be there.", http.StatusForbidden)
 	case !fromOwnPage(r) && !opensPage(r, token):
 		http.Error(w, "wasmscope answers only its own page", http.StatusForbidden)
 	case !inFolder:

@@ -116,6 +116,11 @@ func openIn(t testing.TB, browser *browsertest.Browser, url string) tab {
 	t.Helper()
 	p := tab{browser.NewTab(url), t, browser}
 	p.Resize(1440, 860, 1)
+	t.Cleanup(func() {
+		if t.Failed() {
+			p.Screenshot("failed-" + filepath.Base(t.Name()))
+		}
+	})
 	return p
 }
 

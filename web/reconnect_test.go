@@ -5,11 +5,13 @@ package web
 import (
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"testing"
 
+	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/internal/browsertest"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/launch"
@@ -60,15 +62,26 @@ func TestBreakpointsAndWatchesSurviveReloads(t *testing.T) {
 	p.pausedAt("game.c", "SCORE")
 	p.WaitGone(banner, "")
 
-	// The server stops, and another starts.
+	// The server stops, and another starts on its port. What is changed meanwhile is not lost.
 	server.stop()
 	p.WaitText(banner, "server does not answer", "Reconnecting")
 	p.WaitText(status, "Disconnected")
 	p.WaitGone(current, "")
 	p.Screenshot("page-disconnected")
+	p.enter("[data-section=watches] input", "gain + 2")
+	p.WaitText(banner, "kept in this browser")
+	config.Port = server.listener.Addr().(*net.TCPAddr).Port
 	server = servePage(t, config)
-	p = openIn(t, p.browser, server.URL)
-	p.WaitText(watches, "gain + 1: 105")
+	p.WaitText(banner, "was started again", "open the one that it printed")
+	p.WaitGone(banner, "Reconnecting")
+	p.enter("[data-section=watches] input", "gain + 3")
+	p.WaitText(watches, "gain + 3")
+	p.Screenshot("page-new-server")
+	p.reload()
+	p.WaitText("body", "Open the whole address", "printed last")
+	p.Call("Page.navigate", cdp.Params{"url": server.URL}, nil)
+	p.WaitText(watches, "gain + 1: 105", "gain + 2: 106", "gain + 3: 107")
+	server.waitUntilSaved(t, "gain + 3")
 
 	// A second tab takes over, and the first does not fight for it.
 	second := openIn(t, p.browser, server.URL)
@@ -115,7 +128,7 @@ func TestAttachPickATabAndLeaveItRunning(t *testing.T) {
 
 	// A tab that is closed and opened again is found by its address.
 	browser.run(game, "window.close()")
-	p.WaitText(banner, "Reconnecting")
+	p.WaitText(banner, "has been closed", "connects when it is open again")
 	browser.open(site+"/game.html", "The game")
 	p.WaitGone(banner, "")
 	p.Press("Control+r")

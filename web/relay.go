@@ -67,7 +67,7 @@ func (r *relay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if err != nil && r.targets.program != nil {
 		err = page.Farewell{Reason: err.Error()} // A launch that failed would fail again.
 	} else if err != nil {
-		l.sendJSON(page.Greeting{Error: err.Error()})
+		l.sendJSON(page.Greeting{Error: err.Error(), Gone: errors.Is(err, errNoListener) || errors.Is(err, errNoTarget)})
 	}
 	end(err)
 }
@@ -100,7 +100,7 @@ func (r *relay) connect(ctx context.Context, l *link, query url.Values) error {
 	}
 	defer transport.Close()
 	r.origins.allow(offered.Key)
-	l.sendJSON(page.Greeting{Description: target.Description, File: r.targets.file})
+	l.sendJSON(page.Greeting{Description: target.Description, File: r.targets.file, ID: offered.ID})
 	go l.toTarget(transport, target.Description)
 	go l.toPage(transport, target.Description, r.origins)
 	<-ctx.Done()

@@ -3,13 +3,11 @@
 package web
 
 import (
-	"bufio"
 	"encoding/base64"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -91,13 +89,13 @@ func TestInspectOnAStaticHost(t *testing.T) {
 	p.WaitText(doctor, "compact.wasm", "no debug info")
 	p.WaitGone(banner, "")
 	p.Screenshot("page-stripped")
-	p.drop(gameFile(t, "other.wasm"))
-	p.WaitText(banner, "other.wasm is not the debug file")
+	p.drop(writeTemp(t, "other.debug.wasm", string(fixture.Read(t, gameFile(t, "other.wasm")))))
+	p.WaitText(banner, "other.debug.wasm is not the debug file")
 	p.Screenshot("page-refused")
 	p.drop(gameFile(t, "game.wasm"))
 	p.WaitText(doctor, "compacted")
 	p.WaitGone(banner, "")
-	p.WaitGone(doctor, "other.wasm")
+	p.WaitGone(doctor, "other.debug.wasm")
 	p.Screenshot("page-doctor")
 
 	p.tool("Types")
@@ -170,23 +168,20 @@ func TestConnectWithoutAServer(t *testing.T) {
 }
 
 func TestConnectToNodeWithoutAServer(t *testing.T) {
-	node := exec.CommandContext(t.Context(), "node", "--inspect-brk=127.0.0.1:0", gameFile(t, "game.mjs"))
-	messages, err := node.StderrPipe()
-	must(t, err)
-	must(t, node.Start())
-	t.Cleanup(func() { _ = node.Wait() })
-	printed, err := bufio.NewReader(messages).ReadString('\n')
-	must(t, err)
-
+	printed, _ := startNode(t, "127.0.0.1:0")
 	p := openPage(t, hostStatically(t).url)
 	p.WaitText("#address", "")
 	p.Eval(fmt.Sprintf(`localStorage['wasmscope.saved %s'] = '{"version":1,"breakpoints":[{"location":"bonus"}]}'`, strings.Split(printed, "/")[2]), nil)
-	p.enter("#address", strings.TrimSpace(printed))
+	p.enter("#address", printed)
 	p.WaitText(variables, "round: 1")
 	p.WaitText(".placeholder", "Cannot show game.c")
 	p.drop(gameFile(t, "game.c"))
 	p.pausedAt("game.c", "BONUS")
 	p.waitValues("round = 1")
+	p.Click("[data-section=breakpoints] input[type=checkbox]", "")
+	p.WaitText(".cm-gutterElement.inactive", "")
+	p.Press("F8")
+	p.WaitText(banner, "The Node process has ended", "new address")
 }
 
 func TestTextFromAModuleStaysText(t *testing.T) {

@@ -17,6 +17,11 @@ import (
 	"github.com/wasmscope/wasmscope/web/page"
 )
 
+var (
+	errNoListener = errors.New("the browser has been closed")
+	errNoTarget   = errors.New("there is no such target; if it was a tab, that has been closed")
+)
+
 // targets is what the user let the page debug: one program, or the tabs of one browser.
 type targets struct {
 	options launch.Options
@@ -118,7 +123,7 @@ func (t *targets) list(ctx context.Context) (list []page.Target, err error) {
 func (t *targets) find(ctx context.Context, id, key string) (page.Target, error) {
 	list, err := t.list(ctx)
 	if err != nil {
-		return page.Target{}, err
+		return page.Target{}, errNoListener
 	}
 	if i := slices.IndexFunc(list, func(target page.Target) bool { return target.ID == id }); i >= 0 {
 		return list[i], nil
@@ -126,7 +131,7 @@ func (t *targets) find(ctx context.Context, id, key string) (page.Target, error)
 	if list = slices.DeleteFunc(list, func(target page.Target) bool { return target.Key != key }); len(list) == 1 {
 		return list[0], nil
 	}
-	return page.Target{}, errors.New("there is no such target; if it was a tab, that has been closed")
+	return page.Target{}, errNoTarget
 }
 
 func (t *targets) serveList(w http.ResponseWriter, r *http.Request) {

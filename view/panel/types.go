@@ -27,7 +27,7 @@ func (p *page) typesHTML() g.Node {
 }
 
 func (p *page) typesStatusHTML() g.Node {
-	all, broken := 0, 0
+	all, broken, missing := 0, 0, 0
 	for _, m := range p.Modules {
 		switch r := m.Ranking; {
 		case !m.HasDWARF():
@@ -38,7 +38,7 @@ func (p *page) typesStatusHTML() g.Node {
 		case !r.Finished:
 			return progressHTML("Reading types…", int64(r.Done), int64(r.Total))
 		}
-		all, broken = all+len(m.Ranking.Layouts), broken+m.Ranking.Damaged
+		all, broken, missing = all+len(m.Ranking.Layouts), broken+m.Ranking.Damaged, missing+m.Ranking.Missing
 	}
 	text := "Padding in " + strconv.Itoa(p.Types.Found) + " of " + view.Count(all, "type") + ", most first."
 	switch {
@@ -48,6 +48,12 @@ func (p *page) typesStatusHTML() g.Node {
 		text = view.Count(p.Types.Found, "type") + " found."
 	case p.Types.Found == 0:
 		text = "No padding in " + view.Count(all, "type") + "."
+	}
+	if missing > 0 && all == 0 {
+		text = ""
+	}
+	if missing > 0 {
+		text += " The types of " + view.Count(missing, "unit") + " are in a .dwp package or in .dwo files, which are missing."
 	}
 	if broken > 0 {
 		text += " Left out: " + view.Count(broken, "damaged type") + "."

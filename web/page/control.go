@@ -1,6 +1,10 @@
 package page
 
-import "github.com/wasmscope/wasmscope/inspect"
+import (
+	"errors"
+
+	"github.com/wasmscope/wasmscope/inspect"
+)
 
 // state returns the connection, and the stop that is shown.
 func (w *workspace) state() (l link, at place) {
@@ -25,16 +29,19 @@ func (w *workspace) resumeOrPause() error {
 	case !l.isRunning():
 		return w.restart()
 	case l.session != nil:
-		return l.session.Pause(w.ctx)
+		return w.pause(l.session)
 	}
 	return nil
 }
 
 func (w *workspace) restart() error {
 	l, _ := w.state()
-	w.page.change(func() { w.page.problem = "" })
+	if !l.canRestart() {
+		return errors.New("wasmscope did not start this Node process, so it cannot restart it: end it and start it again yourself")
+	}
+	w.page.change(func() { w.page.problem, w.link.idle = "", false })
 	_ = w.model.Sync() // Another window may have added a breakpoint. The banner shows a failure.
-	if target := l.greeting.Description; l.session != nil && (!target.Node || !target.Launched) {
+	if l.session != nil && !l.greeting.Description.Node {
 		w.model.Print("note", "restarted")
 		return l.session.Restart(w.ctx)
 	}

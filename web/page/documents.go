@@ -58,6 +58,8 @@ type document struct {
 	text    *text // nil while it is first read, or if that failed
 	failure error
 	warning string
+	// outdated is set when a dropped file may be a better text.
+	outdated bool
 }
 
 // documents is the row of open files.
@@ -167,11 +169,11 @@ func (w *workspace) readFile(doc *document) {
 
 func (w *workspace) readFrom(doc *document, from *symbols.Module) {
 	fresh := false
-	w.page.read(func() { fresh = doc.origin == from && doc.text != nil })
+	w.page.read(func() { fresh = doc.origin == from && doc.text != nil && !doc.outdated })
 	if fresh {
 		return
 	}
-	source, err := from.ReadSource(w.ctx, doc.path)
+	source, err := w.readSource(from, doc.path)
 	w.page.change(func() {
 		if err != nil {
 			*doc = document{path: doc.path, origin: from, failure: err}
@@ -190,7 +192,7 @@ func (doc *document) setText(origin any, source []byte, codeLines func() []int) 
 	if doc.text != nil && bytes.Equal(doc.text.bytes, source) {
 		t.id = doc.text.id
 	}
-	doc.origin, doc.text, doc.failure, doc.warning = origin, t, nil, ""
+	doc.origin, doc.text, doc.failure, doc.warning, doc.outdated = origin, t, nil, "", false
 }
 
 // openMain shows where a newly loaded program begins, if nothing else is open.

@@ -35,7 +35,7 @@ func (w *workspace) follow(ctx context.Context, session *debugger.Session) error
 
 func (f *follower) handle(ctx context.Context, event debugger.Event) {
 	if _, isStop := event.(debugger.Stopped); isStop {
-		f.page.read(func() { f.stopping = true })
+		f.page.read(func() { f.stopping, f.link.idle = true, false })
 		defer f.page.change(func() { f.stopping = false })
 		defer f.followSelection()
 	}

@@ -22,7 +22,11 @@ const (
 	maxRefusal = 500
 )
 
-var errNoServer = errors.New("the wasmscope server does not answer; if it was stopped, run `wasmscope serve` again")
+var (
+	errNoServer  = errors.New("the wasmscope server does not answer; if it was stopped, run `wasmscope serve` again")
+	errNewServer = errors.New("`wasmscope serve` was started again, and each run has an address of its own: open the one that it " +
+		"printed. Your breakpoints and watches will be there")
+)
 
 func droppedURL(name string) string { return symbols.FileURL(droppedFolder + name) }
 
@@ -84,7 +88,7 @@ func (f fetcher) List(ctx context.Context, folder string) (files []string) {
 	return files
 }
 
-const statusBadRequest, statusNotFound = 400, 404
+const statusBadRequest, statusForbidden, statusNotFound = 400, 403, 404
 
 // refusalIn returns the reason that our server gave for an error status.
 func refusalIn(response symbols.Response) error {
@@ -102,6 +106,12 @@ func refusalIn(response symbols.Response) error {
 func (w *workspace) symbolOptions(moduleURL, pageURL string) symbols.Options {
 	options := symbols.Options{Search: w.page.server.Search, Report: w.note}
 	options.Folders = slices.Concat([]string{droppedURL("")}, options.Folders)
+	w.page.read(func() { options.Debug = slices.Concat(w.packages[moduleURL], options.Debug) })
+	options.Advice = symbols.Advice{DebugFile: "drop it here", Sources: "drop them here"}
+	if w.page.server.Served && w.target != nil {
+		options.Advice.DebugFile += ", or give `wasmscope serve` its place with `--debug`"
+		options.Advice.Sources += ", or give `wasmscope serve` their folder with `--root DIR` or `--source-map FROM=TO`"
+	}
 	f := fetcher{work: w}
 	if w.target != nil && w.target.direct {
 		f.direct = []string{strings.TrimPrefix(moduleURL, "blob:"), pageURL}

@@ -6,7 +6,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,6 +20,8 @@ import (
 const (
 	firstRetry   = 250 * time.Millisecond
 	longestRetry = 4 * time.Second
+	// goneRetry is shorter, since a program that starts again may not wait.
+	goneRetry = 500 * time.Millisecond
 )
 
 // link is the state of the connection to the target.
@@ -27,9 +31,35 @@ type link struct {
 	exit     *debugger.Exited
 	lost     error // why the last connection ended or failed
 	retrying bool
+	// awaited is set while the attached program has ended, and the page waits for the next.
+	awaited bool
+	// idle is set once a request to pause has found no code running.
+	idle bool
 }
 
+// goneError says that the server finds no such program where it attaches.
+type goneError struct{ error }
+
 func (l *link) isRunning() bool { return l.exit == nil && l.lost == nil }
+
+func (l *link) isPausing() bool {
+	return l.session != nil && slices.ContainsFunc(l.session.Threads(), func(t *debugger.Thread) bool { return t.State() == debugger.Pausing })
+}
+
+func (l *link) isIdle() bool { return l.idle && l.isPausing() }
+
+// canRestart is false for a Node process that someone else started.
+func (l *link) canRestart() bool {
+	return l.session == nil || !l.greeting.Description.Node || l.greeting.Description.Launched
+}
+
+// pause asks the program to stop. Running code does so at once, so a program that does not is idle.
+func (w *workspace) pause(session *debugger.Session) error {
+	const idleAfter = 700 * time.Millisecond
+	w.page.change(func() { w.link.idle = w.link.isIdle() })
+	time.AfterFunc(idleAfter, func() { w.page.change(func() { w.link.idle = w.link.isPausing() }) })
+	return session.Pause(w.ctx)
+}
 
 // stayConnected debugs the target for as long as the workspace lasts.
 func (w *workspace) stayConnected() {
@@ -64,7 +94,15 @@ func (w *workspace) awaitRetry(ctx context.Context, cause error, wait time.Durat
 	var retry <-chan time.Time
 	w.page.change(func() {
 		final = final || errors.Is(cause, debugger.ErrCrashed) || errors.Is(cause, debugger.ErrTabClosed) && w.link.greeting.Description.Launched
-		w.link.lost, w.link.retrying = cause, !final
+		_, gone := errors.AsType[goneError](cause)
+		// A connection straight to Node ends only with its process.
+		isNode := w.link.greeting.Description.Node
+		if gone = gone || errors.Is(cause, debugger.ErrFinished) || w.target.direct && isNode; gone {
+			final = w.target.direct
+			cause = explainEnd(cause, isNode, w.target.direct)
+			wait = min(wait, goneRetry)
+		}
+		w.link.lost, w.link.retrying, w.link.awaited = cause, !final, gone
 	})
 	if !final {
 		retry = time.After(wait)
@@ -75,13 +113,27 @@ func (w *workspace) awaitRetry(ctx context.Context, cause error, wait time.Durat
 	}
 }
 
+func explainEnd(cause error, isNode, isDirect bool) error {
+	switch {
+	case isNode && isDirect:
+		return errors.New("the Node process has ended. A new one prints a new address: connect to that")
+	case isNode:
+		return errors.New("the Node process has ended. Start the same program again with `--inspect-brk`, and this page connects to it")
+	}
+	return fmt.Errorf("%w. This page connects when it is open again", cause)
+}
+
 // debugOnce connects, and follows the program until the connection ends.
 func (w *workspace) debugOnce(ctx context.Context) error {
 	transport, greeting, err := w.dial(ctx)
 	if err != nil {
 		return err
 	}
-	w.page.change(func() { w.link.greeting = greeting })
+	var earlier Greeting
+	w.page.change(func() { earlier, w.link.greeting = w.link.greeting, greeting })
+	if earlier.ID != "" && earlier.ID != greeting.ID && greeting.Description.Node {
+		w.model.Print("note", "the Node process has started again")
+	}
 	session, err := debugger.Attach(ctx, cdp.NewConn(transport), debugger.Options{Target: greeting.Description, Modules: w.cache, BeforeStart: w.model.BeforeStart})
 	if err != nil {
 		return err
@@ -115,13 +167,16 @@ func (w *workspace) dial(ctx context.Context) (cdp.Transport, Greeting, error) {
 	query := url.Values{"target": {w.target.ID}, "key": {w.target.Key}}
 	socket, err := w.page.host.Dial(ctx, "ws"+strings.TrimPrefix(w.page.server.base, "http")+"relay?"+query.Encode())
 	if err != nil {
-		return nil, greeting, errNoServer
+		return nil, greeting, w.page.server.explainSilence(ctx)
 	}
 	defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
 	transport := relayed{socket}
 	first, err := transport.Receive()
 	if err = cmp.Or(err, json.Unmarshal(first, &greeting)); err == nil && greeting.Error != "" {
 		err = errors.New(greeting.Error)
+		if greeting.Gone {
+			err = goneError{err}
+		}
 	}
 	if err != nil {
 		_ = socket.Close()

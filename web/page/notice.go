@@ -53,8 +53,8 @@ func (w *workspace) renderFailure(doc *document) g.Node {
 	if !ok {
 		return placeholder(title, doc.failure.Error())
 	}
-	if !w.page.server.Served && w.target == nil {
-		return placeholder(title, "The module names its sources but does not hold them. Drop the file here to read it.")
+	if !w.page.server.Served || w.target == nil {
+		return placeholder(title, "The module names its sources but does not hold them. Drop the file here to read it, or the folder that holds it.")
 	}
 	tried := slices.DeleteFunc(slices.Clone(missing.Tried), func(place string) bool { return strings.HasPrefix(place, droppedFolder) })
 	return placeholder(title, "Drop the file here, or give `wasmscope serve` its folder with `--root DIR` or `--source-map FROM=TO`.",

@@ -6,6 +6,7 @@ package page
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -26,6 +27,7 @@ type Page struct {
 	picker  picker
 	problem string     // the last command's failure
 	work    *workspace // nil until something is chosen
+	trace   string     // what was pasted; the field keeps it from one workspace to the next
 }
 
 // Start shows the first screen of the page at a URL, and connects to the server's target if it has one.
@@ -37,7 +39,7 @@ func Start(ctx context.Context, host Host, address string) *Page {
 	// Without an answer this is a static host that lacks the file, which changes nothing.
 	_ = p.server.getJSON(ctx, "server.json", &p.server.Setup)
 	host.Show(Update{Shortcuts: shortcuts, Regions: map[string]string{"keys": renderShortcuts().String()}})
-	if target := p.server.Target; target != nil {
+	if target := p.server.Target; target != nil && chosen == "" {
 		p.debug(choice{Target: *target})
 	} else {
 		p.report(p.pick(ctx))
@@ -53,6 +55,8 @@ func (p *Page) Do(ctx context.Context, c Command) {
 		p.report(p.pick(ctx))
 	case "back":
 		p.change(func() { p.picker.open = false })
+	case "disconnect":
+		p.disconnect()
 	case "choose":
 		p.choose(c.Text)
 	case "connect":
@@ -80,7 +84,8 @@ func (p *Page) current() *workspace {
 }
 
 func (p *Page) report(err error) {
-	if err != nil {
+	// Work is cancelled only because the user has gone on to something else.
+	if err != nil && !errors.Is(err, context.Canceled) {
 		p.change(func() { p.problem = err.Error() })
 	}
 }
@@ -108,6 +113,21 @@ type server struct {
 	Setup
 	host Host
 	base string // the page's folder
+}
+
+// isOwnPage tells this page, which cannot debug itself, from others in its folder.
+func (s *server) isOwnPage(url string) bool {
+	url, _, _ = strings.Cut(url, "#")
+	url, _, _ = strings.Cut(url, "?")
+	return url == s.base || url == s.base+"index.html"
+}
+
+// explainSilence says why the server took no connection.
+func (s *server) explainSilence(ctx context.Context) error {
+	if response, err := s.host.Get(ctx, s.base+"server.json", "", nil); err == nil && response.Status == statusForbidden {
+		return Farewell{Reason: errNewServer.Error()}
+	}
+	return errNoServer
 }
 
 func (s *server) getJSON(ctx context.Context, path string, result any) error {

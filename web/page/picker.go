@@ -47,11 +47,28 @@ func (p *Page) pick(ctx context.Context) (err error) {
 }
 
 func (p *Page) choose(id string) {
-	var all []choice
-	p.read(func() { all = slices.Concat(p.picker.relayed, p.picker.tabs) })
-	if i := slices.IndexFunc(all, func(c choice) bool { return c.ID == id }); i >= 0 {
-		p.debug(all[i])
+	var chosen *choice
+	p.read(func() {
+		all := slices.Concat(p.picker.relayed, p.picker.tabs)
+		// The second click of a double click finds the choice made.
+		if i := slices.IndexFunc(all, func(c choice) bool { return c.ID == id }); i >= 0 && p.picker.open {
+			chosen, p.picker.open = &all[i], false
+		}
+	})
+	if chosen != nil {
+		p.debug(*chosen)
 	}
+}
+
+// disconnect ends the workspace from the first screen, which lets an attached program run on.
+func (p *Page) disconnect() {
+	p.change(func() {
+		if p.work != nil {
+			p.work.end()
+		}
+		p.work, p.picker.open = nil, true
+		p.screen.setAddress(".")
+	})
 }
 
 // connect debugs what is at a typed address, or lists its tabs if that is a whole browser with several.
@@ -92,7 +109,7 @@ func (p *Page) targetsAt(ctx context.Context, typed string) ([]choice, error) {
 	tabs, err := debugger.Tabs(ctx, conn)
 	var choices []choice
 	for _, tab := range tabs {
-		if !strings.HasPrefix(tab.URL, p.server.base) { // A page cannot debug itself.
+		if !p.server.isOwnPage(tab.URL) {
 			address.Path = "/devtools/page/" + tab.ID
 			tab.ID = address.String()
 			choices = append(choices, choice{TargetOf(tab), true})
@@ -114,6 +131,7 @@ func (p *Page) renderPicker() g.Node {
 	return g.Group{
 		h.H2(g.Text("Debug WebAssembly at source level")),
 		h.P(dim("C, C++, Rust and Zig, with nothing to install in the browser.")),
+		g.Iff(p.work != nil && p.work.target != nil, func() g.Node { return p.work.renderConnection() }),
 		g.If(len(p.picker.relayed) > 0, h.Section(h.H3(g.Text("Debug a program")), g.Map(p.picker.relayed, renderChoice))),
 		h.Section(
 			h.H3(g.Text("Look inside a module")),
@@ -127,6 +145,18 @@ func (p *Page) renderPicker() g.Node {
 		),
 		p.renderConnect(),
 	}
+}
+
+// renderConnection keeps a program from being left paused out of sight.
+func (w *workspace) renderConnection() g.Node {
+	state, style, _ := w.status()
+	effect := "Disconnecting lets it run on."
+	if w.link.greeting.Description.Launched {
+		effect = "Disconnecting ends it."
+	}
+	return h.Section(h.ID("connection"), h.H3(g.Text("Being debugged")),
+		h.P(h.Strong(clipped(w.title)), h.Span(h.Class("state "+style), g.Text(state)), g.If(w.link.session != nil, dim(effect)),
+			button("Go back", command("back", "")), button("Disconnect", command("disconnect", ""))))
 }
 
 func renderChoice(c choice) g.Node {

@@ -40,6 +40,7 @@ type Command struct {
 
 // File is one that the user dropped or chose.
 type File struct {
+	// Name has the folders too, from the dropped one down.
 	Name string
 	Data objfile.Data
 }
@@ -81,8 +82,12 @@ type Target struct {
 type Greeting struct {
 	Description debugger.Target `json:"description"`
 	// File is the URL of the target on the server's disk, if it is a file.
-	File  string `json:"file,omitempty"`
+	File string `json:"file,omitempty"`
+	// ID is the target's, which is a new one if it has started again.
+	ID    string `json:"id,omitempty"`
 	Error string `json:"error,omitempty"`
+	// Gone says that the error is the absence of the tab or process to attach to.
+	Gone bool `json:"gone,omitempty"`
 }
 
 // Farewell says why the relay ends a connection that it is no use to make again unasked.

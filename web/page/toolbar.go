@@ -3,6 +3,7 @@ package page
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/inspect"
@@ -35,7 +36,7 @@ func (w *workspace) renderControls() g.Node {
 		toolButton("step-into", "into", "Step into", paused),
 		toolButton("step-out", "out", "Step out", paused),
 		toolButton("step-instruction", "instruction", "Step one instruction", paused),
-		toolButton("restart", "restart", "Restart", true),
+		toolButton("restart", "restart", "Restart", w.link.canRestart()),
 	)}
 }
 
@@ -45,6 +46,7 @@ func (w *workspace) renderStatus() g.Node {
 		g.If(state != "", h.Span(h.Class("state "+style), g.Text(state))),
 		h.Span(h.Class("dim clip"), h.Title(detail), g.Text(" "+detail)),
 		g.If(slices.ContainsFunc(w.model.Threads(), inspect.Thread.IsLeftPaused), button("Continue all", command("continue-all", ""))),
+		g.If(w.place.stop == nil && w.link.isIdle() && w.link.canRestart(), button("Restart", command("restart", ""))),
 	}
 }
 
@@ -73,13 +75,17 @@ func (w *workspace) status() (state, style, detail string) {
 		return "Exited", "failed", l.exit.Error()
 	case l.exit != nil:
 		return "Exited", "", "Click a line's number to set a breakpoint, and press F8 to run it again."
+	case l.awaited:
+		return "Ended", "", ""
 	case l.lost != nil:
 		return "Disconnected", "failed", ""
 	case l.session == nil:
 		return "Connecting", "", ""
 	case w.steppingThread() != "":
 		return "Stepping", "running", "on " + w.steppingThread()
-	case slices.ContainsFunc(l.session.Threads(), func(t *debugger.Thread) bool { return t.State() == debugger.Pausing }):
+	case l.isIdle():
+		return "Idle", "", "No code is running. It pauses when any does."
+	case l.isPausing():
 		return "Pausing", "running", "it stops when it next runs any code"
 	case l.greeting.Description.Headless && !l.greeting.Description.Hosted:
 		return "Running", "running", "without a window; --headed gives it one"
@@ -115,6 +121,10 @@ func (p *Page) renderBanner() g.Node {
 	}
 	if w := p.work; w != nil && !p.picker.open && w.link.lost != nil {
 		switch l := &w.link; {
+		case l.awaited:
+			add(sentence(l.lost), button("Choose what to debug", command("pick", "")))
+		case l.lost.Error() == errNewServer.Error():
+			add(sentence(l.lost), nil)
 		case l.retrying:
 			add(fmt.Sprintf("Reconnecting: %v.", l.lost), button("Try now", command("restart", "")))
 		case l.exit == nil:
@@ -128,6 +138,11 @@ func (p *Page) renderBanner() g.Node {
 		add(p.problem, button("Dismiss", command("dismiss", "")))
 	}
 	return banners
+}
+
+func sentence(err error) string {
+	text := err.Error()
+	return strings.ToUpper(text[:1]) + text[1:] + "."
 }
 
 // renderOptions offers to stop all threads together once there are several.

@@ -13,10 +13,10 @@ import (
 // symbolize shows the pasted stack trace with the lines that the modules give it.
 func (w *workspace) symbolize() {
 	var pasted string
-	w.page.read(func() { pasted = w.trace })
+	w.page.read(func() { pasted = w.page.trace })
 	content := renderTrace(pasted, w.loadedModules())
 	w.show(func(s *screen) {
-		if w.trace == pasted {
+		if w.page.trace == pasted {
 			s.setRegion("trace", content)
 		}
 	})
@@ -28,6 +28,9 @@ func renderTrace(pasted string, modules []*module) g.Node {
 	}
 	if !diagnose.IsTrace(pasted) {
 		return view.Empty("There is no WebAssembly frame in this text. One looks like app.wasm:wasm-function[12]:0x1a4.")
+	}
+	if len(modules) == 0 {
+		return view.Empty("This trace gets its lines once a module has loaded.")
 	}
 	text, foreign := pasted, 0
 	files := map[string]bool{}
@@ -47,7 +50,9 @@ func renderTrace(pasted string, modules []*module) g.Node {
 	for line := range strings.Lines(text) {
 		lines = append(lines, linkPlace(line, files))
 	}
-	return g.Group{h.Pre(lines), g.If(foreign > 0, view.Empty(view.Count(foreign, "frame")+" of another module or build, left as pasted."))}
+	advice := view.Count(foreign, "frame") + " of another module or build, left as pasted. For a trace from an earlier build, " +
+		"drop that build's module on the start screen."
+	return g.Group{g.If(foreign > 0, view.Empty(advice)), h.Pre(lines)}
 }
 
 // linkPlace makes a link of the FILE:LINE in a line, taking the longest of the files that fits.

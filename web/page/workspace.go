@@ -39,19 +39,21 @@ type workspace struct {
 	dropping  sync.Mutex
 
 	// The page's mutex guards the rest.
-	title     string
-	tool      string
-	link      link
-	hangUp    func()
-	loading   tasks
-	dropped   map[string]objfile.Data // by URL
-	modules   []*module
-	tree      fileTree
-	documents documents
-	place     place
-	stopping  bool // while a new stop is being read
-	query     string
-	trace     string
+	title      string
+	tool       string
+	link       link
+	hangUp     func()
+	loading    tasks
+	dropped    map[string]objfile.Data // by URL
+	sources    []droppedSource
+	debugNames map[string]string   // of the debug files that were dropped, by module URL
+	packages   map[string][]string // the URLs of the dropped .dwp files that fit, by module URL
+	modules    []*module
+	tree       fileTree
+	documents  documents
+	place      place
+	stopping   bool // while a new stop is being read
+	query      string
 }
 
 // module is a loaded module, with what the page has worked out about it.
@@ -68,6 +70,7 @@ type module struct {
 // open replaces the workspace with a new one.
 func (p *Page) open(target *choice) *workspace {
 	w := &workspace{page: p, target: target, tool: "types", hangUp: func() {}, dropped: map[string]objfile.Data{}}
+	w.debugNames, w.packages = map[string]string{}, map[string][]string{}
 	if target != nil {
 		w.title, w.tool = target.Title, "console"
 	}
@@ -83,10 +86,10 @@ func (p *Page) open(target *choice) *workspace {
 			p.work.end()
 		}
 		p.work, p.picker.open, p.problem = w, false, ""
-		p.screen.setRegion("trace", nil)
 		p.screen.setRegion("instructions", renderInstructions(place{}, nil))
 	})
 	w.panel.Refresh()
+	w.symbolize()
 	return w
 }
 
@@ -147,7 +150,7 @@ func (w *workspace) mode() mode {
 // address makes a reload come back to a relayed target. A typed address is left out: a link must not
 // make the page connect anywhere.
 func (w *workspace) address() string {
-	if w.target == nil || w.target.direct || w.page.server.Target != nil {
+	if named := w.page.server.Target; w.target == nil || w.target.direct || named != nil && named.ID == w.target.ID {
 		return "."
 	}
 	return "#" + w.target.ID
@@ -206,7 +209,7 @@ func (w *workspace) navigate(c Command) error {
 	case "instructions":
 		w.scrollInstructions(c.Line)
 	case "trace":
-		w.page.change(func() { w.trace = c.Text })
+		w.page.change(func() { w.page.trace = c.Text })
 		w.symbolize()
 	default:
 		return fmt.Errorf("there is no command %q", c.Name)

@@ -49,8 +49,11 @@ export class Editor {
     return { line: doc.lineAt(head).number, text: doc.sliceString(from, to) };
   }
 
+  /** A file may take a while to open, and the user may have begun to type elsewhere by then. */
   focus(): void {
-    this.#enqueue(() => this.#view.focus());
+    this.#enqueue(() => {
+      if (!document.activeElement?.matches('main :is(input, textarea)')) this.#view.focus();
+    });
   }
 
   find(): void {

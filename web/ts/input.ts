@@ -1,5 +1,6 @@
 // Turns clicks, forms and typing in the page's own HTML into commands.
 import { closest, element } from './dom';
+import { filesOf, type NamedFile, named } from './folders';
 import type { Command, Send } from './protocol';
 
 function commandOf({ dataset }: HTMLElement): Command {
@@ -70,7 +71,7 @@ export function bindInput(send: Send): void {
 }
 
 /** Calls `open` with the files that are dropped anywhere, or chosen on the start screen. */
-export function bindFiles(open: (files: File[]) => void): void {
+export function bindFiles(open: (files: NamedFile[]) => void): void {
   const dragging = (on: boolean) => document.body.classList.toggle('dragging', on);
   document.addEventListener('dragover', (event) => {
     if (!event.dataTransfer?.types.includes('Files')) return;
@@ -82,12 +83,12 @@ export function bindFiles(open: (files: File[]) => void): void {
     dragging(false);
     if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
-    open([...event.dataTransfer.files]);
+    void filesOf(event.dataTransfer).then(open);
   });
   document.addEventListener('change', (event) => {
     const chooser = closest<HTMLInputElement>(event, '[data-region] input[type=file]');
     if (!chooser?.files) return;
-    open([...chooser.files]);
+    if (chooser.files.length > 0) open([...chooser.files].map(named));
     chooser.value = '';
   });
 }

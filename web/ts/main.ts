@@ -6,6 +6,7 @@ import '../css/page.css';
 import { bindAppearance } from './appearance';
 import { element } from './dom';
 import { Editor } from './editor';
+import { type NamedFile, named } from './folders';
 import { bindFiles, bindInput } from './input';
 import { Palette } from './palette';
 import type { Command, Shortcut, Update } from './protocol';
@@ -31,7 +32,7 @@ function send(command: Command): void {
   void tell('web.do', command).then(() => chosen && editor.focus());
 }
 
-const share = (file: File) => ({ name: file.name, bytes: core.share(file) });
+const share = ({ name, file }: NamedFile) => ({ name, bytes: core.share(file) });
 
 const editor = new Editor(element('#editor'), {
   send,
@@ -47,7 +48,7 @@ const editor = new Editor(element('#editor'), {
 const palette = new Palette(send);
 const panel = bindPanel(document.body, {
   send: (action) => tell('web.act', action),
-  chooseDebugFile: (module, file) => tell('web.debugFile', { module, file: share(file) }),
+  chooseDebugFile: (module, file) => tell('web.debugFile', { module, file: share(named(file)) }),
 });
 
 const local: Record<string, () => void> = {
