@@ -18,9 +18,22 @@ type Stop struct {
 	// Source is that frame's whole file. SourceNote says why it is missing or doubtful.
 	Source     []byte
 	SourceNote string
-	// Values have their byte maps printed if they were taken with their bytes.
+	// Values can have byte maps only if they were taken with their bytes.
 	Values []dwarfeval.Snapshot
+	// Named says that the user asked for these very values.
+	Named    bool
+	ByteMaps ByteMaps
 }
+
+// ByteMaps says which structs of a stop get a byte map. The others get one line, with their padding.
+type ByteMaps string
+
+// The choices. The zero value is SomeByteMaps.
+const (
+	SomeByteMaps ByteMaps = "auto" // arguments passed by value, and values that the user named
+	AllByteMaps  ByteMaps = "all"
+	NoByteMaps   ByteMaps = "none"
+)
 
 // maxSourceLine cuts the one endless line of generated or minified code.
 const maxSourceLine = 240

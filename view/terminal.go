@@ -45,7 +45,8 @@ const (
 // A page collects the text of one result.
 type page struct {
 	bytes.Buffer
-	colour bool
+	colour  bool
+	reasons Reasons
 }
 
 func (t *Terminal) print(write func(*page)) error {

@@ -9,7 +9,7 @@ func (t *Terminal) Locals(number int, frame Frame, values []dwarfeval.Snapshot) 
 	return t.print(func(p *page) {
 		p.frame(number, frame, true)
 		for _, v := range values {
-			p.spaces(4).value(v)
+			p.spaces(4).value(v, false)
 		}
 		p.end()
 	})

@@ -13,8 +13,7 @@ import (
 // sourceContext is how many lines are shown on each side of the current one.
 const sourceContext = 2
 
-// Stop prints where a program stopped: the source line, the stack, and the values, each struct
-// with its byte map.
+// Stop prints where a program stopped: the source line, the values and the stack.
 func (t *Terminal) Stop(s Stop) error {
 	return t.print(func(p *page) {
 		var top Frame
@@ -25,7 +24,7 @@ func (t *Terminal) Stop(s Stop) error {
 		p.source(s, top.Line)
 		p.end()
 		for _, v := range s.Values {
-			p.value(v)
+			p.value(v, s.ByteMaps == AllByteMaps || s.ByteMaps != NoByteMaps && (s.Named || v.ByValue))
 		}
 		if len(s.Values) > 0 {
 			p.blankLine()
@@ -66,20 +65,31 @@ func (p *page) source(s Stop, current int) {
 	}
 }
 
-func (p *page) value(v dwarfeval.Snapshot) {
+// value prints a value, and its byte map too if withMap and it was taken with its bytes.
+func (p *page) value(v dwarfeval.Snapshot, withMap bool) {
 	p.spaces(2).put(nameStyle, v.Name)
 	if v.Error != "" {
-		p.put(plain, " = ").put(faint, "<"+v.Error+">").end()
+		p.put(plain, " = ").put(faint, "<"+p.reasons.Failure(v.Error)+">").end()
 		return
 	}
 	p.put(plain, " = "+v.Value)
 	for _, mark := range v.Marks() {
-		p.put(padStyle, "  "+mark.String())
+		if p.reasons.IsNew(mark.String()) {
+			p.put(padStyle, "  "+mark.String())
+		} else {
+			p.put(padStyle, "  ("+mark.Name+")")
+		}
 	}
 	object := inspect.Shown(v)
-	hasMap := len(object.Bytes) > 0 && (inspect.IsStruct(object) || HasPadding(object))
+	hasMap := withMap && len(object.Bytes) > 0 && (inspect.IsStruct(object) || HasPadding(object))
 	if !hasMap || v.Target != nil {
 		p.put(faint, "  // "+v.Type)
+	}
+	if v.Owners != nil {
+		p.put(faint, ", "+v.Owners.String())
+	}
+	if !hasMap && HasPadding(object) {
+		p.put(faint, ", ").put(padStyle, PaddingTotal(object.Layout))
 	}
 	if p.end(); hasMap {
 		p.object(object)

@@ -41,10 +41,13 @@ func TestStopPointsOutPaddingThatIsNotZero(t *testing.T) {
 		Values: []dwarfeval.Snapshot{
 			{
 				Name: "dose", Type: "Dose", Value: "{unit: 100 'd', amount: <optimised out>}", Shape: dwarfeval.Record, Recovered: true,
-				Layout: dose, Bytes: append([]byte{'d', 0, 0xaa}, make([]byte, 13)...), Missing: []layout.Span{{BitOffset: 64, BitSize: 64}},
+				ByValue: true, Layout: dose, Bytes: append([]byte{'d', 0, 0xaa}, make([]byte, 13)...), Missing: []layout.Span{{BitOffset: 64, BitSize: 64}},
 			},
 			{Name: "i", Type: "int", Value: "3", Uncertain: true},
 			{Name: "gone", Error: "optimised out"},
+			{Name: "local", Type: "Dose", Value: "{}", Shape: dwarfeval.Record, Uncertain: true, Layout: dose, Bytes: make([]byte, 16)},
+			{Name: "a", Error: "it is not reliable: a tool has moved it (link again)"},
+			{Name: "b", Error: "it is not reliable: a tool has moved it (link again)"},
 		},
 	})
 	want := `Trap in mix at a.c:1 [worker 2]
@@ -53,7 +56,7 @@ func TestStopPointsOutPaddingThatIsNotZero(t *testing.T) {
   3 | c
 
   dose = {unit: 100 'd', amount: <optimised out>}  (recovered: as on entry)
-    Dose, 16 B, 7 B padding
+    Dose passed by value, 16 B, 7 B padding
     offset  +0 +1 +2 +3 +4 +5 +6 +7
          0  64                       unit
          1    ░00░aa░00░00░00░00░00  7 B padding, not zero
@@ -62,6 +65,9 @@ func TestStopPointsOutPaddingThatIsNotZero(t *testing.T) {
 
   i = 3  (uncertain: may be stale)  // int
   gone = <optimised out>
+  local = {}  (uncertain)  // Dose, 7 B padding
+  a = <it is not reliable: a tool has moved it (link again)>
+  b = <it is not reliable, as above>
 
   #0  abort
   #1  mix (inlined)  C:\src\a.c:1:4
@@ -92,7 +98,7 @@ func printEverything(t *testing.T, terminal *Terminal, layouts []*layout.Layout,
 		terminal.Layouts(layouts), terminal.Ranking(layouts),
 		terminal.Diff(Comparison{Left: text, Right: text, Differences: differences, Shared: shared}),
 		terminal.Stop(Stop{
-			Title: text, Thread: text, Frames: []Frame{{Function: text, File: text, Line: 1}}, Source: []byte(text), SourceNote: text,
+			Named: true, Title: text, Thread: text, Frames: []Frame{{Function: text, File: text, Line: 1}}, Source: []byte(text), SourceNote: text,
 			Values: []dwarfeval.Snapshot{value, {Error: text}},
 		}),
 	} {

@@ -34,6 +34,7 @@ type runner struct {
 	throws   []string
 	prints   []string
 	locals   string
+	byteMaps string
 	maxStops int
 	timeout  time.Duration
 	asJSON   bool
@@ -70,6 +71,7 @@ it prints MESSAGE, with each {expression} filled in, and does not stop.`,
 	flags.StringArrayVar(&r.throws, "break-throw", nil, "stop at every C++ throw, or at those of a `TYPE` and the types derived from it (repeatable)")
 	flags.Lookup("break-throw").NoOptDefVal = anyType
 	flags.StringVar(&r.locals, "locals", "top", "show the variables of `WHICH` frames: top, or all that are in your own source")
+	flags.StringVar(&r.byteMaps, "byte-maps", string(view.SomeByteMaps), "draw the bytes of `WHICH` structs: all, none, or auto for by-value arguments and --print")
 	flags.IntVar(&r.maxStops, "max-stops", 0, "end successfully after `N` stops")
 	flags.DurationVar(&r.timeout, "timeout", defaultRunTimeout, "end after this long; 0 for never")
 	flags.BoolVar(&r.asJSON, "json", false, "print one JSON object a line")
@@ -142,6 +144,9 @@ func (r *runner) breakpointSpecs() ([]debugger.BreakpointSpec, error) {
 	}
 	if r.locals != "top" && r.locals != "all" {
 		return nil, usagef("--locals takes top or all, not %q", r.locals)
+	}
+	if !slices.Contains([]view.ByteMaps{view.SomeByteMaps, view.AllByteMaps, view.NoByteMaps}, view.ByteMaps(r.byteMaps)) {
+		return nil, usagef("--byte-maps takes auto, all or none, not %q", r.byteMaps)
 	}
 	texts := slices.Clone(r.breaks)
 	for _, thrown := range r.throws {

@@ -47,7 +47,9 @@ type stopReport struct {
 	Frame       int                  `json:"frame"` // the one that the values are from
 	Values      []dwarfeval.Snapshot `json:"values"`
 
-	source debugger.Source
+	source   debugger.Source
+	named    bool // the values are those of --print
+	byteMaps view.ByteMaps
 }
 
 // read takes from a stop all that will be printed of it.
@@ -55,6 +57,7 @@ func (r *runner) read(ctx context.Context, stop *debugger.Stop) stopReport {
 	report := stopReport{
 		Event: "stop", Reason: stop.Reason, Cause: stop.Cause, Description: stop.Description, Breakpoints: stop.Breakpoints,
 		Thread: stop.Thread.Name, Frames: []frameReport{}, Frame: stop.Focus, Values: []dwarfeval.Snapshot{},
+		named: len(r.prints) > 0, byteMaps: view.ByteMaps(r.byteMaps),
 	}
 	for _, frame := range stop.Frames {
 		shown := frameReport{Position: frame.Position}
@@ -183,7 +186,7 @@ func (o *textRunOutput) startLine() {
 
 func (o *textRunOutput) stop(report stopReport) error {
 	shown := view.Stop{
-		Title: stopTitle(report), Focus: report.Frame, Values: report.Values,
+		Title: stopTitle(report), Focus: report.Frame, Values: report.Values, Named: report.named, ByteMaps: report.byteMaps,
 		Source: report.source.Text, SourceNote: report.source.Note,
 	}
 	if report.Thread != string(debugger.MainThread) {
