@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/dwarfeval/expr"
 )
@@ -24,23 +25,27 @@ func (n *node) readDetails() *Details {
 	return &Details{Text: text, Expression: n.expression()}
 }
 
-// expression spells the way to a node. Formatters, base classes and four languages make the spelling
-// hard to foresee, so it tries each likely one, and takes the first that does give the same value.
+// expression remembers its answer, because each descendant asks for it twice.
 func (n *node) expression() string {
+	if n.spelled == nil {
+		n.spelled = new(n.spell())
+	}
+	return *n.spelled
+}
+
+// spell finds the way to a node. Formatters, base classes and four languages make its spelling hard to
+// foresee, so it tries each likely one, and takes the first that does give the same value.
+func (n *node) spell() string {
 	v := n.item.Value
 	if n.parent == nil {
 		return n.item.Name
 	}
-	var candidates []string
-	if owner := n.parent.owner(); owner.isGroup {
-		candidates = []string{n.item.Name, "::" + n.item.Name}
-	} else {
-		candidates = spellings(owner.expression(), n.item.Name)
-		if owner.parent != nil && !owner.parent.owner().isGroup { // The owner may be a base class or anonymous.
-			candidates = append(spellings(owner.parent.owner().expression(), n.item.Name), candidates...)
-		}
-	}
+	owner := n.parent.owner()
+	candidates := owner.spellings(n.item.Name)
 	if address, ok := v.Address(); ok {
+		if owner.parent != nil { // The owner may be a base class or anonymous, which source leaves out.
+			candidates = append(owner.parent.owner().spellings(n.item.Name), candidates...)
+		}
 		candidates = append(candidates, fmt.Sprintf("*(%s *)%#x", v.TypeName(), address))
 	}
 	for _, candidate := range candidates {
@@ -51,8 +56,12 @@ func (n *node) expression() string {
 	return ""
 }
 
-// spellings lists the ways in which source may name a child of an expression.
-func spellings(outer, child string) []string {
+// spellings lists the ways in which source may name a child of a node.
+func (n *node) spellings(child string) []string {
+	if n.isGroup {
+		return []string{child, "::" + child}
+	}
+	outer := n.expression()
 	if outer == "" {
 		return nil
 	}
@@ -65,7 +74,12 @@ func spellings(outer, child string) []string {
 	case child == "" || strings.HasPrefix(child, "*"):
 		return []string{"*" + outer}
 	}
-	return []string{outer + "." + child, outer + "->" + child, "*" + outer}
+	v := n.item.Value
+	language := v.Frame().Language()
+	if hasArrow := language != debuginfo.LanguageRust && language != debuginfo.LanguageZig; hasArrow && n.object() != v {
+		return []string{outer + "->" + child, outer + "." + child, "*" + outer}
+	}
+	return []string{outer + "." + child, "*" + outer}
 }
 
 func isSameValue(a, b *dwarfeval.Value) bool {

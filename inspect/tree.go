@@ -64,6 +64,7 @@ type node struct {
 	preview  string
 	editText string
 	details  *Details
+	spelled  *string // its expression, once that is known
 	changed  bool
 	place    Place
 	isGroup  bool

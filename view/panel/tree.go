@@ -37,7 +37,11 @@ type row struct {
 func (p *page) treeHTML(label string, rows []inspect.Row, kind roots) g.Node {
 	entry := max(0, slices.IndexFunc(rows, func(r inspect.Row) bool { return r.ID == p.Row }))
 	var items g.Group
+	var reasons view.Reasons
 	for i, r := range rows {
+		if brief := reasons.Failure(r.Error); r.ID != p.Row {
+			r.Error = brief
+		}
 		if kind == resultRoots && r.Level == 1 {
 			r.Name = ""
 		}
@@ -117,17 +121,16 @@ func badges(r inspect.Row) g.Node {
 
 // reasonsHTML explains each mark in a tree once.
 func reasonsHTML(rows []inspect.Row) g.Node {
-	var marks []dwarfeval.Mark
+	var reasons view.Reasons
+	var lines g.Group
 	for _, r := range rows {
 		for _, mark := range r.Marks() {
-			if !slices.Contains(marks, mark) {
-				marks = append(marks, mark)
+			if reasons.IsNew(mark.String()) {
+				lines = append(lines, h.Div(h.Class("ws-detail"), g.Text(mark.Name+": "+mark.Reason)))
 			}
 		}
 	}
-	return g.Map(marks, func(mark dwarfeval.Mark) g.Node {
-		return h.Div(h.Class("ws-detail ws-reason"), g.Text(mark.Name+": "+mark.Reason))
-	})
+	return lines
 }
 
 // A tool is something that can be done to a row, with a button or with a key.
