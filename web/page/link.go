@@ -63,12 +63,12 @@ func (w *workspace) pause(session *debugger.Session) error {
 
 // stayConnected debugs the target for as long as the workspace lasts.
 func (w *workspace) stayConnected() {
-	w.restore()
+	programs := w.restore()
 	for wait := firstRetry; w.ctx.Err() == nil; wait = min(2*wait, longestRetry) {
 		ctx, hangUp := context.WithCancel(w.ctx)
 		w.page.change(func() { w.hangUp = hangUp })
 		began := time.Now()
-		err := w.debugOnce(ctx)
+		err := w.debugOnce(ctx, programs)
 		if time.Since(began) > longestRetry {
 			wait = firstRetry
 		}
@@ -124,7 +124,7 @@ func explainEnd(cause error, isNode, isDirect bool) error {
 }
 
 // debugOnce connects, and follows the program until the connection ends.
-func (w *workspace) debugOnce(ctx context.Context) error {
+func (w *workspace) debugOnce(ctx context.Context, programs *programs) error {
 	transport, greeting, err := w.dial(ctx)
 	if err != nil {
 		return err
@@ -134,7 +134,7 @@ func (w *workspace) debugOnce(ctx context.Context) error {
 	if earlier.ID != "" && earlier.ID != greeting.ID && greeting.Description.Node {
 		w.model.Print("note", "the Node process has started again")
 	}
-	session, err := debugger.Attach(ctx, cdp.NewConn(transport), debugger.Options{Target: greeting.Description, Modules: w.cache, BeforeStart: w.model.BeforeStart})
+	session, err := debugger.Attach(ctx, cdp.NewConn(transport), debugger.Options{Target: greeting.Description, Modules: w.cache, BeforeStart: programs.beforeStart})
 	if err != nil {
 		return err
 	}
@@ -152,13 +152,16 @@ func (w *workspace) debugOnce(ctx context.Context) error {
 			w.page.report(err)
 		}
 	}()
+	watching, stopWatching := context.WithCancel(ctx)
+	defer stopWatching()
+	go programs.watch(watching, session)
 	return w.follow(ctx, session)
 }
 
 func (w *workspace) dial(ctx context.Context) (cdp.Transport, Greeting, error) {
 	var greeting Greeting
 	if w.target.direct {
-		greeting.Description.Node = !strings.Contains(w.target.ID, "/devtools/")
+		greeting.Description.Node = w.target.isBareNode()
 		ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 		defer cancel()
 		transport, err := w.page.host.Dial(ctx, w.target.ID)

@@ -37,6 +37,9 @@ type Program interface {
 	Restart(ctx context.Context, abandon func()) error
 	// Restore returns a text of the program's in which stack traces read as they would without checks.
 	Restore(text string) string
+	// Address returns the URL of the page or the main script, and the tab's URL before that page. Either
+	// is empty if unknown.
+	Address(ctx context.Context) (url, from string)
 	// Close lets go of the program, which runs on without breakpoints.
 	Close()
 }

@@ -37,6 +37,9 @@ type Program struct {
 	threads []*thread
 	dormant map[cdp.SessionID]*thread // workers that Chrome has stopped and may start again
 	pageURL string
+	// mainFrame has the URL that the page has given itself since. leftURL is that of the page before.
+	mainFrame pageFrame
+	leftURL   string
 	// javaScriptURLs are patterns for the scripts that a guest has seen to be JavaScript.
 	javaScriptURLs []string
 }
@@ -98,13 +101,13 @@ func (p *Program) learnPageURL(ctx context.Context) error {
 	return err
 }
 
-type pageFrame struct{ ParentID, URL string }
+type pageFrame struct{ ID, ParentID, URL string }
 
 func (p *Program) frameNavigated(frame pageFrame) {
 	if frame.ParentID == "" {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.pageURL = frame.URL
+		p.pageURL, p.mainFrame, p.leftURL = frame.URL, frame, p.mainFrame.URL
 	}
 }
 

@@ -56,6 +56,8 @@ func (t *thread) handle(event cdp.Event) {
 		with(event, t.bindingCalled)
 	case "Page.frameNavigated":
 		with(event, func(e struct{ Frame pageFrame }) { p.frameNavigated(e.Frame) })
+	case "Page.navigatedWithinDocument":
+		with(event, p.navigatedWithinDocument)
 	case "Page.javascriptDialogOpening":
 		with(event, t.dialogOpened)
 	case "Inspector.targetCrashed":

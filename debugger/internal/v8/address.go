@@ -1,0 +1,32 @@
+package v8
+
+import (
+	"context"
+
+	"github.com/wasmscope/wasmscope/cdp"
+)
+
+// mainScript gives the URL of Node's main script as its own list of targets does.
+const mainScript = `process.argv?.[1] ? "file://" + process.argv[1] : ""`
+
+// Address implements [backend.Program].
+func (p *Program) Address(ctx context.Context) (url, from string) {
+	if p.options.Node {
+		var reply struct{ Result struct{ Value string } }
+		params := cdp.Params{"expression": mainScript, "silent": true}
+		_ = p.root.call(ctx, "Runtime.evaluate", params, &reply) // Without an answer it stays unknown.
+		return reply.Result.Value, ""
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.pageURL, p.leftURL
+}
+
+// navigatedWithinDocument notes that a page has changed its own URL.
+func (p *Program) navigatedWithinDocument(e struct{ FrameID, URL string }) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if e.FrameID == p.mainFrame.ID {
+		p.mainFrame.URL = e.URL
+	}
+}
