@@ -77,7 +77,7 @@ func (s *Session) bind(ctx context.Context, m *Module) {
 		if spec.Disabled = b.spec.Disabled; spec == b.spec && slices.Contains(s.modules(), m) {
 			b.bindings[m] = bound
 			if bound.err == nil {
-				b.everBound, b.lastProblem = true, ""
+				b.everBound, b.lastProblem = b.everBound || !spec.IsWatchpoint(), ""
 			} else if !b.everBound {
 				b.lastProblem = bound.err.Error()
 			}
@@ -89,6 +89,9 @@ func (s *Session) bind(ctx context.Context, m *Module) {
 
 func (c *code) bind(m *Module, spec BreakpointSpec) *binding {
 	bound := &binding{code: c, sites: map[objfile.CodeOffset]site{}}
+	if spec.IsWatchpoint() {
+		return bound
+	}
 	var found []symbols.Site
 	found, bound.note, bound.err = c.resolve(spec.Location)
 	// Outside C++, a function may have that name.
@@ -153,7 +156,7 @@ func (sc *script) sendBreakpoints() backend.Reply {
 			}
 		}
 	}
-	for _, offset := range slices.Concat(sc.stepBreakpoints, sc.trapBreakpoints) {
+	for _, offset := range slices.Concat(sc.stepBreakpoints, sc.trapBreakpoints, sc.opening, sc.frameBoundaries()) {
 		filters[offset] = append(filters[offset], "")
 	}
 	wanted := make(map[objfile.CodeOffset]backend.Filter, len(filters))

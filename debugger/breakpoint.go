@@ -28,6 +28,9 @@ type Breakpoint struct {
 	EverBound bool
 	// Pending says that no module is loaded, or that one is yet to be searched.
 	Pending bool
+	// Watching is set while a watchpoint is on some bytes. Ended says that they were a local's, whose frame has gone.
+	Watching *WatchedRange
+	Ended    bool
 }
 
 // Place is one instruction that a breakpoint is bound to.
@@ -46,6 +49,7 @@ type breakpoint struct {
 	bindings    map[*Module]*binding
 	lastProblem string  // outlasts the module of a worker that has ended
 	runTo       *Thread // set for the hidden breakpoint that is the goal of [Stop.RunTo]
+	watchpoint
 }
 
 var errNoBreakpoint = errors.New("there is no such breakpoint")
@@ -57,9 +61,7 @@ func (s *Session) AddBreakpoint(ctx context.Context, spec BreakpointSpec) (Break
 		return Breakpoint{}, err
 	}
 	s.mu.Lock()
-	s.lastBreakpoint++
-	b := &breakpoint{id: s.lastBreakpoint, spec: spec, bindings: map[*Module]*binding{}}
-	s.breakpoints = append(s.breakpoints, b)
+	b := s.newBreakpoint(spec)
 	s.mu.Unlock()
 	return s.applyChange(ctx, b)
 }
@@ -74,6 +76,9 @@ func (s *Session) UpdateBreakpoint(ctx context.Context, id int, spec BreakpointS
 	if b == nil {
 		s.mu.Unlock()
 		return Breakpoint{}, errNoBreakpoint
+	}
+	if b.spec.Location != spec.Location {
+		b.watchpoint = watchpoint{}
 	}
 	if b.spec.Disabled = spec.Disabled; b.spec != spec {
 		b.spec, b.hits, b.bindings = spec, 0, map[*Module]*binding{}
@@ -119,6 +124,11 @@ func (s *Session) BreakpointSpecs() []BreakpointSpec {
 }
 
 func (s *Session) applyChange(ctx context.Context, b *breakpoint) (Breakpoint, error) {
+	for _, t := range s.Threads() {
+		if stop := t.Stop(); stop != nil && !stop.withOthers {
+			stop.placeWatchpoints()
+		}
+	}
 	err := s.armAll(ctx)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -127,6 +137,13 @@ func (s *Session) applyChange(ctx context.Context, b *breakpoint) (Breakpoint, e
 }
 
 // The functions below need the session's mutex.
+
+func (s *Session) newBreakpoint(spec BreakpointSpec) *breakpoint {
+	s.lastBreakpoint++
+	b := &breakpoint{id: s.lastBreakpoint, spec: spec, bindings: map[*Module]*binding{}}
+	s.breakpoints = append(s.breakpoints, b)
+	return b
+}
 
 func (s *Session) findBreakpoint(id int) *breakpoint {
 	if i := slices.IndexFunc(s.breakpoints, func(b *breakpoint) bool { return b.id == id && b.runTo == nil }); i >= 0 {
@@ -149,6 +166,9 @@ func (s *Session) announce(b *breakpoint) {
 
 func (s *Session) describe(b *breakpoint) Breakpoint {
 	state := Breakpoint{ID: b.id, BreakpointSpec: b.spec, HitCount: b.hits, EverBound: b.everBound}
+	if b.spec.IsWatchpoint() {
+		return s.describeWatchpoint(b, state)
+	}
 	var problems []string
 	modules := s.modules()
 	state.Pending = len(modules) == 0
@@ -171,6 +191,7 @@ func (s *Session) describe(b *breakpoint) Breakpoint {
 }
 
 func (s *Session) unbindAllBut(loaded []*Module) {
+	s.unplaceWatchpoints(loaded)
 	for _, b := range s.breakpoints {
 		before := len(b.bindings)
 		maps.DeleteFunc(b.bindings, func(m *Module, _ *binding) bool { return !slices.Contains(loaded, m) })

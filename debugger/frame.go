@@ -51,6 +51,7 @@ var errJavaScriptFrame = errors.New("this frame is JavaScript: choose a WebAssem
 type call struct {
 	backend.Call
 	thread *Thread
+	pause  *pause  // nil in a stack that was only recorded
 	module *Module // nil for JavaScript
 	// reads returns what has been read of the call. Calls do not share that, because two instances of a module
 	// can be on one stack with different memories.

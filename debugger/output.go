@@ -25,7 +25,7 @@ func (s *Session) reported(payload string) {
 		return
 	}
 	if report.Stream != "" {
-		s.events.push(Output{report.Stream, report.Text})
+		s.events.push(Output{report.Stream, s.program.Restore(report.Text)})
 		return
 	}
 	s.mu.Lock()

@@ -26,7 +26,13 @@ type pause struct {
 
 func newPause(t *Thread, paused backend.Pause) *pause {
 	p := &pause{Cause: paused.Cause(), thread: t, engine: paused, ctx: paused.Context()}
-	p.calls = sync.OnceValue(func() []*call { return t.resolve(p.ctx, paused.Stack(p.ctx)) })
+	p.calls = sync.OnceValue(func() []*call {
+		calls := t.resolve(p.ctx, paused.Stack(p.ctx))
+		for _, c := range calls {
+			c.pause = p
+		}
+		return calls
+	})
 	return p
 }
 
@@ -54,24 +60,30 @@ func (p *pause) topInWasm() *call {
 // judge decides what becomes of the pause, and prepares that.
 func (p *pause) judge(current journey, request pauseRequest) verdict {
 	if p.Holding {
+		p.startChecked()
 		return p.hold(current)
 	}
+	p.placeStaticWatchpoints()
+	p.endWatchpoints()
 	v := p.decide(current, request)
 	p.thread.setStepBreakpoints(p.ctx, v.breakpoints)
 	if v.stop != nil {
 		v.stop.prepare(p)
+		v.stop.placeWatchpoints()
 	}
 	return v
 }
 
 func (p *pause) decide(current journey, request pauseRequest) verdict {
 	s := p.thread.session
-	if s.isOver() || len(p.calls()) == 0 && request == noRequest {
+	if s.isOver() || len(p.calls()) == 0 && request == noRequest && p.Findings == nil {
 		return p.pass()
 	}
 	var stop *Stop
 	switch {
 	case p.withdrawn:
+	case p.Findings != nil:
+		stop = p.judgeFindings()
 	case p.Thrown != nil:
 		stop = p.judgeThrow()
 	case p.Breakpoint || p.Stepped || current != nil:
@@ -84,9 +96,9 @@ func (p *pause) decide(current journey, request pauseRequest) verdict {
 		return verdict{stop: stop}
 	case request != noRequest:
 		return verdict{stop: &Stop{Reason: ReasonPause, requested: true}}
-	case current != nil:
+	case current != nil && len(p.calls()) > 0:
 		return current.advance(p)
-	case p.Breakpoint || p.withdrawn || !s.options.Guest && p.engine.Expected(p.ctx):
+	case p.Breakpoint || p.Findings != nil || p.withdrawn || !s.options.Guest && p.engine.Expected(p.ctx):
 		return p.pass()
 	case p.Stepped: // What is left is another client's doing, or a debugger statement.
 		return verdict{stop: &Stop{Reason: ReasonStep}}

@@ -48,6 +48,10 @@ func (t *Thread) handle(event backend.Event) {
 		t.post((*loop).resumed)
 	case backend.Uncaught:
 		t.uncaught(event)
+	case backend.Instantiating:
+		go t.instantiating(event)
+	case backend.Unchecked:
+		t.unchecked(event)
 	case backend.PageLeft:
 		t.pageLeft()
 	case backend.ThreadEnded:
@@ -61,6 +65,8 @@ func (t *Thread) pageLeft() {
 	t.forgetScripts()
 	t.lastThrow.Store(nil)
 	if t.Kind == MainThread {
+		s.leaksReported.Store(false)
+		s.twins.forget()
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.exited = false

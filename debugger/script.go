@@ -21,6 +21,10 @@ type script struct {
 	ready  chan struct{} // closed once the module is loaded and breakpoints are armed
 
 	module          *Module              // guarded by the session's mutex until ready
+	twin            *backend.Twin        // what runs in its place, if anything; likewise
+	offered         bool                 // it has been instantiated with checks wanted; likewise
+	opening         []objfile.CodeOffset // its first instruction, until static watchpoints are placed there; likewise
+	wantedOnLoad    Checks
 	stepBreakpoints []objfile.CodeOffset // guarded by the session's mutex
 	trapBreakpoints []objfile.CodeOffset // likewise
 }
@@ -48,7 +52,7 @@ func (t *Thread) addScript(engine backend.Script) {
 	t.session.mu.Lock()
 	defer t.session.mu.Unlock()
 	if t.ctx.Err() == nil {
-		sc := &script{ScriptInfo: engine.Info(), engine: engine, thread: t, ready: make(chan struct{})}
+		sc := &script{ScriptInfo: engine.Info(), engine: engine, thread: t, wantedOnLoad: t.session.wantedChecks(), ready: make(chan struct{})}
 		sc.ctx, sc.end = context.WithCancel(t.ctx)
 		t.scripts[engine] = sc
 		go sc.load()

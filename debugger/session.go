@@ -88,6 +88,10 @@ type Session struct {
 	pauseWanted atomic.Bool // [Session.Pause] has not had its stop yet
 	plainSteps  atomic.Bool // steps pause at every instruction, which tests compare their shortcuts with
 
+	placements    atomic.Int64 // counts those of watchpoints
+	leaksReported atomic.Bool
+	twins         twinMaker
+
 	binding sync.Mutex // held while breakpoints are resolved; taken before mu
 
 	// mu guards lists and settings, and is never held while waiting. What a thread is doing belongs to its loop.
@@ -99,6 +103,7 @@ type Session struct {
 	skipList       []string
 	hold           bool
 	traps          bool
+	checks         Checks
 	stopAll        bool
 	exited         bool          // the page's program is over, so its pauses are ended at once
 	lastInTurn     chan struct{} // closed once the last slow event is queued
@@ -197,15 +202,16 @@ func (s *Session) SetStopAtTraps(ctx context.Context, stop bool) error {
 // threadSettings needs the session's mutex.
 func (s *Session) threadSettings() backend.Settings {
 	armed := slices.ContainsFunc(s.breakpoints, func(b *breakpoint) bool { return !b.spec.Disabled })
-	return backend.Settings{Hold: !s.options.Guest || s.hold || armed, Exceptions: s.traps}
+	checks := s.wantedChecks().Any()
+	return backend.Settings{Hold: !s.options.Guest || s.hold || armed || checks, Exceptions: s.traps, Checks: checks}
 }
 
 // configure brings the thread in line with the session's settings.
 func (t *Thread) configure(ctx context.Context) error {
 	t.session.mu.Lock()
-	configured := t.engine.Configure(t.session.threadSettings())
+	configured, watching := t.engine.Configure(t.session.threadSettings()), t.sendWatches()
 	t.session.mu.Unlock()
-	return configured(ctx)
+	return errors.Join(configured(ctx), watching(ctx))
 }
 
 // EvaluateJavaScript runs an expression in the main thread, as [Thread.EvaluateJavaScript] does.

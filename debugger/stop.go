@@ -18,7 +18,8 @@ type Reason string
 const (
 	ReasonBreakpoint Reason = "breakpoint"
 	ReasonStep       Reason = "step"
-	ReasonTrap       Reason = "trap"  // also an abort, a panic or an uncaught exception
+	ReasonTrap       Reason = "trap" // also an abort, a panic or an uncaught exception
+	ReasonWatchpoint Reason = "watchpoint"
 	ReasonPause      Reason = "pause" // on request, at a debugger statement, or by another client
 )
 
@@ -33,6 +34,12 @@ type Stop struct {
 	Cause crash.Cause
 	// Description says that in words, or why a breakpoint's condition could not be evaluated.
 	Description string
+	// Writes are the changes that watchpoints stopped for. The innermost frame is at the store that made them.
+	Writes []Write
+	// Checked says that a memory check made this trap, just before the access. The program can go on from it.
+	Checked bool
+	// Block is the block of the heap that such a trap concerns, if any.
+	Block *Block
 	// Frames is the call stack, innermost first, with inlined calls and JavaScript.
 	Frames []*Frame
 	// Focus is the index of the frame to show first. After a trap, a throw or a pause within a library, it is the
@@ -65,7 +72,7 @@ func (stop *Stop) prepare(p *pause) {
 	for n := len(stop.Frames); n > 1 && stop.Frames[n-1].inHost(); n-- {
 		stop.Frames = stop.Frames[:n-1]
 	}
-	if stop.Reason == ReasonTrap || stop.Cause != "" || stop.requested {
+	if stop.Reason == ReasonTrap || stop.Reason == ReasonWatchpoint || stop.Cause != "" || stop.requested {
 		stop.Focus = p.thread.session.firstOwn(stop.Frames)
 	}
 }

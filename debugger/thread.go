@@ -48,6 +48,9 @@ type Thread struct {
 	// The session's mutex guards the rest.
 	view    threadView
 	scripts map[backend.Script]*script
+	// watches is what the backend was last told to watch.
+	watches      []backend.Watch
+	watchesArmed backend.Reply
 }
 
 // threadView is what a thread's loop shows of its state.
@@ -117,6 +120,7 @@ func (s *Session) addThread(engine backend.Thread, started backend.ThreadStarted
 	}
 	s.threads = append(s.threads, t)
 	s.events.push(ThreadsChanged{})
+	t.sendWatches()
 	engine.Configure(s.threadSettings())
 	go t.runLoop()
 }

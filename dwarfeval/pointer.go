@@ -42,6 +42,9 @@ func (v *Value) Pointee(t *debuginfo.Type) *Value {
 	if t.Unaliased().Kind == debuginfo.KindFunction && err == nil {
 		return v.derive("", t, immediate(nil)).Showing(TextContent(v.frame.functionText(address)))
 	}
+	if err == nil && v.frame.isFreed(address) {
+		err = errFreed
+	}
 	target := v.Fail(err).At(t, address)
 	target.maybeDerived, target.openEnded = true, t.Unaliased().IsRecord()
 	return target
@@ -70,6 +73,10 @@ func (v *Value) addressContent() *Content {
 	}
 	if elem.Unaliased().Kind == debuginfo.KindFunction {
 		return &Content{label: v.frame.functionText(address), formatted: true}
+	}
+	if v.frame.isFreed(address) {
+		c.label, c.formatted = c.label+" (freed)", true
+		return c
 	}
 	if kind, _ := characterKind(elem); kind != notCharacter && elem.Language() != debuginfo.LanguageRust {
 		c.shape, c.count, c.formatted = String, unknownCount, true

@@ -44,7 +44,7 @@ func newMemoryChecker(r *rewriter) *memoryChecker {
 	// Without a stack in memory this is not a C-like program, and low addresses may be in use.
 	if m.stack.found {
 		m.nullEnd = nullPage
-		if start, _, ok := r.wasm.DataBounds(); ok {
+		if start, end, _ := r.wasm.InitialData(); end > 0 {
 			m.nullEnd = min(start, nullPage)
 		}
 	} else {

@@ -31,9 +31,9 @@ type Options struct {
 	Checks
 	// Names is the file whose name section describes the module, if the module itself was stripped.
 	Names *objfile.Wasm
-	// StaticEnd is an address up to which the module is known to keep static data. The stack must stay above it,
-	// unless it lies before the data.
-	StaticEnd uint64
+	// StaticEnd, if set, returns an address up to which the module is known to keep static data. It is called only
+	// where that is the best bound for the stack.
+	StaticEnd func() uint64
 }
 
 // Twin is a module with checks. It has no custom sections.

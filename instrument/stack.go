@@ -72,6 +72,9 @@ func (s *stackChecker) finish(manifest *Manifest) {
 	if s.hasEnd {
 		s.export("stackEnd", objfile.ExternGlobal, s.end)
 	}
-	_, dataEnd, _ := s.wasm.DataBounds()
-	manifest.StaticEnd = max(dataEnd, s.StaticEnd)
+	dataStart, dataEnd, _ := s.wasm.InitialData()
+	manifest.StaticEnd = dataEnd
+	if top, known := s.wasm.InitialGlobal(s.pointer); known && top > dataStart && !s.hasEnd && s.StaticEnd != nil {
+		manifest.StaticEnd = max(dataEnd, s.StaticEnd())
+	}
 }

@@ -22,25 +22,3 @@ func (w *Wasm) TableFunctions() iter.Seq[uint32] {
 		}
 	}
 }
-
-// DataBounds returns the part of the first memory that data segments fill at constant addresses. Variables that
-// start as zero lie after it. A threaded or relocatable module places its data at run time, and has no such part.
-func (w *Wasm) DataBounds() (start, end uint64, ok bool) {
-	const passive, activeInNamedMemory = 1, 2
-	c := w.sectionCursor(SectionData)
-	for n := c.Count(); n > 0 && c.Err() == nil; n-- {
-		var at constant
-		if form := c.ULEB(); form != passive {
-			inFirst := form != activeInNamedMemory || c.ULEB() == 0
-			at = readConstant(&c)
-			at.literal = at.literal && inFirst && at.value >= 0
-		}
-		if size := len(c.Bytes(c.ULEB())); at.literal && size > 0 {
-			if !ok || uint64(at.value) < start {
-				start = uint64(at.value)
-			}
-			end, ok = max(end, uint64(at.value)+uint64(size)), true
-		}
-	}
-	return start, end, ok
-}

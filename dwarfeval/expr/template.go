@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/wasmscope/wasmscope/dwarfeval"
@@ -9,6 +10,24 @@ import (
 // Interpolate fills in a logpoint's message, such as "x is {x}". Doubled braces stand for
 // themselves. An expression that fails leaves its error in its place.
 func Interpolate(frame *dwarfeval.Frame, template string) string {
+	return fill(template, func(expression string) string { return describe(frame, expression) })
+}
+
+// Resolves reports whether a frame knows every name in a condition and a message, either of which may be empty.
+func Resolves(frame *dwarfeval.Frame, condition, template string) bool {
+	known := true
+	try := func(expression string) string {
+		value, err := Read(frame, expression)
+		known = known && !errors.Is(err, dwarfeval.ErrNotFound) && (err != nil || !errors.Is(value.Err, dwarfeval.ErrNotFound))
+		return ""
+	}
+	if fill(template, try); strings.TrimSpace(condition) != "" {
+		try(condition)
+	}
+	return known
+}
+
+func fill(template string, show func(expression string) string) string {
 	var message strings.Builder
 	for template != "" {
 		switch end := closingBrace(template); {
@@ -16,7 +35,7 @@ func Interpolate(frame *dwarfeval.Frame, template string) string {
 			message.WriteByte(template[0])
 			template = template[2:]
 		case end > 1:
-			message.WriteString(describe(frame, template[1:end]))
+			message.WriteString(show(template[1:end]))
 			template = template[end+1:]
 		default:
 			message.WriteByte(template[0])

@@ -186,20 +186,9 @@ func (t *thread) SetWatches(watches []backend.Watch) backend.Reply {
 	t.mu.Lock()
 	t.checks.watches = watches
 	t.mu.Unlock()
-	done := make(chan error, 1)
-	go func() {
-		done <- t.eachAgent(t.ctx, func(a *agent) error {
-			return a.call(t.ctx, new(any), "setWatches", a.watches())
-		})
-	}()
-	return func(ctx context.Context) error {
-		select {
-		case err := <-done:
-			return err
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
+	return inBackground(make(chan struct{}), func() error {
+		return t.eachAgent(t.ctx, func(a *agent) error { return a.call(t.ctx, new(any), "setWatches", a.watches()) })
+	})
 }
 
 // watches returns the thread's latest watches that concern the agent. Their version lets it ignore a list that

@@ -57,5 +57,5 @@ function frame(locals, operands, operation, values) {
 
   const identify = () => agent?.identify(memories[0]) ?? {};
 
-  return { slots, read, write, glance, identify }[operation](...values);
+  return { slots, read, write, glance, identify }[operation](...(values ?? []));
 }

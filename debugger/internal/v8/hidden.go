@@ -65,25 +65,29 @@ func (p *pause) visibleDepth() (depth int) {
 // concernsChecks reports whether the pause must go through passChecks. It needs the thread's mutex.
 func (p *pause) concernsChecks() bool {
 	c := &p.thread.checks
-	return p.topPart() != instrument.AtInstruction || c.findings != nil || c.carried != nil || c.quietRequest || len(c.errands) > 0 ||
-		p.cause.Held != nil && len(c.agents) > 0
+	if p.cause.Holding {
+		return p.cause.Held != nil && len(c.agents) > 0
+	}
+	return p.topPart() != instrument.AtInstruction || c.findings != nil || c.carried != nil || c.quietRequest || len(c.errands) > 0
 }
 
 // passChecks does what checks need at a pause, and then reports it or moves on.
 func (p *pause) passChecks() {
 	t := p.thread
-	t.mu.Lock()
-	errands := t.checks.errands
-	t.checks.errands = nil
-	armed := t.inTurn(func() error { return nil })
-	t.mu.Unlock()
-	for _, errand := range errands {
-		errand()
-	}
-	if p.cause.Holding {
+	if p.cause.Holding { // Chrome answers no evaluation in such a pause.
+		t.mu.Lock()
+		armed := t.inTurn(func() error { return nil })
+		t.mu.Unlock()
 		_ = armed(p.ctx) // A new twin's breakpoints are among the changes before this one.
 		t.emit(backend.Paused{Pause: p})
 		return
+	}
+	t.mu.Lock()
+	errands := t.checks.errands
+	t.checks.errands = nil
+	t.mu.Unlock()
+	for _, errand := range errands {
+		errand()
 	}
 	question, err := p.hear()
 	if err == nil && question != nil {
@@ -206,7 +210,10 @@ func (p *pause) addedRanges() (ranges []skipRange) {
 		return skipRange{sc.id, point{Column: int(start)}, point{Column: int(end)}}
 	}
 	for _, id := range t.checks.scripts {
-		ranges = append(ranges, skipRange{id, point{}, point{Line: 1 << 10, Column: anyColumn}})
+		// V8 ignores a debugger statement in a range that a step passes.
+		if t.javaScript[id].URL != haltURL || t.checks.findings != nil {
+			ranges = append(ranges, skipRange{id, point{}, point{Line: 1 << 10, Column: anyColumn}})
+		}
 	}
 	for _, sc := range t.scripts {
 		if sc.original != nil {

@@ -98,15 +98,23 @@ func (t *thread) explain(err error) error {
 func (t *thread) inTurn(change func() error) backend.Reply {
 	previous, done := t.lastChange, make(chan struct{})
 	t.lastChange = done
-	var err error
-	go func() {
-		defer close(done)
+	return inBackground(done, func() error {
 		if previous != nil {
 			<-previous
 		}
-		if err = context.Cause(t.ctx); err == nil {
-			err = t.explain(change())
+		if err := context.Cause(t.ctx); err != nil {
+			return err
 		}
+		return t.explain(change())
+	})
+}
+
+// inBackground does some work on another goroutine, and closes done afterwards.
+func inBackground(done chan struct{}, work func() error) backend.Reply {
+	var err error
+	go func() {
+		defer close(done)
+		err = work()
 	}()
 	return func(ctx context.Context) error {
 		select {

@@ -1,0 +1,156 @@
+//go:build !js
+
+package debugger_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/internal/fixture"
+	"github.com/wasmscope/wasmscope/launch"
+)
+
+func startChecked(t *testing.T, dir string, options launch.Options, breakpoints ...string) *rig {
+	t.Helper()
+	r := prepare(t, dir, options)
+	r.must(r.SetChecks(r.ctx, debugger.Checks{Memory: true}))
+	for _, text := range breakpoints {
+		r.breakAt(text)
+	}
+	r.must(r.Start(r.ctx))
+	return r
+}
+
+// ownLine returns the marker of the innermost call of a stack that is in the test's own source.
+func (r *rig) ownLine(stack []debugger.Position) string {
+	for _, at := range stack {
+		if strings.HasPrefix(at.File, r.dir) {
+			return r.where(&debugger.Stop{Frames: []*debugger.Frame{{Position: at}}})
+		}
+	}
+	return fmt.Sprint(stack)
+}
+
+var anyAddress = regexp.MustCompile(`0x[0-9a-f]{3,}`)
+
+// fault waits for a memory check's stop, and returns it with a text in which addresses read ADDRESS.
+func (r *rig) fault() (*debugger.Stop, string) {
+	r.Helper()
+	stop := r.stop()
+	return stop, fmt.Sprintf("%s %s: %s", r.where(stop), stop.Cause, anyAddress.ReplaceAllString(stop.Description, "ADDRESS"))
+}
+
+func (r *rig) faults(want ...string) {
+	r.Helper()
+	for _, text := range want {
+		stop, got := r.fault()
+		if r.resume(stop); !strings.HasPrefix(got, text) {
+			r.Errorf("got  %s\nwant %s", got, text)
+		}
+	}
+}
+
+func TestMemoryChecksWithEachAllocator(t *testing.T) {
+	for name, test := range map[string]struct{ recipe, target string }{
+		"wasi-libc": {"$CC -g faults.c -o faults.wasm", "faults.wasm"},
+		"dlmalloc":  {"emcc -g faults.c -o faults.js", "faults.js"},
+		"emmalloc":  {"emcc -g -sMALLOC=emmalloc faults.c -o faults.js", "faults.js"},
+		"mimalloc":  {"emcc -g -sMALLOC=mimalloc -sALLOW_MEMORY_GROWTH faults.c -o faults.js", "faults.js"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := fixture.Build(t, "testdata/faults", test.recipe)
+			r := startChecked(t, dir, launch.Options{Target: test.target}, "faults.c@before", "faults.c@after")
+			r.faults("null null-access: null pointer: read of 4 bytes at 0x4")
+			r.faults("overflow heap-overflow: heap overflow: write of 4 bytes at ADDRESS, just past the end of a block of 16 bytes at ADDRESS",
+				"underflow heap-overflow: heap underflow: read of 4 bytes at ADDRESS, 4 bytes before a block of 16 bytes",
+				"strcpy heap-overflow: heap overflow: write of ",
+				"discard bad-free: invalid free: ADDRESS is 4 bytes into a block of 16 bytes")
+
+			stop, text := r.fault()
+			r.equal([]string{text, r.ownLine(stop.Block.Allocated), r.ownLine(stop.Block.Freed)},
+				"dangling use-after-free: use after free: read of 4 bytes at ADDRESS, 8 bytes into a freed block of 16 bytes at ADDRESS", "make", "discard")
+			if shown := r.value(stop, "box"); !strings.HasSuffix(shown, " (freed)") || strings.Contains(r.value(stop, "label"), "freed") {
+				t.Errorf("box = %s, label = %s", shown, r.value(stop, "label"))
+			}
+			if value, err := stop.Frames[0].Evaluate("box[1]"); err == nil && value.Snapshot(dwarfeval.SnapshotOptions{}).Error == "" {
+				t.Errorf("a freed element reads %s", r.value(stop, "box[1]"))
+			}
+			r.resume(stop)
+			r.faults("discard bad-free: double free: the block of 16 bytes", "discard bad-free: invalid free: ADDRESS is not in any block",
+				"moved use-after-free")
+
+			var live [2][]debugger.Allocations
+			for i, marker := range []string{"before", "after"} {
+				stop = r.stopAt(marker)
+				var err error
+				live[i], err = stop.Thread.LiveBlocks(r.ctx)
+				r.must(err)
+				r.resume(stop)
+			}
+			leak := await[debugger.Leaked](r).Allocations
+			for _, found := range append(debugger.Growth(live[0], live[1]), leak) {
+				own := slices.DeleteFunc(slices.Clone(found.Frames), func(at debugger.Position) bool { return at.Function == "make" })
+				r.equal([]string{fmt.Sprint(found.Bytes, found.Count), r.ownLine(own)}, "72 3", "leak")
+			}
+			r.until(func(e debugger.Event) bool {
+				if leak, again := e.(debugger.Leaked); again {
+					t.Errorf("also leaked: %+v", leak)
+				}
+				_, exited := e.(debugger.Exited)
+				return exited
+			})
+
+			r = startChecked(t, dir, launch.Options{Target: test.target, Args: []string{"dig"}})
+			r.faults("dig stack-overflow: stack overflow: the stack (65536 bytes, 64 KiB) is used up; dig holds 4")
+		})
+	}
+}
+
+func TestChecksInRust(t *testing.T) {
+	for _, level := range []string{"0", "2"} {
+		t.Run("opt-level "+level, func(t *testing.T) {
+			dir := fixture.Build(t, "testdata/faults", "rustc -g -C opt-level="+level+" --edition 2021 --crate-type cdylib --target wasm32-unknown-unknown faults.rs")
+			r := startChecked(t, dir, launch.Options{Target: "faults.wasm", Invoke: "clean"})
+			r.equal([]string{await[debugger.Exited](r).Result}, "216")
+
+			r = startChecked(t, dir, launch.Options{Target: "faults.wasm", Invoke: "dangle"}, "watch SEEN")
+			r.writes("seen: SEEN changed from 0 to 9")
+			stop := r.stopAt("read")
+			r.equal([]string{string(stop.Cause), r.ownLine(stop.Block.Allocated), r.ownLine(stop.Block.Freed)}, "use-after-free", "vec", "drop")
+		})
+	}
+}
+
+func TestLibcxxRunsClean(t *testing.T) {
+	for _, level := range []string{"-O0", "-O2"} {
+		t.Run(level, func(t *testing.T) {
+			r := startChecked(t, fixture.Build(t, "testdata/faults", "$CXX -g "+level+" clean.cpp -o clean.wasm"), launch.Options{Target: "clean.wasm"})
+			r.until(func(e debugger.Event) bool {
+				if leak, found := e.(debugger.Leaked); found {
+					t.Errorf("leaked: %+v", leak)
+				}
+				return e == debugger.Exited{}
+			})
+			r.printed("xx")
+		})
+	}
+}
+
+func TestAModuleWithoutAnAllocatorSaysSo(t *testing.T) {
+	r := startChecked(t, pages(t), launch.Options{Target: "node.mjs"})
+	for {
+		event, err := r.Next(r.ctx)
+		r.must(err)
+		if notice, ok := event.(debugger.Notice); ok {
+			if !strings.Contains(notice.Text, "the heap is not checked: the module has no allocator") {
+				t.Error(notice.Text)
+			}
+			return
+		}
+	}
+}

@@ -1,0 +1,25 @@
+use std::collections::{BTreeMap, HashMap};
+
+static mut SEEN: u32 = 0;
+
+#[no_mangle]
+pub extern "C" fn clean() -> usize {
+    let mut counts: HashMap<String, Vec<u64>> = HashMap::new();
+    for n in 0..3000u64 {
+        counts.entry(format!("key {}", n * 7919 % 211)).or_default().push(n);
+    }
+    let sorted: BTreeMap<_, _> = counts.into_iter().collect();
+    let text = sorted.keys().cloned().collect::<Vec<_>>().join(", ").replace("key", "k");
+    text.split(',').count() + Box::new([0u128; 5]).len()
+}
+
+#[no_mangle]
+pub extern "C" fn dangle() -> u32 {
+    let numbers = std::hint::black_box(vec![1u32, 2, 3]); // @vec
+    let first = numbers.as_ptr();
+    drop(numbers); // @drop
+    unsafe {
+        SEEN = std::hint::black_box(9); // @seen
+        *std::hint::black_box(first) + std::ptr::read_volatile(&raw const SEEN) // @read
+    }
+}

@@ -1,0 +1,298 @@
+package debugger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
+	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/objfile"
+)
+
+// A watchpoint is a breakpoint whose location is "watch EXPRESSION". It waits until the expression has an address:
+// when its module starts if that is static, and otherwise at a stop. From then on it stays with those bytes.
+
+const watchKeyword = "watch "
+
+// WatchLocation returns the location of a watchpoint on an expression, on "padding(EXPRESSION)", or on the
+// addresses "FROM..TO" or "FROM..+SIZE".
+func WatchLocation(expression string) string { return watchKeyword + strings.TrimSpace(expression) }
+
+// Watched returns the expression of a watchpoint, or "" for any other breakpoint.
+func (spec BreakpointSpec) Watched() string {
+	expression, found := strings.CutPrefix(strings.TrimSpace(spec.Location), watchKeyword)
+	if _, _, isLine := spec.SourceLine(); !found || isLine {
+		return ""
+	}
+	return strings.TrimSpace(expression)
+}
+
+// IsWatchpoint reports whether the breakpoint is on data.
+func (spec BreakpointSpec) IsWatchpoint() bool { return spec.Watched() != "" }
+
+// WatchedRange is the bytes on which a watchpoint has been placed.
+type WatchedRange struct{ Address, Size uint64 }
+
+// watchpoint is where a breakpoint on data has got to. The session's mutex guards it.
+type watchpoint struct {
+	placed  *placement // nil while it waits, and once it has ended
+	problem string
+	ended   bool
+	// function is where it was first placed. After a restart it waits for that function, whose names it uses.
+	function string
+}
+
+// placement is a watchpoint's bytes in one run. It never changes.
+type placement struct {
+	target
+	watch  backend.Watch // with an ID of its own, so that an agent never takes it for an earlier placement
+	module *Module
+	home   *frameMark // the frame in which its expression was read, unless it is static
+	owner  *frameMark // the frame whose variable it is, if any
+}
+
+// AddWatchpoint is [Session.AddBreakpoint] for a watchpoint whose expression is read in this frame. It fails, and
+// adds nothing, if that has no address here.
+func (f *Frame) AddWatchpoint(ctx context.Context, spec BreakpointSpec) (Breakpoint, error) {
+	if err := spec.Check(); err != nil {
+		return Breakpoint{}, err
+	}
+	s := f.call.thread.session
+	placed, err := f.WithContext(ctx).place(spec.Watched())
+	if err != nil {
+		return Breakpoint{}, fmt.Errorf("cannot watch %s: %w", spec.Watched(), err)
+	}
+	s.mu.Lock()
+	b := s.newBreakpoint(spec)
+	b.settle(placed, nil)
+	s.mu.Unlock()
+	return s.applyChange(ctx, b)
+}
+
+// settle records an attempt to place the watchpoint. It needs the session's mutex.
+func (b *breakpoint) settle(placed *placement, err error) {
+	if err != nil {
+		b.watchpoint.problem = err.Error()
+		return
+	}
+	b.watchpoint, b.everBound = watchpoint{placed: placed}, true
+	if placed.home != nil {
+		b.function = placed.home.function
+	}
+}
+
+// place finds the bytes of an expression, and the frame that they belong to.
+func (f *Frame) place(expression string) (*placement, error) {
+	scope, err := f.Scope()
+	if err != nil {
+		return nil, err
+	}
+	found, err := findTarget(scope, expression)
+	if err != nil {
+		return nil, err
+	}
+	placed, err := f.call.placeAt(f.ctx, found)
+	if err != nil || f.call.isStatic(f.Offset, f.InlineIndex, expression, found) {
+		return placed, err
+	}
+	placed.home, placed.owner = f.mark(), f.ownerOf(found.address)
+	if !f.call.twin().Manifest.Shared {
+		placed.watch.Memory, err = f.call.checkedMemory(f.ctx)
+	}
+	return placed, err
+}
+
+// placeAt places a watchpoint in every instance of the call's module.
+func (c *call) placeAt(ctx context.Context, found target) (*placement, error) {
+	twin := c.twin()
+	if twin == nil || !twin.Manifest.Watch {
+		return nil, ErrNotRewritten
+	}
+	if last, err := c.Frame.Read(ctx, found.address+found.size-1, 1); err != nil || len(last) == 0 {
+		return nil, errors.Join(err, outOfBounds(found.address, int(found.size)))
+	}
+	id := int(c.thread.session.placements.Add(1))
+	return &placement{target: found, module: c.module, watch: backend.Watch{ID: id, Start: found.address, Size: found.size, Twin: twin.ID}}, nil
+}
+
+var errNotStatic = errors.New("its address is known only at a stop: add a breakpoint where it is in scope")
+
+// staticMachine lets an expression read only what is the same for the whole run.
+type staticMachine struct {
+	dwarfeval.Machine
+	globals []objfile.Global
+}
+
+func (staticMachine) Local(uint32) (dwarfeval.Slot, error)   { return dwarfeval.Slot{}, errNotStatic }
+func (staticMachine) Operand(uint32) (dwarfeval.Slot, error) { return dwarfeval.Slot{}, errNotStatic }
+func (staticMachine) ReadMemory(uint64, []byte) error        { return errNotStatic }
+
+func (m staticMachine) Global(index uint32) (dwarfeval.Slot, error) {
+	if int(index) >= len(m.globals) || m.globals[index].Mutable {
+		return dwarfeval.Slot{}, errNotStatic
+	}
+	return m.Machine.Global(index)
+}
+
+// findStatic is findTarget with the names of any instruction of the call's module.
+func (c *call) findStatic(offset objfile.CodeOffset, inlineIndex int, expression string) (target, error) {
+	declared, _ := c.module.wasm.Interface()
+	life := c.pause.ctx
+	scope, err := c.module.Program().Frame(offset, inlineIndex, staticMachine{machine{c.reads(), life, life}, declared.Globals})
+	if err != nil {
+		return target{}, err
+	}
+	return findTarget(scope, expression)
+}
+
+// isStatic is false for plain addresses, which mean something in one memory only.
+func (c *call) isStatic(offset objfile.CodeOffset, inlineIndex int, expression string, found target) bool {
+	static, err := c.findStatic(offset, inlineIndex, expression)
+	return err == nil && static.address == found.address && static.region != nil
+}
+
+// waitingWatchpoints returns those that have no place yet, each with its expression.
+func (s *Session) waitingWatchpoints(function string) map[*breakpoint]string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	waiting := map[*breakpoint]string{}
+	for _, b := range s.breakpoints {
+		if b.spec.IsWatchpoint() && b.placed == nil && !b.ended && (b.function == "" || b.function == function) {
+			waiting[b] = b.spec.Watched()
+		}
+	}
+	return waiting
+}
+
+// placeWaiting tries to place each watchpoint that waits for a function, and arms those that it can.
+func (s *Session) placeWaiting(ctx context.Context, function string, place func(expression string) (*placement, error)) {
+	anyPlaced := false
+	for b, expression := range s.waitingWatchpoints(function) {
+		placed, err := guarded(func() (*placement, error) { return place(expression) })
+		s.mu.Lock()
+		if b.placed == nil && b.spec.Watched() == expression {
+			b.settle(placed, err)
+			s.announce(b)
+			anyPlaced = anyPlaced || err == nil
+		}
+		s.mu.Unlock()
+	}
+	if anyPlaced {
+		_ = s.armAll(ctx) // It fails for a thread that has gone.
+	}
+}
+
+// placeWatchpoints tries those that wait in the stop's own frame.
+func (stop *Stop) placeWatchpoints() {
+	if stop.Focus < len(stop.Frames) && !stop.Frames[stop.Focus].JavaScript {
+		frame := stop.Frames[stop.Focus]
+		stop.Thread.session.placeWaiting(frame.life, frame.Function, frame.place)
+	}
+}
+
+// placeStaticWatchpoints acts at the breakpoint on a module's first instruction.
+func (p *pause) placeStaticWatchpoints() {
+	top := p.topInWasm()
+	if top == nil {
+		return
+	}
+	if sc := p.thread.script(top.Script); sc == nil || !sc.setOpening(p.ctx, nil) {
+		return
+	}
+	p.thread.session.placeWaiting(p.ctx, "", func(expression string) (*placement, error) {
+		err := errNotStatic
+		for _, at := range p.thread.session.vantagePoints(top.module) {
+			var found target
+			if found, err = top.findStatic(at.offset, at.inlineIndex, expression); err == nil {
+				return top.placeAt(p.ctx, found)
+			} else if !errors.Is(err, dwarfeval.ErrNotFound) {
+				break // At this breakpoint the name is a local's, which hides any global.
+			}
+		}
+		return nil, err
+	})
+}
+
+type vantagePoint struct {
+	offset      objfile.CodeOffset
+	inlineIndex int
+}
+
+// vantagePoints lists the instructions whose names a watchpoint may use before the program has stopped anywhere:
+// those of the breakpoints, then main, then the start of each of the program's own files.
+func (s *Session) vantagePoints(m *Module) (points []vantagePoint) {
+	for _, b := range s.Breakpoints() {
+		if i := slices.IndexFunc(b.Places, func(at Place) bool { return at.Module == m }); i >= 0 {
+			points = append(points, vantagePoint{offset: b.Places[i].Offset})
+		}
+	}
+	symbols, _ := m.Symbols()
+	if sites, _ := symbols.ResolveFunction("main"); len(sites) > 0 {
+		points = append(points, vantagePoint{sites[0].Offset, sites[0].Depth})
+	}
+	const enoughFiles = 8 // A name is sought in every unit, so more would differ only in their language.
+	sources := symbols.OwnSources()
+	for _, path := range sources[:min(len(sources), enoughFiles)] {
+		if lines := symbols.MappedLines(path); len(lines) > 0 {
+			if site, ok := symbols.FirstSite(path, lines[0]); ok {
+				points = append(points, vantagePoint{site.Offset, site.Depth})
+			}
+		}
+	}
+	return points
+}
+
+// sendWatches tells the backend what the thread is to watch. It needs the session's mutex.
+func (t *Thread) sendWatches() backend.Reply {
+	var watches []backend.Watch
+	for _, b := range t.session.breakpoints {
+		if b.placed != nil && !b.spec.Disabled {
+			watches = append(watches, b.placed.watch)
+		}
+	}
+	if !slices.Equal(watches, t.watches) {
+		t.watches, t.watchesArmed = watches, t.engine.SetWatches(watches)
+	}
+	if t.watchesArmed == nil {
+		return backend.Done
+	}
+	return t.watchesArmed
+}
+
+// unplaceWatchpoints makes them wait again once their module has gone. It needs the session's mutex.
+func (s *Session) unplaceWatchpoints(loaded []*Module) {
+	for _, b := range s.breakpoints {
+		if b.placed != nil && !slices.Contains(loaded, b.placed.module) || b.ended && len(loaded) == 0 {
+			b.watchpoint = watchpoint{function: b.function}
+			s.announce(b)
+		}
+	}
+	for _, t := range s.threads {
+		t.sendWatches()
+	}
+}
+
+// describeWatchpoint completes a watchpoint's state. It needs the session's mutex.
+func (s *Session) describeWatchpoint(b *breakpoint, state Breakpoint) Breakpoint {
+	state.Ended, state.Problem = b.ended, b.problem
+	switch {
+	case b.placed != nil:
+		state.Watching = &WatchedRange{b.placed.address, b.placed.size}
+	case b.problem == "" && !s.runningChecks().Watch && s.loadedUnwatched():
+		state.Problem = ErrNotRewritten.Error()
+	case b.problem == "":
+		state.Pending, state.Problem = true, errNotStatic.Error()
+	}
+	return state
+}
+
+// loadedUnwatched reports whether some module came before watchpoints were asked for. It needs the session's mutex.
+func (s *Session) loadedUnwatched() bool {
+	return slices.ContainsFunc(s.threads, func(t *Thread) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Values(t.scripts)), func(sc *script) bool { return !sc.wantedOnLoad.Watch })
+	})
+}
