@@ -10,6 +10,7 @@ import (
 	"errors"
 
 	"github.com/wasmscope/wasmscope/dwarfeval/location"
+	"github.com/wasmscope/wasmscope/dwarfeval/trust"
 )
 
 // Slot is the content of a wasm local, global or operand.
@@ -29,6 +30,8 @@ type Machine interface {
 var (
 	// ErrOptimisedOut is the cause of the error of a value that the program does not keep.
 	ErrOptimisedOut = location.ErrOptimisedOut
+	// ErrNotInitialised is the cause of the error of a variable whose initialiser has not run.
+	ErrNotInitialised = trust.ErrNotInitialised
 	// ErrNotFound is the cause of the error for a name that nothing has.
 	ErrNotFound = errors.New("not found")
 	// errNotPaused is the error of reading through a frame that has no machine.

@@ -36,6 +36,8 @@ func (f *Frame) Place(v Variable) (Place, error) {
 	switch {
 	case err != nil:
 		return Place{}, err
+	case where.Unset != nil:
+		return Place{}, where.Unset
 	case where.Doubt != "":
 		return Place{}, errNoPlace
 	case where.Pieces == nil:

@@ -28,6 +28,9 @@ func (f *Frame) Read(v Variable) *Value {
 		source.Recovered = where.Recovered
 		s, source.Doubt, source.Err = f.locate(where, t)
 		source.doubted = source.Doubt != ""
+		if where.Unset != nil && source.Err == nil {
+			source.Err, source.unset = where.Unset, true
+		}
 	}
 	value := source.derive(v.Name, t, s)
 	value.ByValue = v.Kind == Argument && t.Unaliased().IsRecord()

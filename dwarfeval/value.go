@@ -42,6 +42,7 @@ type Value struct {
 	raw          bool
 	format       Format
 	doubted      bool // uncertain as a whole, and not only in some pieces
+	unset        bool // its error is only that it is not initialised, so it has its address
 	key          *Value
 	fixed, shown *Content
 	derived      *Value
@@ -74,7 +75,7 @@ func (v *Value) derive(name string, t *debuginfo.Type, s storage) *Value {
 	doubted := v.doubted || v.Uncertain && v.doubt() == ""
 	d := &Value{
 		Name: name, Type: t, Err: v.Err, Recovered: v.Recovered, Uncertain: doubted || s.doubt() != "", Doubt: s.doubt(),
-		frame: v.frame, storage: s, doubted: doubted, raw: v.raw,
+		frame: v.frame, storage: s, doubted: doubted, raw: v.raw, unset: v.unset,
 	}
 	if doubted {
 		d.Doubt = v.Doubt
@@ -146,7 +147,7 @@ func (v *Value) As(t *debuginfo.Type) *Value {
 
 // Address returns where the value is in linear memory. A bit-field has no address.
 func (v *Value) Address() (uint64, bool) {
-	return v.address, v.inMemory && v.Err == nil && v.bitField == 0
+	return v.address, v.inMemory && (v.Err == nil || v.unset && errors.Is(v.Err, ErrNotInitialised)) && v.bitField == 0
 }
 
 // BitField returns the width of a bit-field, and 0 for any other value.

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval"
 )
 
 // addressOf gives the address of an object as a pointer to target.
@@ -25,7 +26,9 @@ func (e *evaluator) addressOf(x operand, target *debuginfo.Type) operand {
 	e.note(x)
 	address, ok := x.object.Address()
 	err := x.err
-	if err == nil && !ok {
+	if ok && errors.Is(err, dwarfeval.ErrNotInitialised) {
+		err = nil
+	} else if err == nil && !ok {
 		err = errors.New("it is not in linear memory, so it has no address")
 	}
 	t := e.pointerTo(target)

@@ -79,3 +79,7 @@ func (p Piece) IsValue() bool {
 
 // Computes reports whether the piece is a value that takes more than a slot or a constant to make.
 func (p Piece) Computes() bool { return p.isValue() && len(p.ops) > 2 }
+
+// IsDisplaced reports whether the piece adds to the address that its first operation gives.
+// LLVM writes that for a variable which is a member of some other object.
+func (p Piece) IsDisplaced() bool { return len(p.ops) > 1 && p.ops[1].code == opPlusUconst }

@@ -88,10 +88,12 @@ func classifyScalar(t *debuginfo.Type, size int64, indirect passing) passing {
 func appendScalars(scalars []*debuginfo.Type, t *debuginfo.Type, depth int) []*debuginfo.Type {
 	const maxDepth = 12 // past it, the type counts as having several
 	t = t.Underlying()
-	length, _ := t.Length()
+	length, hasLength := t.Length()
 	switch {
 	case depth == maxDepth || t.IsIncomplete() || len(t.Members()) > maxDepth:
 		return append(scalars, t, t)
+	case t.Kind == debuginfo.KindArray && !hasLength:
+		return append(scalars, t, t) // A struct with a flexible array member always goes by pointer.
 	case t.Kind == debuginfo.KindArray && !t.IsVector():
 		for range min(length, 2) {
 			scalars = appendScalars(scalars, t.Elem(), depth+1)
@@ -118,11 +120,13 @@ func arrivals(function debuginfo.Entry, params []debuginfo.Entry, variadic bool,
 	pointerSize := function.Unit().AddressSize()
 	var types []objfile.ValueType
 	result := classify(function.Type(), pointerSize)
-	if result.mode == byPointer || len(result.types) > 1 {
+	results := result.types
+	if result.mode == byPointer || len(results) > 1 {
+		results = nil
 		types = append(types, pointerType(pointerSize))
 	}
 	// A C++ constructor or destructor returns this, though its prototype does not say so.
-	matches := result.mode == ignored || result.mode != unknownMode && (len(types) == 0) == (len(signature.Results) == 1)
+	matches := result.mode == ignored && len(signature.Results) <= 1 || result.mode != unknownMode && slices.Equal(results, signature.Results)
 	all := make([]arrival, len(params))
 	for i, param := range params {
 		all[i] = arrival{classify(param.Type(), pointerSize), uint32(len(types))}
@@ -132,4 +136,13 @@ func arrivals(function debuginfo.Entry, params []debuginfo.Entry, variadic bool,
 		types = append(types, pointerType(pointerSize))
 	}
 	return all, matches && slices.Equal(types, signature.Params)
+}
+
+// hasMultipleResults reports whether any function type has several results. The module may then
+// follow clang's experimental convention, which passes a struct's members in place of a pointer.
+func (p *Program) hasMultipleResults() bool {
+	declared, _ := p.module.Wasm.Interface() // A damaged module has no code to ask about.
+	return slices.ContainsFunc(declared.FunctionTypes, func(index uint32) bool {
+		return int(index) < len(declared.Types) && len(declared.Types[index].Results) > 1
+	})
 }

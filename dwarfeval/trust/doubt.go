@@ -6,7 +6,6 @@ import (
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval/location"
-	"github.com/wasmscope/wasmscope/dwarfeval/trust/flow"
 )
 
 // LLVM drops, sinks and hoists assignments and leaves another of the variable's
@@ -23,6 +22,9 @@ const (
 	doubtUpdated    = "its wasm local has been written since, perhaps for something else"
 	doubtMisplaced  = "its place was not written by its initialiser, and may hold another value"
 	doubtPrivate    = "its address has not been handed out, so a store to it may have been dropped or moved"
+	doubtDead       = "no code from this line on is known to read it, so a store to it may have been dropped, or its memory reused"
+	doubtDelayed    = "this function is about to store to it, perhaps for a line that has been passed"
+	doubtGuessed    = "wasm-opt has moved this code, and it may belong to another inlined call"
 	doubtStored     = "the function may have changed it since entry"
 )
 
@@ -74,48 +76,6 @@ func (f *Frame) doubt(v Variable, list []debuginfo.Location, p Piece) string {
 func isPointerOrFloat(t *debuginfo.Type) bool {
 	u := t.Unaliased()
 	return u.Kind == debuginfo.KindPointer || u.IsReference() || u.Kind == debuginfo.KindBase && u.Encoding() == debuginfo.EncodingFloat
-}
-
-// doubtMemory trusts a variable in memory once other code can see it. From
-// then on the optimiser must keep it up to date, like anything on the heap.
-func (f *Frame) doubtMemory(v Variable, list []debuginfo.Location, p Piece) string {
-	form, ok := p.Form(IndexedAddress(v.Entry.Unit()))
-	isStatic := len(p.Slots()) == 0 && !p.UsesFrameBase() || ok && form.Slot.Space == location.Global
-	switch {
-	case isStatic && list[0].Range == debuginfo.Everywhere, !f.isOptimised():
-		return ""
-	case leavesMemory(list, p):
-		return doubtReassigned
-	case form.FrameBase:
-		base, _ := f.base() // checkPiece would have failed
-		form.Slot = location.SlotID{Space: location.Local, Index: base}
-	}
-	code, err := f.code()
-	if err != nil || !ok || len(form.Offsets) > 1 || form.Slot.Space != location.Local {
-		return doubtPrivate
-	}
-	size, sized := v.Type().Size()
-	// Variables of different scopes may share a stack slot.
-	inScope := f.program.coverage(slices.Clone(v.Scope.Ranges))
-	span := flow.Span{Offset: uint64(form.Offsets[0]), Size: uint64(p.Span(size).BitSize / 8)}
-	if sized && size == 0 || code.IsAboutToStoreAddress(form.Slot.Index, span, f.offset) ||
-		slices.ContainsFunc(code.PointerUses(form.Slot.Index, f.offset), func(use flow.PointerUse) bool {
-			return use.HandsOut && span.Contains(use.Added) && inScope(use.Offset)
-		}) {
-		return ""
-	}
-	return doubtPrivate
-}
-
-// isOptimised reports whether the compiler optimised the function. Clang says so
-// by describing calls. Otherwise local.tee shows it, which LLVM emits only when
-// it optimises; for C that may be the work of wasm-opt, which moves no store.
-func (f *Frame) isOptimised() bool {
-	if e := f.function.Entry; e.Flag(debuginfo.AttrCallAllCalls) || e.Flag(debuginfo.AttrGNUAllCallSites) {
-		return true
-	}
-	code, err := f.code()
-	return err == nil && code.HasTee && (!f.hasCConvention() || f.program.surveyOf(f.function).hasValues)
 }
 
 // arrivedIn reports whether a parameter's local is surely an argument's own. LLVM

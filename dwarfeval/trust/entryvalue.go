@@ -80,7 +80,9 @@ func (f *Frame) recoverArgument(v Variable, list []debuginfo.Location) (Site, er
 	}
 	if p := &s.Pieces[0]; arrived.mode == byPointer && p.Err == nil {
 		p.Piece, s.OnlyLoaded, s.Loads = p.AsAddress(), true, code.Loads(arrived.local)
-		if slices.ContainsFunc(code.PointerUses(arrived.local, f.offset), func(use flow.PointerUse) bool { return !use.Loads }) {
+		if size, _ := v.Type().Size(); slices.ContainsFunc(code.Accesses(flow.Parameter(arrived.local), uint64(size)), func(a flow.Access) bool {
+			return !isLoad(a) && (f.before().Has(a) || a.Offset == f.offset && a.Kind == flow.Pass)
+		}) {
 			p.Doubt = doubtStored
 		}
 	}
@@ -130,7 +132,7 @@ func (f *Frame) arrivalOf(code *flow.Function, param debuginfo.Entry) (arrival, 
 	_, variadic := function.Declaration().Params()
 	all, ok := arrivals(function, params, variadic, code.Signature)
 	i := slices.Index(params, param)
-	if !ok || i < 0 {
+	if !ok || i < 0 || all[i].mode == byPointer && f.program.hasMultipleResults() {
 		return arrival{}, false
 	}
 	return all[i], true

@@ -15,15 +15,22 @@ type Frame struct {
 	program *Program
 	offset  objfile.CodeOffset
 	address candidates
+	file    string
 	line    int
 	scope   *debuginfo.Scope // the call's innermost
 	// function is the scope of the wasm function, into which the call may be inlined.
 	function *debuginfo.Scope
 	unit     *debuginfo.Unit
+	// isGuessed says that the call is inlined, and that the instruction may not belong to it.
+	isGuessed bool
 
-	code      func() (*flow.Function, error)
-	base      func() (uint32, error)
-	linesSeen func() map[int]bool
+	code        func() (*flow.Function, error)
+	base        func() (uint32, error)
+	linesSeen   func() map[int]bool
+	isOptimised func() bool
+	isCoroutine func() bool
+	before      func() flow.Set // the instructions that can have run
+	rounds      sync.Map        // where a scope starts to the flow.Set of beforeInRound
 }
 
 // Frame returns the call at an offset: the innermost for inlineIndex 0, and so on outwards.
@@ -41,14 +48,31 @@ func (p *Program) Frame(offset objfile.CodeOffset, inlineIndex int) (*Frame, err
 	}
 	call := calls[inlineIndex]
 	f := &Frame{
-		program: p, offset: offset, address: address, line: call.Line,
+		program: p, offset: offset, address: address, file: call.File, line: call.Line,
 		scope: call.Scope, function: calls[len(calls)-1].Scope.Call(), unit: call.Scope.Call().Entry.Declaration().Unit(),
+		isGuessed: call.Uncertain && inlineIndex < len(calls)-1,
 	}
 	f.code = sync.OnceValues(func() (*flow.Function, error) { return p.flow.FunctionAt(offset) })
 	f.base = sync.OnceValues(f.findFrameBase)
 	f.linesSeen = sync.OnceValue(f.listLinesSeen)
+	f.isOptimised, f.isCoroutine = sync.OnceValue(f.findOptimised), sync.OnceValue(f.findCoroutine)
+	f.before = sync.OnceValue(func() flow.Set { return f.beforeInRound(0) })
 	return f, nil
 }
+
+// beforeInRound returns the instructions that can have run, without the earlier rounds
+// of the loops that begin by an offset. The function's code must have been analysed.
+func (f *Frame) beforeInRound(start objfile.CodeOffset) flow.Set {
+	set, known := f.rounds.Load(start)
+	if !known {
+		code, _ := f.code()
+		set, _ = f.rounds.LoadOrStore(start, code.Before(f.offset, start))
+	}
+	return set.(flow.Set)
+}
+
+// IsOptimised reports whether the compiler optimised the function.
+func (f *Frame) IsOptimised() bool { return f.isOptimised() }
 
 // Line is the paused line of this call, or 0.
 func (f *Frame) Line() int { return f.line }

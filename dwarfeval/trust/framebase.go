@@ -23,21 +23,38 @@ func (f *Frame) findFrameBase() (uint32, error) {
 	if err != nil {
 		return 0, err
 	}
-	state := code.FrameBase(local, f.offset)
+	frame, found := code.Frame()
+	// DWARF's local need not be right in code that a tool has rewritten.
+	isRewritten := !code.Padded && frame.Allocated && f.describesBody(code)
 	switch {
-	case f.isRenumbered(code) && !code.AllocatesFrame(local):
-		return 0, ErrRenumbered
-	case state == flow.FrameBaseUnconfirmed:
+	case !found || !isRewritten && !code.SetsFrameBase(local):
 		return 0, errors.New("the code does not set the frame base that the debug info names: was it rewritten after linking?")
-	case state == flow.FrameBaseReused:
-		return 0, OptimisedOut("the frame base's wasm local has been reused for something else")
-	case state == flow.FrameBaseUnset:
+	case code.IsAsyncified() && !code.IsReachable(f.offset):
+		return 0, errors.New("not available here: Asyncify is leaving or re-entering the function")
+	case f.offset <= frame.Ready:
 		return 0, errPrologue
 	}
 	if end, marked := f.program.module.PrologueEnd(f.offset); marked && f.offset < end {
 		return 0, errPrologue
 	}
-	return local, nil
+	if content, sure := code.Content(local, f.offset); sure && content == frame.Base {
+		return local, nil
+	}
+	if holder, held := code.Holder(frame.Base, f.offset); held {
+		return holder, nil
+	}
+	if code.IsOnItsWayToLocal(frame.Base, f.offset) {
+		return 0, errPrologue
+	}
+	return 0, OptimisedOut("no wasm local holds the frame base any more")
+}
+
+// describesBody reports whether the debug info's function starts where the code's does. It does
+// not if a tool has moved the code and left the debug info as it was.
+func (f *Frame) describesBody(code *flow.Function) bool {
+	low, high, ok := f.program.module.Offsets(f.function.Ranges[0].Low)
+	body, _ := f.program.module.Wasm.BodyAt(f.offset)
+	return ok && low <= code.Entry() && high >= body.Header
 }
 
 // frameBaseLocal returns the local that DWARF gives as a function's frame base.
@@ -57,8 +74,7 @@ func plainLocal(p location.Piece, u *debuginfo.Unit) (uint32, bool) {
 }
 
 func (f *Frame) checkStackSlot(v Variable, p Piece) error {
-	base, err := f.base()
-	if err != nil {
+	if _, err := f.base(); err != nil {
 		return err
 	}
 	form, ok := p.Form(IndexedAddress(v.Entry.Unit()))
@@ -70,7 +86,8 @@ func (f *Frame) checkStackSlot(v Variable, p Piece) error {
 		size, _ = v.Type().Size()
 	}
 	code, _ := f.code() // the frame base would have failed
-	if code.AwaitsArgument(base, flow.Span{Offset: uint64(form.Offsets[0]), Size: uint64(size)}, f.offset) {
+	frame, _ := code.Frame()
+	if code.AwaitsArgument(frame.Base.Plus(form.Offsets[0]), uint64(size), f.offset) {
 		return errPrologue
 	}
 	return nil

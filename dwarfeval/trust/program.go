@@ -4,9 +4,9 @@
 // DWARF's location for a variable meets one of four ends:
 //
 //   - It is withheld, with an error, if the code shows that the place holds
-//     something else (withhold.go, framebase.go, renumbered.go).
+//     something else (withhold.go, framebase.go, renumbered.go), or nothing yet (unset.go).
 //   - It is doubted, with a reason, if the place may hold the value that the
-//     variable has on another line (doubt.go, lines.go).
+//     variable has on another line (doubt.go, lines.go, memory.go).
 //   - An argument that is withheld or doubted is replaced by its value on entry,
 //     if that is still where it arrived (entryvalue.go, convention.go).
 //   - Otherwise it is believed.
@@ -23,10 +23,11 @@ import (
 
 // Program keeps what is worked out about a module's code. It is safe for concurrent use.
 type Program struct {
-	module     *symbols.Module
-	flow       *flow.Module
-	surveys    sync.Map // *debuginfo.Scope of a function to its survey
-	renumbered func() bool
+	module         *symbols.Module
+	flow           *flow.Module
+	surveys        sync.Map // *debuginfo.Scope of a function to its survey
+	optimisedUnits sync.Map // *debuginfo.Unit to bool
+	renumbered     func() bool
 }
 
 // NewProgram prepares to examine a module. It reads nothing yet.

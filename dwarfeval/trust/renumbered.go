@@ -13,8 +13,8 @@ import (
 )
 
 // ErrRenumbered is the error of a variable whose location an optimiser spoiled.
-var ErrRenumbered = errors.New("its location is not reliable: wasm-opt's optimising passes renumbered the wasm locals " +
-	"without updating the debug info (link with --no-wasm-opt, or with emcc -O1 or lower)")
+var ErrRenumbered = errors.New("its location is not reliable: wasm-opt renumbered the wasm locals without updating " +
+	"the debug info (compile with -O0, which keeps variables in memory)")
 
 const (
 	// sampledFunctions is how many functions are compared with their DWARF.
@@ -28,7 +28,9 @@ const (
 // tool leaves no mark, so this compares a sample of functions with their DWARF.
 func (p *Program) LocalsRenumbered() bool { return p.module.Info != nil && p.renumbered() }
 
-func (f *Frame) isRenumbered(code *flow.Function) bool { return !code.Padded && f.program.renumbered() }
+func (f *Frame) isRenumbered(code *flow.Function) bool {
+	return code.IsAsyncified() || !code.Padded && f.program.renumbered()
+}
 
 func (p *Program) findRenumbering() bool {
 	if mapping, _ := p.module.Mapping(); mapping != symbols.MappingDirect {
@@ -74,7 +76,7 @@ func (p *Program) functions(yield func(*debuginfo.Function, *flow.Function) bool
 // whether it names one that cannot be the one meant.
 func compareLocals(function *debuginfo.Function, code *flow.Function, numbering flow.Numbering) (names, contradicts bool) {
 	base, hasBase := frameBaseLocal(function.Entry)
-	contradicts = hasBase && code.FrameBase(base, code.Entry()) == flow.FrameBaseUnconfirmed
+	contradicts = hasBase && !code.SetsFrameBase(base)
 	named := map[uint32]bool{}
 	eachPiece(function.Scope(), func(v Variable, l debuginfo.Location, piece Piece) {
 		for _, slot := range piece.Slots() {

@@ -22,6 +22,8 @@ type Site struct {
 	Pieces   []Piece
 	Constant []byte // the value, where there are no pieces
 	Doubt    string // why the constant is uncertain
+	// Unset, if not nil, says why the place holds no value yet.
+	Unset error
 	// Recovered says that this is an argument's value on entry.
 	Recovered bool
 	// OnlyLoaded says that only the bytes in Loads can be believed. They are what
@@ -108,6 +110,9 @@ func (f *Frame) Current(list []debuginfo.Location) (debuginfo.Location, error) {
 
 func (f *Frame) describedSite(v Variable, list []debuginfo.Location) (Site, error) {
 	current, err := f.Current(list)
+	if errors.Is(err, location.ErrOptimisedOut) && v.Kind == Local && f.hasCConvention() && f.sinceDeclaration(v) <= 0 && !f.isOptimised() {
+		err = ErrNotInitialised // An array of variable length has no place before its declaration.
+	}
 	if err != nil {
 		return Site{}, err
 	}
@@ -115,20 +120,38 @@ func (f *Frame) describedSite(v Variable, list []debuginfo.Location) (Site, erro
 	if err != nil || len(pieces) == 0 {
 		return Site{}, cmp.Or(err, location.ErrOptimisedOut)
 	}
+	s := Site{Unit: current.Unit, Pieces: pieces}
 	for i := range pieces {
 		p := &pieces[i]
-		if p.Empty() {
+		switch {
+		case p.Empty():
 			p.Err = location.ErrOptimisedOut
-		} else if v.Kind != Global {
-			if p.Doubt, p.Err = f.checkPiece(v, list, *p); p.Doubt == "" && p.Err == nil {
-				p.Doubt = f.doubt(v, list, *p)
-			}
+		case v.Kind == Global:
+			p.Doubt = f.doubtStatic(v, *p)
+		default:
+			f.judge(v, list, p)
 		}
+	}
+	if p := &pieces[0]; p.BitSize == 0 && errors.Is(p.Err, ErrNotInitialised) && !errors.As(p.Err, new(placeless)) {
+		s.Unset, p.Err = p.Err, nil
 	}
 	if v.Kind == Argument && pieces[0].BitSize == 0 && hidesIndirection(current.Unit, v.Type()) {
 		pieces[0].Piece = pieces[0].AsAddress()
 	}
-	return Site{Unit: current.Unit, Pieces: pieces}, nil
+	return s, nil
+}
+
+// judge gives a piece of a local variable or an argument its error or its doubt.
+func (f *Frame) judge(v Variable, list []debuginfo.Location, p *Piece) {
+	if p.Doubt, p.Err = f.checkPiece(v, list, *p); p.Err == nil {
+		p.Err = f.checkSet(v, *p)
+	}
+	if p.Doubt == "" && p.Err == nil {
+		p.Doubt = f.doubt(v, list, *p)
+	}
+	if p.Doubt == "" && f.isGuessed {
+		p.Doubt = doubtGuessed
+	}
 }
 
 // maxPieceBits keeps the offsets of pieces from overflowing.

@@ -24,8 +24,9 @@ func (f *Frame) startsAnother(v Variable, local uint32, write flow.Write) bool {
 
 // survey is what the locations of all a function's variables show.
 type survey struct {
-	bindings  map[uint32][]binding // by local
-	hasValues bool                 // some variable is kept out of memory
+	bindings map[uint32][]binding // by local
+	// values counts the locations that are not in memory, and inFrame those that count from the frame base.
+	values, inFrame int
 }
 
 func (p *Program) surveyOf(function *debuginfo.Scope) survey {
@@ -34,7 +35,7 @@ func (p *Program) surveyOf(function *debuginfo.Scope) survey {
 	}
 	s := survey{bindings: map[uint32][]binding{}}
 	eachPiece(function, func(v Variable, l debuginfo.Location, piece Piece) {
-		s.hasValues = s.hasValues || piece.IsValue()
+		s.values, s.inFrame = s.values+oneIf(piece.IsValue()), s.inFrame+oneIf(piece.UsesFrameBase())
 		if local, ok := plainLocal(piece.Piece, l.Unit); ok {
 			s.bindings[local] = append(s.bindings[local], binding{l.Range, v.Entry, v.Scope.Call()})
 		}

@@ -47,7 +47,7 @@ int containers() {
   std::vector<std::string> words{"one", "two"};
   std::vector<std::vector<Point>> grid{{{1, 2}}, {}};
   std::array<short, 3> fixed{7, 8, 9};
-  std::array<int, 0> nothing;
+  std::array<int, 0> nothing{};
   std::span<int> span(numbers.data() + 1, 2);
   std::span<short, 3> fixed_span(fixed);
   std::deque<int> deque;

@@ -48,6 +48,12 @@ const text = `(module
   (func (export "frame reused") (local i32)
     (local.set 0 (i32.sub (global.get $stack) (i32.const 16)))
     (local.set 0 (i32.sub (local.get 0) (i32.const 4))) (drop (i32.const 77)))
+  (func (export "frame moved") (local i32 i32)
+    (local.set 1 (local.tee 0 (i32.add (global.get $stack) (i32.const -64))))
+    (loop $again (local.set 0 (i32.const 1)) (drop (i32.const 77)) (br_if $again (local.get 0))))
+  (func (export "frame in one arm") (local i32)
+    (local.set 0 (i32.sub (global.get $stack) (i32.const 16)))
+    (if (i32.load (local.get 0)) (then (local.set 0 (i32.const 1)))) (drop (i32.const 77)))
   (func (export "no frame") (local i32)
     (local.set 0 (i32.add (global.get $stack) (i32.const 12))) (drop (i32.const 77))))`
 
@@ -96,11 +102,15 @@ func TestUseOfAParameter(t *testing.T) {
 }
 
 func TestFrameBase(t *testing.T) {
-	for name, want := range map[string]FrameBase{
-		"frame": FrameBaseSet, "frame to come": FrameBaseUnset, "frame reused": FrameBaseReused, "no frame": FrameBaseUnconfirmed,
-	} {
-		if f, marker := exported(t, name); f.FrameBase(0, marker) != want {
-			t.Errorf("%s: got %v, want %v", name, f.FrameBase(0, marker), want)
+	for name, want := range map[string]int{"frame": 0, "frame to come": -1, "frame reused": -1, "no frame": -1, "frame moved": 1, "frame in one arm": -1} {
+		f, marker := exported(t, name)
+		frame, _ := f.Frame()
+		got := -1
+		if local, held := f.Holder(frame.Base, marker); held {
+			got = int(local)
+		}
+		if got != want {
+			t.Errorf("%s: the frame base is in local %d, want %d", name, got, want)
 		}
 	}
 }
@@ -124,10 +134,17 @@ func FuzzCode(f *testing.F) {
 			f.Uses(0)
 			f.Loads(0)
 			f.Numbering()
-			f.FrameBase(0, middle)
+			frame, _ := f.Frame()
+			f.Holder(frame.Base, middle)
+			f.Saved(frame.Base)
+			f.Before(middle, body.Start)
+			for _, access := range f.Accesses(frame.Base, 64) {
+				f.CalleeAccesses(access)
+				f.IsKeptInLocal(access)
+			}
 			f.OperandStays(0, middle, always)
-			f.AwaitsArgument(0, Span{0, 8}, body.Start)
-			if f.Untouched(0, middle) != (len(f.Overwrites(0, middle, always)) == 0) {
+			f.AwaitsArgument(frame.Base, 8, body.Start)
+			if !f.IsAsyncified() && f.Untouched(0, middle) != (len(f.Overwrites(0, middle, always)) == 0) {
 				t.Fatal("Untouched and Overwrites disagree")
 			}
 		}

@@ -2,122 +2,78 @@ package flow
 
 import "github.com/wasmscope/wasmscope/objfile"
 
-// FrameBase is the state of the local that DWARF names as the frame base.
-type FrameBase uint8
-
-// The states of a frame base.
 const (
-	FrameBaseUnconfirmed FrameBase = iota // the code does not set that local from the stack pointer
-	FrameBaseUnset                        // the prologue has yet to set it
-	FrameBaseReused                       // the local may hold something else by now
-	FrameBaseSet
+	// maxPrologue is how many instructions a prologue may take to set the frame base.
+	maxPrologue = 256
+	// stackAlignment divides the size of every frame.
+	stackAlignment = 16
 )
 
-// stage says how far a prologue has taken the stack pointer.
-type stage uint8
+// Frame is how a function's prologue takes room on the stack in linear memory.
+type Frame struct {
+	// Base is what DWARF's frame offsets count from.
+	Base Value
+	// Ready is the instruction that makes Base.
+	Ready objfile.CodeOffset
+	// Allocated says that Base is below the stack pointer on entry, and not just a copy of it.
+	Allocated bool
+}
 
-const (
-	notStack stage = iota
-	copied
-	lowered
-	aligned
-)
+// Frame finds the frame base in the code. That needs no help from DWARF, whose
+// local is wrong once a tool has renumbered them.
+func (f *Function) Frame() (Frame, bool) { return f.frame() }
 
-// maxPrologue is how many instructions a prologue may take to set the frame base.
-const maxPrologue = 64
-
-// FrameBase tells whether a local holds the frame base when the instruction at
-// offset is about to run.
-func (f *Function) FrameBase(local uint32, offset objfile.CodeOffset) FrameBase {
-	set, _ := f.frameBaseWrite(local)
-	at := f.nodeAt(offset)
-	writes := f.writes[local]
-	switch {
-	case set == unknown:
-		return FrameBaseUnconfirmed
-	case at <= set:
-		return FrameBaseUnset
-	case writes[len(writes)-1] == set:
-		return FrameBaseSet
+func (f *Function) findFrame() (frame Frame, found bool) {
+	pointer, named := f.module.wasm.GlobalIndex("__stack_pointer")
+	isStackPointer := func(at node) bool {
+		return at >= 0 && f.code[at].op == objfile.OpGlobalGet && (!named || f.code[at].immediate == uint64(pointer))
 	}
-	state := FrameBaseSet
-	f.graph.WalkBack(at, func(before node) bool {
-		if before != set && f.writesTo(before, local) {
-			state = FrameBaseReused
+	for at := range f.straightFrom(0, maxPrologue) {
+		v := f.values()[at]
+		mask, isMask := f.constant(at, 1)
+		switch op := f.code[at].op; {
+		case !found && isStackPointer(at):
+			frame, found = Frame{v, f.offsetOf(at), false}, true
+		case !frame.Allocated && isStackPointer(v.origin) && v.offset < 0 && v.offset%stackAlignment == 0:
+			frame = Frame{v, f.offsetOf(at), true}
+		case frame.Allocated && (op == objfile.OpI32And || op == objfile.OpI64And) && isMask && mask < 0 && f.operand(at, 0) == frame.Base:
+			// A variable needs more alignment than the stack has.
+			return Frame{v, f.offsetOf(at), true}, true
+		case frame.Allocated && (f.isStore(at) || op.IsCall()):
+			return frame, true
 		}
-		return before != set && state == FrameBaseSet
-	})
-	return state
+	}
+	return frame, found
 }
 
-// AllocatesFrame reports whether the prologue lowers the stack pointer into a local.
-func (f *Function) AllocatesFrame(local uint32) bool {
-	_, reached := f.frameBaseWrite(local)
-	return reached >= lowered
+func (f *Function) isStore(at node) bool {
+	_, writes := f.code[at].op.Access()
+	return writes
 }
 
-// frameBaseWrite finds the write by which the prologue finishes a frame base.
-func (f *Function) frameBaseWrite(local uint32) (set node, reached stage) {
-	set = unknown
+// SetsFrameBase reports whether the function ever puts its frame base into a local.
+func (f *Function) SetsFrameBase(local uint32) bool {
+	frame, found := f.Frame()
 	for _, write := range f.writes[local] {
-		if write >= min(f.straight, maxPrologue) {
-			break
-		}
-		if s := f.stackStage(write, int(aligned)); s > reached {
-			set, reached = write, s
+		if found && f.values()[write] == frame.Base {
+			return true
 		}
 	}
-	return set, reached
+	return false
 }
-
-// stackStage tells how a value derives from the stack pointer, in up to depth steps.
-func (f *Function) stackStage(at node, depth int) stage {
-	if at = f.source(at); at == unknown || depth == 0 {
-		return notStack
-	}
-	in := &f.code[at]
-	if in.op == objfile.OpGlobalGet {
-		if pointer, named := f.module.wasm.GlobalIndex("__stack_pointer"); named && uint64(pointer) != in.immediate {
-			return notStack
-		}
-		return copied
-	}
-	amount, ok := f.constant(in.operands[1])
-	if !ok {
-		return notStack
-	}
-	before := f.stackStage(in.operands[0], depth-1)
-	switch {
-	case before == copied && (isSub(in.op) && amount > 0 || isAdd(in.op) && amount < 0):
-		return lowered
-	case before == lowered && (in.op == objfile.OpI32And || in.op == objfile.OpI64And) && amount < 0:
-		return aligned
-	}
-	return notStack
-}
-
-func isAdd(op objfile.Opcode) bool { return op == objfile.OpI32Add || op == objfile.OpI64Add }
-
-func isSub(op objfile.Opcode) bool { return op == objfile.OpI32Sub || op == objfile.OpI64Sub }
 
 // AwaitsArgument reports whether the function, about to run the instruction at
-// offset, has yet to store an incoming argument into a span of its frame.
-func (f *Function) AwaitsArgument(frameBase uint32, span Span, offset objfile.CodeOffset) bool {
-	now := f.nodeAt(offset)
-	if now >= f.straight {
-		return false
-	}
-	base, _ := f.frameBaseWrite(frameBase)
-	base = f.source(base)
-	stored := map[uint64]bool{}
-	for at := range f.straight {
-		in := &f.code[at]
-		if _, writes := in.op.Access(); !writes || !span.Contains(in.immediate) || f.source(in.operands[0]) != base {
-			continue
-		}
-		if at < now {
-			stored[in.immediate] = true
-		} else if !stored[in.immediate] && f.isArgument(in.operands[1]) {
+// offset, has yet to store an incoming argument into some bytes of its frame.
+func (f *Function) AwaitsArgument(slot Value, size uint64, offset objfile.CodeOffset) bool {
+	stored := map[int64]bool{}
+	for _, access := range f.Accesses(slot, size) {
+		switch {
+		case access.Kind != Store:
+		case access.Offset > f.firstBranch():
+			return false
+		case access.Offset < offset:
+			stored[access.Start] = true
+		case !stored[access.Start] && f.isArgument(f.operand(access.at, 1)):
 			return true
 		}
 	}
@@ -125,9 +81,15 @@ func (f *Function) AwaitsArgument(frameBase uint32, span Span, offset objfile.Co
 }
 
 // isArgument reports whether a value is a parameter as it came in, or masked as a bool is.
-func (f *Function) isArgument(at node) bool {
-	if at = f.source(at); at != unknown && f.code[at].op == objfile.OpI32And {
-		at = f.source(f.code[at].operands[0])
+func (f *Function) isArgument(v Value) bool {
+	if v.origin >= 0 && f.code[v.origin].op == objfile.OpI32And {
+		v = f.operand(v.origin, 0)
 	}
-	return at != unknown && f.code[at].op == objfile.OpLocalGet && f.code[at].immediate < uint64(len(f.Signature.Params))
+	return v.origin <= firstParameter && v.offset == 0
+}
+
+// IsOnItsWayToLocal reports whether the instruction at offset is about to put a value into a local.
+func (f *Function) IsOnItsWayToLocal(v Value, offset objfile.CodeOffset) bool {
+	at := f.nodeAt(offset)
+	return isWrite(f.code[at].op) && f.values()[at] == v
 }

@@ -3,7 +3,7 @@ package flow
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"sync"
 
 	"github.com/wasmscope/wasmscope/objfile"
 )
@@ -34,12 +34,20 @@ type Function struct {
 	// HasTee says that the code has a local.tee.
 	HasTee bool
 
-	module   *Module
-	body     objfile.Body
-	code     []instruction
-	graph    *objfile.Graph
-	writes   map[uint32][]node // by local, in order
-	straight node              // the first instruction that may not run exactly once
+	module    *Module
+	body      objfile.Body
+	code      []instruction
+	graph     *objfile.Graph
+	writes    map[uint32][]node // by local, in order
+	reachable Set
+	labels    int // how many blocks it has
+
+	// These are worked out on first use.
+	values      func() []Value // by instruction
+	frame       func() (Frame, bool)
+	firstBranch func() objfile.CodeOffset
+	mixedLocals func() map[uint32]bool
+	accesses    sync.Map // an origin's node to its []Access
 
 	splitLocals bool // two neighbouring declarations have one type
 }
@@ -52,7 +60,7 @@ func (m *Module) decode(body objfile.Body) (*Function, error) {
 	if err != nil {
 		return nil, err
 	}
-	graph, err := m.wasm.Graph(body)
+	graph, err := m.wasm.FeasibleGraph(body)
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +72,9 @@ func (m *Module) decode(body objfile.Body) (*Function, error) {
 		Signature: signature, Locals: uint64(len(signature.Params)), module: m, body: body,
 		code: make([]instruction, 0, graph.Len()), graph: graph, writes: map[uint32][]node{},
 	}
+	f.reachable = f.reachedFrom(0, nil)
+	f.values, f.frame = sync.OnceValue(f.findValues), sync.OnceValues(f.findFrame)
+	f.firstBranch, f.mixedLocals = sync.OnceValue(f.findFirstBranch), sync.OnceValue(f.findMixedLocals)
 	d := objfile.NewDecoder(code, body.Start)
 	for _, group := range d.Locals {
 		f.Locals += uint64(group.Count)
@@ -73,7 +84,6 @@ func (m *Module) decode(body objfile.Body) (*Function, error) {
 	for d.Next() {
 		operands.add(f.add(&d.Instruction))
 	}
-	f.straight = node(slices.IndexFunc(f.code, func(in instruction) bool { return isControl(in.op) }))
 	return f, nil
 }
 
@@ -89,7 +99,10 @@ func (f *Function) add(in *objfile.Instruction) node {
 		operands: [3]node{unknown, unknown, unknown}, first: at, user: unknown,
 	})
 	f.HasTee = f.HasTee || in.Op == objfile.OpLocalTee
-	if isWrite(in.Op) {
+	if in.Op.OpensBlock() {
+		f.labels++
+	}
+	if isWrite(in.Op) && f.reachable[at] {
 		f.writes[in.Index()] = append(f.writes[in.Index()], at)
 	}
 	return at
@@ -106,6 +119,9 @@ func isControl(op objfile.Opcode) bool {
 func (f *Function) nodeAt(offset objfile.CodeOffset) node { return f.graph.At(offset) }
 
 func (f *Function) offsetOf(at node) objfile.CodeOffset { return f.graph.Offset(at) }
+
+// IsAsyncified reports whether Asyncify has rewritten the function so that it can be suspended.
+func (f *Function) IsAsyncified() bool { return f.graph.IsAsyncified() }
 
 // Entry returns the offset of the first instruction.
 func (f *Function) Entry() objfile.CodeOffset { return f.offsetOf(0) }

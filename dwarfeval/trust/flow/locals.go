@@ -8,11 +8,11 @@ const maxExpression = 512
 // Untouched reports whether the local still holds what it held on entry
 // whenever the instruction at offset is about to run.
 func (f *Function) Untouched(local uint32, offset objfile.CodeOffset) bool {
+	untouched := f.survivesSuspension(local, f.nodeAt(offset)) && (!f.IsAsyncified() || f.IsReachable(offset))
 	if len(f.writes[local]) == 0 {
-		return true
+		return untouched
 	}
-	untouched := true
-	f.graph.WalkBack(f.nodeAt(offset), func(before node) bool {
+	f.walkBack(f.nodeAt(offset), func(before node) bool {
 		untouched = untouched && !f.writesTo(before, local)
 		return untouched
 	})
@@ -23,7 +23,7 @@ func (f *Function) Untouched(local uint32, offset objfile.CodeOffset) bool {
 // when the one at offset is about to.
 func (f *Function) Follows(offset objfile.CodeOffset, earlier func(objfile.CodeOffset) bool) bool {
 	found := false
-	f.graph.WalkBack(f.nodeAt(offset), func(before node) bool {
+	f.walkBack(f.nodeAt(offset), func(before node) bool {
 		found = found || earlier(f.offsetOf(before))
 		return !found
 	})
@@ -46,7 +46,7 @@ func (f *Function) Readers(local uint32, offset objfile.CodeOffset) (readers []o
 // LastWrites lists the writes that can have been the last to a local when the
 // instruction at offset is about to run.
 func (f *Function) LastWrites(local uint32, offset objfile.CodeOffset) (writes []Write) {
-	f.graph.WalkBack(f.nodeAt(offset), func(at node) bool {
+	f.walkBack(f.nodeAt(offset), func(at node) bool {
 		if f.writesTo(at, local) {
 			writes = append(writes, f.write(at, local))
 		}
@@ -88,7 +88,7 @@ func (f *Function) Overwrites(local uint32, offset objfile.CodeOffset, bound fun
 		return nil
 	}
 	var writes []Write
-	f.graph.WalkBack(f.nodeAt(offset), func(at node) bool {
+	f.walkBack(f.nodeAt(offset), func(at node) bool {
 		// Ranges may have gaps at the markers between basic blocks.
 		if !f.code[at].op.IsMarker() && !bound(f.offsetOf(at)) {
 			return false

@@ -6,11 +6,18 @@ import (
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
-// operandStack links each instruction to those that made its operands. It
-// forgets the stack at every branch and label, so links stay within a basic block.
+// operandStack links each instruction to those that made its operands. What a
+// block leaves as its result has no maker.
 type operandStack struct {
 	function *Function
 	makers   []node
+	// outer has the operands that wait outside each open block, and how many results that block has.
+	outer []waitingOperands
+}
+
+type waitingOperands struct {
+	makers  []node
+	results int
 }
 
 func (s *operandStack) add(at node) {
@@ -29,22 +36,41 @@ func (s *operandStack) add(at node) {
 			in.operands[position] = maker
 		}
 	}
-	if !fixed || pushes > 1 || isControl(in.op) {
+	switch {
+	case in.op.OpensBlock():
+		s.open(int64(in.immediate))
+	case (in.op == objfile.OpEnd || in.op == objfile.OpDelegate) && len(s.outer) > 0:
+		waiting := s.outer[len(s.outer)-1]
+		s.makers, s.outer = append(waiting.makers, slices.Repeat([]node{unknown}, waiting.results)...), s.outer[:len(s.outer)-1]
+	case !fixed || pushes > 1 || isControl(in.op):
 		s.makers = s.makers[:0]
-		return
+	default:
+		in.kept = uint16(len(s.makers))
+		if pushes == 1 {
+			s.makers = append(s.makers, at)
+		}
+		if in.op == objfile.OpLocalTee {
+			in.kept++
+		}
 	}
-	in.kept = uint16(len(s.makers))
-	if pushes == 1 {
-		s.makers = append(s.makers, at)
+}
+
+func (s *operandStack) open(blockType int64) {
+	const noResult = -0x40
+	waiting := waitingOperands{makers: s.makers}
+	if blockType >= 0 {
+		waiting.makers = nil // A block with a signature may take some of them.
+	} else if blockType != noResult {
+		waiting.results = 1
 	}
-	if in.op == objfile.OpLocalTee {
-		in.kept++
-	}
+	s.outer, s.makers = append(s.outer, waiting), nil
 }
 
 func (s *operandStack) effect(in *instruction) (pops, pushes int, fixed bool) {
 	wasm := s.function.module.wasm
 	switch in.op {
+	case objfile.OpIf, objfile.OpBrIf, objfile.OpBrTable:
+		return 1, 0, false
 	case objfile.OpCall, objfile.OpReturnCall:
 		signature, ok := wasm.Signature(uint32(in.immediate))
 		return len(signature.Params), len(signature.Results), ok
@@ -74,41 +100,6 @@ func (f *Function) OperandStays(index uint32, offset objfile.CodeOffset, bound f
 		}
 	}
 	return at >= 0 && uint32(f.code[at].kept) >= index && !isControl(f.code[at].op)
-}
-
-// constant returns the value of an integer constant, also when it comes
-// through a local, as in code that was not optimised.
-func (f *Function) constant(at node) (int64, bool) {
-	if at = f.source(at); at == unknown || f.code[at].op != objfile.OpI32Const && f.code[at].op != objfile.OpI64Const {
-		return 0, false
-	}
-	return int64(f.code[at].immediate), true
-}
-
-// maxCopies bounds how many copies between locals are followed.
-const maxCopies = 8
-
-// source follows a value back through the locals that it was copied to, as far
-// as those copies are in the function's first basic block.
-func (f *Function) source(at node) node {
-	for range maxCopies {
-		if at == unknown {
-			break
-		}
-		switch in := &f.code[at]; {
-		case isWrite(in.op):
-			at = in.operands[0]
-		case in.op == objfile.OpLocalGet && at < f.straight:
-			write := f.lastWrite(uint32(in.immediate), at)
-			if write == unknown {
-				return at
-			}
-			at = write
-		default:
-			return at
-		}
-	}
-	return unknown
 }
 
 // lastWrite returns the write to a local that comes last before an instruction.

@@ -25,35 +25,41 @@ func (s Span) Contains(offset uint64) bool { return offset >= s.Offset && offset
 // Handing the parameter on counts only if the callee uses it in turn: to pass
 // "anything", LLVM reads whichever local is at hand.
 func (f *Function) Uses(parameter uint32) bool {
-	search := newUseSearch(func(*Function, *instruction, uint16, int64) bool { return true })
-	return search.follow(f, parameter, 0, 0)
+	return newUseSearch(func(Access) bool { return true }).follow(f, parameter, 0, 0)
 }
 
 // Loads returns the bytes behind a pointer parameter that the function, or one
 // that it hands the pointer to, certainly reads.
-func (f *Function) Loads(parameter uint32) []Span {
-	var spans []Span
-	search := newUseSearch(func(f *Function, user *instruction, position uint16, offset int64) bool {
-		if size, writes := user.op.Access(); size > 0 && !writes && position == 0 {
-			spans = append(spans, Span{uint64(offset) + user.immediate, uint64(size)})
-		}
-		if user.op == objfile.OpMemoryCopy && position == 1 {
-			if size, ok := f.constant(user.operands[2]); ok {
-				spans = append(spans, Span{uint64(offset), uint64(size)})
-			}
+func (f *Function) Loads(parameter uint32) (spans []Span) {
+	newUseSearch(func(a Access) bool {
+		if a.Kind == Load {
+			spans = append(spans, Span{uint64(a.Start), uint64(a.Size)})
 		}
 		return false
-	})
-	search.follow(f, parameter, 0, 0)
+	}).follow(f, parameter, 0, 0)
 	return spans
 }
 
-// useSearch follows a parameter's incoming value, plus a constant, to the
-// instructions that take it, until found returns true.
+// CalleeAccesses lists what the callee of a Pass does with the pointer, itself or through
+// further calls, in terms of the same object. A Pass among them is to code that cannot be seen.
+func (f *Function) CalleeAccesses(pass Access) (accesses []Access) {
+	search := newUseSearch(func(a Access) bool {
+		accesses = append(accesses, a)
+		return false
+	})
+	if search.enter(f, pass, 0); search.gaveUp {
+		accesses = append(accesses, pass)
+	}
+	return accesses
+}
+
+// useSearch follows a parameter's incoming value to the instructions that take
+// it, here and in callees, until found returns true.
 type useSearch struct {
-	found func(f *Function, user *instruction, position uint16, offset int64) bool
-	seen  map[useKey]bool
-	steps int
+	found  func(Access) bool
+	seen   map[useKey]bool
+	steps  int
+	gaveUp bool
 }
 
 type useKey struct {
@@ -62,69 +68,48 @@ type useKey struct {
 	offset    int64
 }
 
-func newUseSearch(found func(*Function, *instruction, uint16, int64) bool) *useSearch {
+func newUseSearch(found func(Access) bool) *useSearch {
 	return &useSearch{found: found, seen: map[useKey]bool{}}
 }
 
 func (s *useSearch) follow(f *Function, parameter uint32, offset int64, depth int) bool {
 	key := useKey{f.body.Ordinal, parameter, offset}
-	if s.seen[key] || depth > maxCallDepth || s.steps > maxUseSteps {
+	if s.seen[key] {
+		return false
+	}
+	if depth > maxCallDepth || s.steps > maxUseSteps {
+		s.gaveUp = true
 		return false
 	}
 	s.seen[key] = true
 	s.steps += len(f.code)
-	incoming := f.incomingReads(parameter)
+	accesses := f.accessesFrom(Parameter(parameter).origin)
 	// The function's own instructions come first, so that no callee is decoded needlessly.
-	for _, calls := range [...]bool{false, true} {
-		for _, read := range incoming {
-			if s.take(f, read, offset, depth, calls) {
-				return true
-			}
+	for _, a := range accesses {
+		if a.Start += offset; a.Kind != Pass && s.found(a) {
+			return true
+		}
+	}
+	for _, a := range accesses {
+		if a.Start += offset; a.Kind == Pass && s.enter(f, a, depth) {
+			return true
 		}
 	}
 	return false
 }
 
-// take follows the value that an instruction makes to its user, if that is a
-// direct call or not as calls says.
-func (s *useSearch) take(f *Function, at node, offset int64, depth int, calls bool) bool {
-	maker := &f.code[at]
-	if maker.user == unknown {
-		return !calls && s.found(f, &instruction{op: objfile.OpNop}, 0, offset)
+// enter follows an argument into its callee.
+func (s *useSearch) enter(f *Function, pass Access, depth int) bool {
+	call := &f.code[pass.at]
+	if call.op != objfile.OpCall && call.op != objfile.OpReturnCall {
+		return s.found(pass)
 	}
-	user := &f.code[maker.user]
-	if user.op == objfile.OpCall || user.op == objfile.OpReturnCall {
-		if !calls {
-			return false
-		}
-		callee, err := f.module.callee(user.immediate)
-		if callee != nil {
-			return s.follow(callee, uint32(maker.position), offset, depth+1)
-		}
-		return err == nil && s.found(f, user, maker.position, offset)
+	callee, err := f.module.callee(call.immediate)
+	if callee != nil {
+		return s.follow(callee, uint32(pass.position), pass.Start, depth+1)
 	}
-	if !calls && user.op != objfile.OpDrop && s.found(f, user, maker.position, offset) {
-		return true
-	}
-	if amount, ok := f.constant(user.operands[1]); ok && isAdd(user.op) && !isAdd(maker.op) {
-		return s.take(f, maker.user, offset+amount, depth, calls)
-	}
-	return false
-}
-
-// incomingReads lists the reads of a parameter that can see its incoming value.
-func (f *Function) incomingReads(parameter uint32) []node {
-	var reached []bool
-	if len(f.writes[parameter]) > 0 {
-		reached = f.reachedUnwritten(0, parameter)
-	}
-	var reads []node
-	for at := range node(len(f.code)) {
-		if f.reads(at, parameter) && (reached == nil || reached[at]) {
-			reads = append(reads, at)
-		}
-	}
-	return reads
+	s.gaveUp = s.gaveUp || err != nil
+	return err == nil && s.found(pass)
 }
 
 // reachedUnwritten marks the nodes to which some path from start leads
