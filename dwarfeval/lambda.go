@@ -31,13 +31,21 @@ func (f *Frame) withCaptures(variables []Variable) []Variable {
 	return slices.Concat(captures, variables[1:])
 }
 
-// capture is a member of the closure that a pointer leads to.
+// capture is a member of the closure that a pointer leads to, or of a coroutine's frame.
 type capture struct {
 	closure Variable
 	member  debuginfo.Member
 }
 
-func (c *capture) read(f *Frame) *Value { return f.Read(c.closure).Deref().FieldOf(c.member) }
+func (c *capture) read(f *Frame) *Value {
+	closure := f.Read(c.closure)
+	if c.isBehindPointer() {
+		closure = closure.Deref()
+	}
+	return closure.FieldOf(c.member)
+}
+
+func (c *capture) isBehindPointer() bool { return !c.closure.Type().Unaliased().IsRecord() }
 
 func (c *capture) place(f *Frame) (Place, error) {
 	place, err := f.Place(c.closure)
@@ -46,7 +54,7 @@ func (c *capture) place(f *Frame) (Place, error) {
 		return place, err
 	case place.Constant != nil || c.member.BitSize > 0 || c.member.Location != nil:
 		return Place{}, errNoPlace
-	case !place.IsValue:
+	case !place.IsValue && c.isBehindPointer():
 		place.Offsets = append(place.Offsets, 0)
 	}
 	place.Offsets[len(place.Offsets)-1] += c.member.BitOffset / 8

@@ -23,6 +23,9 @@ func (f *Frame) Read(v Variable) *Value {
 		s.inMemory = true
 		s.address, source.Err = f.sharedAddress(global)
 	} else if where, err := f.trust.SiteOf(v.declared()); err != nil {
+		if value, ok := f.readOnEntry(v); ok {
+			return value
+		}
 		source.Err = err
 	} else {
 		source.Recovered = where.Recovered

@@ -28,11 +28,16 @@ type Variable struct {
 
 	entry   debuginfo.Entry
 	scope   *debuginfo.Scope
-	capture *capture // set for what a lambda captures
+	capture *capture  // set for what a lambda captures, and for a coroutine's copy of an argument
+	onEntry *Variable // for an argument of an async function, the one that its future was made with
 }
 
 func (v Variable) declared() trust.Variable {
-	return trust.Variable{Entry: v.entry, Scope: v.scope, Kind: v.Kind}
+	declared := trust.Variable{Entry: v.entry, Scope: v.scope, Kind: v.Kind}
+	if v.Kind == Argument && v.entry.Tag() != debuginfo.TagFormalParameter {
+		declared.Kind = Local // An async function's argument does not arrive in a parameter.
+	}
+	return declared
 }
 
 // Type returns the variable's declared type.
@@ -78,7 +83,7 @@ func (f *Frame) listVariables() []Variable {
 			variables = append(variables, v)
 		}
 	}
-	variables = f.withCaptures(variables)
+	variables = f.withCaptures(f.withCoroutineCopies(f.withAsyncArguments(variables)))
 	slices.SortStableFunc(variables, func(a, b Variable) int { return cmp.Compare(a.Kind, b.Kind) })
 	f.renameHidden(variables)
 	return variables

@@ -38,6 +38,14 @@ func play(t *testing.T, program, target string, recipes map[string]string) {
 	}
 }
 
+func TestOnlyWhatAFutureHoldsSurvivesAnAwait(t *testing.T) {
+	play(t, "async", "run.js", map[string]string{"plain": rustc + "async.rs", "wasm-opt": rustc + "async.rs" + rewritten("-O2")})
+}
+
+func TestCoroutine(t *testing.T) {
+	pausetest.Play(t, "testdata/coroutine", "$CXX -std=c++20 -g coroutine.cpp -o a.wasm", "a.wasm")
+}
+
 func TestAVariableSaysThatItIsNotInitialised(t *testing.T) {
 	const compile = "$CXX -std=c++17 -w -Wl,--export=run unset.cpp" + freestanding
 	play(t, "unset", "run.js", map[string]string{"plain": compile})
