@@ -55,6 +55,10 @@ func TestMemoryThatNothingWillReadIsUncertain(t *testing.T) {
 	pausetest.Play(t, "testdata/dead", rustc+"-O dead.rs"+host, "run.js")
 }
 
+func TestAZigNameIsNeverAnUnrelatedTag(t *testing.T) {
+	pausetest.Play(t, "testdata/names", zig+"-O ReleaseFast names.zig"+host, "run.js")
+}
+
 func TestAsyncify(t *testing.T) {
 	play(t, "sleeps", "a.js", map[string]string{
 		"plain":     "emcc-121 -w -g -sASYNCIFY sleeps.c -o a.js",
