@@ -20,6 +20,7 @@ type Frame struct {
 	unit    *debuginfo.Unit
 
 	variables func() []Variable
+	named     sync.Map // the entries of the globals that have been read
 }
 
 // Frame returns the call at an offset: the innermost for inlineIndex 0, and so

@@ -19,6 +19,9 @@ func (f *Frame) Read(v Variable) *Value {
 	t := v.Type()
 	source := Value{frame: f}
 	var s storage
+	if v.Kind == Global {
+		f.named.Store(v.entry, nil)
+	}
 	if global, isShared := f.sharedGlobal(v); isShared {
 		s.inMemory = true
 		s.address, source.Err = f.sharedAddress(global)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval/trust"
 	"github.com/wasmscope/wasmscope/layout"
 )
 
@@ -234,6 +235,7 @@ func (v *Value) significantBits(size int64) int64 {
 }
 
 // Write changes the value in the program's memory. It takes as many bytes as the type has.
+// It refuses a change that the program might not see.
 func (v *Value) Write(data []byte) error {
 	size, err := v.Size()
 	switch {
@@ -249,6 +251,9 @@ func (v *Value) Write(data []byte) error {
 		return errors.New("its address is uncertain, so writing could damage something else")
 	case int64(len(data)) != size:
 		return fmt.Errorf("%s has %d bytes, not %d", v.Type.Name(), size, len(data))
+	}
+	if err := v.frame.checkEdit(v.address, uint64(v.bitOffset+v.significantBits(size)+7)/8, trust.IsVolatile(v.Type)); err != nil {
+		return err
 	}
 	v.shown, v.derived = nil, nil
 	return v.write(v.frame.machine, data, v.significantBits(size))

@@ -10,6 +10,8 @@
 //   - An argument that is withheld or doubted is replaced by its value on entry,
 //     if that is still where it arrived (entryvalue.go, convention.go).
 //   - Otherwise it is believed.
+//
+// Whether the program would see a change to the place is a further question (edit.go).
 package trust
 
 import (

@@ -46,7 +46,8 @@ func readTranscript(t *testing.T, folder string) (stops []transcriptStop) {
 // "(uncertain?)" for a mark that only some builds have. A VIEW is
 // type, raw, count, owners, padding, children, last (two children), caller (the next
 // frame), data (the kind and the Go value), or a format such as /x, which may precede a view.
-// The expression "variables" lists their names.
+// The expression "variables" lists their names. A line that starts with "unoptimised: "
+// is left out if the recipe optimises.
 func Play(t *testing.T, folder, recipe, target string) {
 	stops := readTranscript(t, folder)
 	var breakpoints []string
@@ -61,6 +62,10 @@ func Play(t *testing.T, folder, recipe, target string) {
 			t.Fatalf("stopped at %s:%d, want %s", frames[0].File, frames[0].Line, want.breakpoint)
 		}
 		for _, check := range want.checks {
+			check, needsDebugBuild := strings.CutPrefix(check, "unoptimised: ")
+			if needsDebugBuild && optimises.MatchString(recipe) {
+				continue
+			}
 			question, answer, _ := strings.Cut(check, " => ")
 			if got := show(t, frames, question); !matches(answer, got) {
 				t.Errorf("%s: %s\n got %s\nwant %s", want.breakpoint, question, got, answer)
@@ -68,6 +73,8 @@ func Play(t *testing.T, folder, recipe, target string) {
 		}
 	}
 }
+
+var optimises = regexp.MustCompile(` -O($| Release| -|[123sz])`)
 
 func matches(pattern, text string) bool {
 	if plain, ok := strings.CutSuffix(pattern, " (uncertain?)"); ok {
