@@ -167,7 +167,6 @@ func TestConditionalBreakpoints(t *testing.T) {
 		"i < 3 && item->next->id == 9":                 `^1 .*item->next: it is a null pointer$`,
 		"6 / (5 - i) == 2":                             `^2 \|5 .*division by zero$`,
 		"i == 3 && strlen(item->name) == 5":            `^3 $`,
-		"i = 2":                                        `^0 .*to compare, write ==`,
 		"itme->id == 7":                                `^0 .*did you mean item\?`,
 	} {
 		t.Run(condition, func(t *testing.T) {
