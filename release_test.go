@@ -51,7 +51,7 @@ func TestInstalling(t *testing.T) {
 		shell(t, clone, "WASMSCOPE_PLATFORMS="+platform+" ./build.sh release; cd dist/release; shasum -a 256 -c SHA256SUMS; "+
 			"tar -xzf *.tar.gz --strip-components 1 -C "+unpacked)
 		wantText(t, shell(t, clone, "unzip -p dist/release/wasmscope-extension-"+Version()+".zip manifest.json THIRD_PARTY_LICENSES.txt"),
-			`"version": "`+Version()+`"`, "gorilla/websocket", "@codemirror/view", "browser_wasi_shim", "The Go Authors")
+			`"version": "`+Version()+`"`, "gorilla/websocket", "@codemirror/view", "tetratelabs/wazero", "The Go Authors")
 		shell(t, clone, "rm -r dist web/site")
 		wantText(t, shell(t, unpacked, "./wasmscope --version"), Version())
 		wantText(t, shell(t, unpacked, "./wasmscope run examples/potions.wasm --break sell --max-stops 1"), stop...)

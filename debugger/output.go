@@ -12,8 +12,10 @@ const ReportBinding = "wasmscopeReport"
 
 // Report is a hosted program's output if Stream is set, and else its end.
 type Report struct {
-	Stream  string `json:"stream,omitempty"`
-	Text    string `json:"text,omitempty"`
+	Stream string `json:"stream,omitempty"`
+	Text   string `json:"text,omitempty"`
+	// Bytes takes the place of Text for output that is not valid UTF-8.
+	Bytes   []byte `json:"bytes,omitempty"`
 	Code    int    `json:"code,omitempty"`
 	Result  string `json:"result,omitempty"`
 	Failure string `json:"failure,omitempty"`
@@ -25,7 +27,7 @@ func (s *Session) reported(payload string) {
 		return
 	}
 	if report.Stream != "" {
-		s.events.push(Output{report.Stream, s.program.Restore(report.Text)})
+		s.events.push(Output{Stream: report.Stream, Text: s.program.Restore(report.Text + string(report.Bytes))})
 		return
 	}
 	s.mu.Lock()

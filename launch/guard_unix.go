@@ -34,7 +34,8 @@ func startGuarded(cmd *exec.Cmd, scratch string) (*guard, error) {
 		_ = leash.Close()
 		_ = shell.Wait()
 	})}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	// A session is a process group too, and can read our terminal without being stopped as a background job.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		g.sweep()
 		return nil, err

@@ -3,6 +3,7 @@
 package launch
 
 import (
+	"bytes"
 	"cmp"
 	_ "embed" // for the host's script
 	"encoding/json"
@@ -11,13 +12,16 @@ import (
 	"html"
 	"math"
 	"math/big"
+	"net/http"
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/launch/wasi"
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
@@ -27,18 +31,22 @@ var hostScript []byte
 
 const (
 	hostPage = "wasmscope-host.html"
+	// hostCalls is where host/remote.ts sends the module's calls.
+	hostCalls = "wasmscope-wasi"
 	// maxListedExports is how many exports an error suggests.
 	maxListedExports = 12
 )
 
 // hostedProgram tells host/host.ts what to run.
 type hostedProgram struct {
-	Module  string        `json:"module"`
-	Args    []string      `json:"args"`
-	Env     []string      `json:"env"`
-	Prepare []string      `json:"prepare"`
-	Entry   string        `json:"entry"`
-	Values  []hostedValue `json:"values"`
+	Module      string        `json:"module"`
+	Args        []string      `json:"args"`
+	Env         []string      `json:"env"`
+	InputIsFile bool          `json:"inputIsFile"`
+	OpensFiles  bool          `json:"opensFiles"`
+	Prepare     []string      `json:"prepare"`
+	Entry       string        `json:"entry"`
+	Values      []hostedValue `json:"values"`
 }
 
 type hostedValue struct {
@@ -46,12 +54,27 @@ type hostedValue struct {
 	Text string `json:"text"`
 }
 
-// hostFiles returns the page and the script that run a bare module, by name.
-func hostFiles(options Options) (map[string][]byte, error) {
+// hostedModule is the page that runs a bare module, and the system that answers its calls.
+type hostedModule struct {
+	page   []byte
+	system *wasi.Host
+}
+
+// hostModule prepares to run a bare module. The function scratch names a folder that goes with the browser.
+func hostModule(options Options, scratch func() string) (*hostedModule, error) {
 	program, err := describeProgram(options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", options.Target, err)
 	}
+	dirs, err := options.dirs()
+	if err != nil {
+		return nil, err
+	}
+	system, err := wasi.NewHost(wasi.Options{Input: options.input, Dirs: dirs, Scratch: scratch})
+	if err != nil {
+		return nil, err
+	}
+	program.InputIsFile = system.InputIsFile()
 	description, err := json.Marshal(program) // It escapes "<", so the text cannot end its element.
 	if err != nil {
 		return nil, err
@@ -59,7 +82,36 @@ func hostFiles(options Options) (map[string][]byte, error) {
 	page := fmt.Sprintf(`<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><title>%s</title>
 <script id="program" type="application/json">%s</script><script type="module" src="%s"></script>`,
 		html.EscapeString(filepath.Base(options.Target)), description, debugger.HostScript)
-	return map[string][]byte{hostPage: []byte(page), debugger.HostScript: hostScript}, nil
+	return &hostedModule{[]byte(page), system}, nil
+}
+
+func (o Options) dirs() (dirs []wasi.Dir, err error) {
+	for _, text := range o.Dirs {
+		dir, err := wasi.ParseDir(text)
+		if err != nil {
+			return nil, err
+		}
+		dirs = append(dirs, dir)
+	}
+	return dirs, nil
+}
+
+// query ends the page's address. The key is there and not in the page, which anyone on this machine can fetch.
+func (m *hostedModule) query() string { return "?key=" + m.system.Key }
+
+// serve answers a request for one of the host's own names, and reports whether it was one.
+func (m *hostedModule) serve(w http.ResponseWriter, r *http.Request, name string) bool {
+	switch name {
+	case hostPage:
+		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(m.page))
+	case debugger.HostScript:
+		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(hostScript))
+	case hostCalls:
+		m.system.ServeHTTP(w, r)
+	default:
+		return false
+	}
+	return true
 }
 
 func describeProgram(options Options) (*hostedProgram, error) {
@@ -87,6 +139,7 @@ func describeProgram(options Options) (*hostedProgram, error) {
 		Module: "./" + url.PathEscape(name), Args: append([]string{name}, options.Args...), Env: append([]string{}, options.Env...),
 		Prepare: []string{}, Entry: cmp.Or(options.Invoke, "_start"),
 	}
+	program.OpensFiles = slices.ContainsFunc(declared.Imports, func(imported objfile.Import) bool { return imported.Name == "path_open" })
 	index, found := functions[program.Entry]
 	if !found {
 		return nil, missingExport(program.Entry, names)

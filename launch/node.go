@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger"
@@ -45,13 +46,18 @@ func startNode(ctx context.Context, script string, options Options) (*node, erro
 	}
 	n := &node{}
 	ready := make(chan string, 1)
-	stdout := &lineWriter{handle: func(text string) { n.report(debugger.Report{Stream: "stdout", Text: text}) }}
-	stderr := &lineWriter{handle: func(line string) { n.readErrors(line, ready) }}
+	stdout := &lineWriter{eager: true, handle: func(text string) { n.report(debugger.Report{Stream: "stdout", Text: text}) }}
+	stderr := &lineWriter{eager: true, handle: func(line string) { n.readErrors(line, ready) }}
 	// The inspector's address is a secret that the default would publish over HTTP to any local user.
 	// Without explicit bounds checks, a frame that has accessed memory out of bounds shows no locals.
 	flags := []string{"--inspect-brk=127.0.0.1:0", "--inspect-publish-uid=stderr", "--wasm-enforce-bounds-checks", script}
 	cmd := exec.Command(path, append(flags, options.Args...)...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), options.Env...), stdout, stderr
+	release, err := connectInput(cmd, options.input())
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	if n.process, err = startProcess(cmd, ""); err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", path, err)
 	}
@@ -95,6 +101,9 @@ func (n *node) report(report debugger.Report) {
 	client := n.latestClient()
 	if client == nil || report.Stream != "" && report.Text == "" {
 		return
+	}
+	if !utf8.ValidString(report.Text) {
+		report.Text, report.Bytes = "", []byte(report.Text)
 	}
 	payload, _ := json.Marshal(report) // Strings and numbers always encode.
 	event, _ := json.Marshal(cdp.Params{

@@ -3,7 +3,6 @@
 package launch
 
 import (
-	"bytes"
 	"context"
 	"net"
 	"net/http"
@@ -26,12 +25,12 @@ type folderServer struct {
 	folder string
 	target string
 	root   *os.Root
-	extra  map[string][]byte // files that are not on disk
+	hosted *hostedModule // nil unless the target is a bare module
 	server *http.Server
 }
 
 // serveFolder serves the folder that holds a target, whose path is absolute.
-func serveFolder(ctx context.Context, target string, extra map[string][]byte) (*folderServer, error) {
+func serveFolder(ctx context.Context, target string, hosted *hostedModule) (*folderServer, error) {
 	folder := filepath.Dir(target)
 	root, err := os.OpenRoot(folder)
 	if err != nil {
@@ -42,7 +41,7 @@ func serveFolder(ctx context.Context, target string, extra map[string][]byte) (*
 		_ = root.Close()
 		return nil, err
 	}
-	s := &folderServer{origin: "http://" + listener.Addr().String(), folder: folder, target: filepath.Base(target), root: root, extra: extra}
+	s := &folderServer{origin: "http://" + listener.Addr().String(), folder: folder, target: filepath.Base(target), root: root, hosted: hosted}
 	s.server = &http.Server{Handler: s, ReadHeaderTimeout: requestHeaderTimeout}
 	go func() { _ = s.server.Serve(listener) }()
 	return s, nil
@@ -65,8 +64,7 @@ func (s *folderServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		header.Set("Content-Type", contentType)
 	}
 	name := fileName(r.URL.Path)
-	if content, ok := s.extra[name]; ok {
-		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
+	if s.hosted != nil && s.hosted.serve(w, r, name) {
 		return
 	}
 	file, err := s.open(name)
@@ -115,4 +113,7 @@ func (s *folderServer) localPath(address string) (string, bool) {
 func (s *folderServer) close() {
 	_ = s.server.Close()
 	_ = s.root.Close()
+	if s.hosted != nil {
+		s.hosted.system.Close()
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -24,6 +25,11 @@ type Options struct {
 	Target string
 	// Args and Env, whose entries are NAME=VALUE, go to a module or to Node.
 	Args, Env []string
+	// Stdin is the standard input of a module or of Node, which is empty if this is nil. Other targets
+	// ignore it. To start a target more than once with the same input, wrap it with [Replayed].
+	Stdin io.Reader
+	// Dirs, whose entries are HOST[::GUEST], are the folders that a module may read and write.
+	Dirs []string
 	// Invoke names the export that a module runs in place of _start, and InvokeArgs are its numbers.
 	Invoke     string
 	InvokeArgs []string
@@ -61,6 +67,9 @@ func (o Options) kind() targetKind {
 	return moduleTarget
 }
 
+// IsModule reports whether the target is a bare module, which runs with WASI.
+func (o Options) IsModule() bool { return o.kind() == moduleTarget }
+
 // Check reports options that contradict each other.
 func (o Options) Check() error {
 	kind := o.kind()
@@ -73,6 +82,8 @@ func (o Options) Check() error {
 		return errors.New("--tab needs --attach")
 	case o.Invoke != "" && kind != moduleTarget:
 		return errors.New("--invoke needs a .wasm target")
+	case len(o.Dirs) > 0 && kind != moduleTarget:
+		return errors.New("--dir needs a .wasm target; a Node script can reach all your files, and a page none")
 	case len(o.InvokeArgs) > 0 && o.Invoke == "":
 		return errors.New("--arg gives the numbers for --invoke; the program's own arguments go after --")
 	case len(o.Args)+len(o.Env) > 0 && kind != moduleTarget && kind != nodeTarget:
@@ -83,7 +94,8 @@ func (o Options) Check() error {
 	if i := slices.IndexFunc(o.Env, func(entry string) bool { return strings.Index(entry, "=") < 1 }); i >= 0 {
 		return fmt.Errorf("--env takes NAME=VALUE, not %q", o.Env[i])
 	}
-	return nil
+	_, err := o.dirs()
+	return err
 }
 
 // Target is something that is ready to be debugged. If it was launched, it does not run until
@@ -141,18 +153,19 @@ func (t *Target) startFile(ctx context.Context, options Options) error {
 		t.Description.ModuleURL, _ = symbols.PathURL(strings.TrimSuffix(path, filepath.Ext(path)) + ".wasm")
 		return nil
 	}
-	page := filepath.Base(path)
-	var extra map[string][]byte
+	page, query := filepath.Base(path), ""
+	var hosted *hostedModule
 	if options.kind() == moduleTarget {
-		if extra, err = hostFiles(options); err != nil {
+		// Chrome runs in the folder of its profile.
+		if hosted, err = hostModule(options, func() string { return t.process.cmd.Dir }); err != nil {
 			return err
 		}
-		page, t.Description.Hosted = hostPage, true
+		page, query, t.Description.Hosted = hostPage, hosted.query(), true
 	}
-	if t.server, err = serveFolder(ctx, path, extra); err != nil {
+	if t.server, err = serveFolder(ctx, path, hosted); err != nil {
 		return err
 	}
-	t.Description.URL, t.Description.Served = t.server.url(page), true
+	t.Description.URL, t.Description.Served = t.server.url(page)+query, true
 	return t.startChrome(ctx, options.Chrome)
 }
 

@@ -29,6 +29,9 @@ type Options struct {
 	// Args are the script's own arguments.
 	Args           []string
 	Stdout, Stderr io.Writer
+	// Stdin and Dirs go to each program that the script launches, as in [launch.Options].
+	Stdin io.Reader
+	Dirs  []string
 	// Timeout bounds each wait for the program, unless the script gives its own. Zero is no bound.
 	Timeout time.Duration
 	Chrome  launch.ChromeOptions

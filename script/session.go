@@ -34,13 +34,16 @@ type session struct {
 }
 
 func (r *runner) launch(c call) (any, error) {
-	options := launch.Options{Chrome: r.Chrome}
+	options := launch.Options{Chrome: r.Chrome, Stdin: r.Stdin}
 	env := new(starlark.Dict)
 	if err := c.unpack(&options.Target, (*words)(&options.Args), &env, &options.Invoke, (*words)(&options.InvokeArgs)); err != nil {
 		return nil, err
 	}
 	for name, value := range env.Entries() {
 		options.Env = append(options.Env, text(name)+"="+text(value))
+	}
+	if options.IsModule() {
+		options.Dirs = append(options.Dirs, r.Dirs...)
 	}
 	return r.open(options)
 }

@@ -116,7 +116,7 @@ func (m *Module) framesBetween(low, high debuginfo.Address) []Frame {
 			return append(frames, frame)
 		}
 		call := scope.Call()
-		frame.Function, frame.Inlined = call.Entry.QualifiedName(), call.Parent != nil
+		frame.Function, frame.Inlined = FunctionNameOf(call.Entry), call.Parent != nil
 		if frames = append(frames, frame); !frame.Inlined {
 			return frames
 		}

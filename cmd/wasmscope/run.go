@@ -98,6 +98,7 @@ func (r *runner) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	options.Stdin = cmd.InOrStdin()
 	target, err := launch.Start(cmd.Context(), options)
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/wasmscope/wasmscope/debugger"
@@ -131,11 +132,16 @@ type jsonRunOutput struct{ *json.Encoder }
 func (o jsonRunOutput) stop(report stopReport) error { return o.Encode(report) }
 
 func (o jsonRunOutput) output(e debugger.Output) error {
+	var exact []byte // JSON's strings cannot hold bytes that are not UTF-8.
+	if !utf8.ValidString(e.Text) {
+		exact = []byte(e.Text)
+	}
 	return o.Encode(struct {
 		Event  string `json:"event"`
 		Stream string `json:"stream"`
 		Text   string `json:"text"`
-	}{"output", e.Stream, e.Text})
+		Bytes  []byte `json:"bytes,omitempty"`
+	}{"output", e.Stream, e.Text, exact})
 }
 
 func (o jsonRunOutput) logged(e debugger.Logged) error {
@@ -229,8 +235,7 @@ func (o *textRunOutput) output(e debugger.Output) error {
 	if e.Stream == "stdout" {
 		to, o.midLine = o.stdout, !strings.HasSuffix(e.Text, "\n")
 	}
-	_, err := io.WriteString(to, view.SafeLines(e.Text))
-	return err
+	return view.WriteProgramOutput(to, e.Text)
 }
 
 func (o *textRunOutput) logged(e debugger.Logged) error {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"github.com/wasmscope/wasmscope/launch"
 	"github.com/wasmscope/wasmscope/script"
 	"github.com/wasmscope/wasmscope/symbols"
 )
@@ -49,6 +50,7 @@ the script's name: what follows it is the script's own list, args.`,
 			return err
 		}
 		options.Args, options.Stdout, options.Stderr = args[1:], cmd.OutOrStdout(), cmd.ErrOrStderr()
+		options.Stdin = launch.Replayed(cmd.InOrStdin())
 		options.OpenModule = func(path string) (*symbols.Module, error) { return module.openWithInfo(cmd, path) }
 		if err = script.Run(cmd.Context(), args[0], options); errors.Is(err, script.ErrFailed) {
 			return errFailed
@@ -59,6 +61,7 @@ the script's name: what follows it is the script's own list, args.`,
 	flags.SetInterspersed(false)
 	flags.BoolVar(&reference, "reference", false, "describe the functions and objects that scripts can use")
 	flags.DurationVar(&options.Timeout, "timeout", defaultRunTimeout, "bound each wait for the program; 0 for never")
+	registerDirs(cmd, &options.Dirs)
 	registerChrome(cmd, &options.Chrome)
 	module.register(cmd)
 	return cmd

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
+	"github.com/wasmscope/wasmscope/launch"
 	"github.com/wasmscope/wasmscope/symbols"
 	"github.com/wasmscope/wasmscope/web"
 )
@@ -73,11 +74,12 @@ func (f *serveFlags) serve(cmd *cobra.Command, args []string) error {
 
 func (f *serveFlags) config(cmd *cobra.Command, args []string) (config web.Config, err error) {
 	config.Port, config.Launch = f.port, f.target.launch
-	if o := config.Launch; len(args) > 0 || o.Attach+o.Tab+o.Invoke != "" || len(o.InvokeArgs) > 0 {
+	if o := config.Launch; len(args) > 0 || o.Attach+o.Tab+o.Invoke != "" || len(o.InvokeArgs)+len(o.Dirs) > 0 {
 		if config.Launch, err = f.target.options(cmd, args); err != nil {
 			return config, err
 		}
 	}
+	config.Launch.Stdin = launch.Replayed(cmd.InOrStdin())
 	if config.Search, err = f.search(cmd); err != nil {
 		return config, err
 	}

@@ -13,7 +13,7 @@ const targetHelp = `TARGET is one of:
   http(s)://...      a page on any server
   app.js, app.mjs    a script, run under Node
 or use --attach for a browser or Node that already runs, and that is left running.
-Arguments for a module or a script go after --.`
+Arguments for a module or a script go after --, and standard input is handed to it.`
 
 // targetFlags are the flags of every command that launches or attaches to a program.
 type targetFlags struct{ launch launch.Options }
@@ -23,9 +23,14 @@ func (f *targetFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&o.Invoke, "invoke", "", "call the module's `EXPORT` in place of _start")
 	flags.StringArrayVar(&o.InvokeArgs, "arg", nil, "pass the number `N` to the --invoke export (repeatable)")
 	flags.StringArrayVar(&o.Env, "env", nil, "set `NAME=VALUE` in the program's environment (repeatable)")
+	registerDirs(cmd, &o.Dirs)
 	flags.StringVar(&o.Attach, "attach", "", "attach to the debugging port at `HOST:PORT`")
 	flags.StringVar(&o.Tab, "tab", "", "with --attach, pick the tab whose ID, URL or title has `TEXT`")
 	registerChrome(cmd, &o.Chrome)
+}
+
+func registerDirs(cmd *cobra.Command, dirs *[]string) {
+	cmd.Flags().StringArrayVar(dirs, "dir", nil, "let a WASI module read and write the folder `HOST[::GUEST]`, under the name GUEST if given (repeatable)")
 }
 
 func registerChrome(cmd *cobra.Command, o *launch.ChromeOptions) {

@@ -1,78 +1,96 @@
-// Runs a bare module with WASI, and reports its output and its end to the debugger.
-import { ConsoleStdout, File, OpenFile, PreopenDirectory, WASI } from '@bjorn3/browser_wasi_shim';
+// Runs a bare module with WASI preview 1, and reports its output and its end to the debugger.
+import { fileCalls, openStreams, unread } from './files';
+import { bytes, setMemory, view } from './memory';
+import { Output, type Report, report } from './output';
+import { connect, finish, type Integer } from './remote';
+import { timeCalls } from './time';
 
 /** What launch/host.go writes into the page. */
 interface Program {
   module: string;
   args: string[];
   env: string[];
+  inputIsFile: boolean;
+  /** Whether the module can open files. */
+  opensFiles: boolean;
   /** Exports to call first, such as _initialize. */
   prepare: string[];
   entry: string;
   values: { type: string; text: string }[];
 }
 
-/** The counterpart of debugger.Report. */
-type Report = { stream: string; text: string } | { code: number; result?: string } | { failure: string };
-
-declare const wasmscopeReport: ((json: string) => void) | undefined;
-
 const program: Program = JSON.parse(document.getElementById('program')?.textContent ?? '');
-let ended = false;
-
-function report(what: Report): void {
-  if (typeof wasmscopeReport === 'function') wasmscopeReport(JSON.stringify(what));
-}
-
-/** A stream of text, in which a character may be split between two writes. */
-class Output extends ConsoleStdout {
-  private readonly decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-  private text = '';
-
-  constructor(private readonly stream: string) {
-    super((bytes) => {
-      this.text += this.decoder.decode(bytes, { stream: true });
-    });
-  }
-
-  flush(): void {
-    const text = this.text + (ended ? this.decoder.decode() : '');
-    this.text = '';
-    if (text) report({ stream: this.stream, text });
-  }
-}
-
 const outputs = [new Output('stdout'), new Output('stderr')];
+let ended = false;
 
 function end(how: Report): void {
   if (ended) return;
   ended = true;
-  for (const output of outputs) output.flush();
-  report(how);
+  for (const output of outputs) output.close();
+  unread(); // The shell may hand the same standard input to another command.
+  const errno = finish();
+  report(errno ? { failure: `a write to a file failed, with WASI's error ${errno}` } : how);
 }
 
-const wasi = new WASI(
-  program.args,
-  program.env,
-  [new OpenFile(new File([])), ...outputs, new PreopenDirectory('/', new Map())],
-  { debug: false },
-);
+/** Makes the two calls by which a program gets a list of strings: its arguments or its environment. */
+function listCalls(name: string, list: string[]): Record<string, (first: number, second: number) => number> {
+  const strings = list.map((text) => new TextEncoder().encode(`${text}\0`));
+  return {
+    [`${name}_sizes_get`](count: number, size: number): number {
+      view().setUint32(count, strings.length, true);
+      view().setUint32(
+        size,
+        strings.reduce((sum, string) => sum + string.length, 0),
+        true,
+      );
+      return 0;
+    },
+    [`${name}_get`](pointers: number, buffer: number): number {
+      let address = buffer;
+      for (const [i, string] of strings.entries()) {
+        view().setUint32(pointers + 4 * i, address, true);
+        bytes(address, string.length).set(string);
+        address += string.length;
+      }
+      return 0;
+    },
+  };
+}
 
-const system: WebAssembly.ModuleImports = {
-  ...wasi.wasiImport,
-  // The shim counts UTF-16 units here, which leaves too little room for other than ASCII.
-  args_sizes_get(count: number, size: number): number {
-    const memory = new DataView(wasi.inst.exports.memory.buffer);
-    memory.setUint32(count, program.args.length, true);
-    memory.setUint32(size, new TextEncoder().encode(program.args.join('\0')).length + 1, true);
+const badAddress = 21;
+const notImplemented = 52;
+
+const calls = {
+  ...fileCalls,
+  ...timeCalls,
+  ...listCalls('args', program.args),
+  ...listCalls('environ', program.env),
+  random_get(address: number, length: number): number {
+    const most = 65536; // The browser gives no more at once, and none to shared memory.
+    for (let done = 0; done < length; done += most) {
+      const size = Math.min(most, length - done);
+      bytes(address + done, size).set(crypto.getRandomValues(new Uint8Array(size)));
+    }
     return 0;
   },
-  // One write is one report, however many buffers it gathers.
-  fd_write(...values: number[]): unknown {
-    const status = wasi.wasiImport.fd_write?.(...values);
-    for (const output of outputs) output.flush();
-    return status;
-  },
+  sched_yield: () => 0,
+  proc_raise: () => notImplemented,
+};
+
+/** Gives a call unsigned arguments, and makes an address outside memory its error. */
+function guarded(call: (...values: never[]) => number): (...values: Integer[]) => number {
+  return (...values) => {
+    try {
+      return call(...(values.map((value) => (typeof value === 'number' ? value >>> 0 : value)) as never[]));
+    } catch (error) {
+      if (error instanceof RangeError && !error.message.includes('call stack')) return badAddress;
+      throw error;
+    }
+  };
+}
+
+const system: WebAssembly.ModuleImports = {
+  ...Object.fromEntries(Object.entries(calls).map(([name, call]) => [name, guarded(call)])),
   proc_exit(code: number): never {
     end({ code });
     throw 'exit';
@@ -89,7 +107,7 @@ function checkImports(module: WebAssembly.Module): void {
 }
 
 function run(instance: WebAssembly.Instance): void {
-  wasi.inst = instance as unknown as WASI['inst'];
+  setMemory(instance.exports.memory);
   const call = (name: string, ...values: unknown[]) =>
     (instance.exports[name] as (...values: unknown[]) => unknown)(...values);
   for (const name of program.prepare) call(name);
@@ -106,8 +124,12 @@ function fail(error: unknown): void {
 // The report waits until the browser has passed the exception, with its stack, to the debugger.
 addEventListener('error', (event) => setTimeout(fail, 0, event.error ?? event.message));
 addEventListener('unhandledrejection', (event) => fail(event.reason));
-WebAssembly.compileStreaming(fetch(program.module))
-  .then((module) => {
+openStreams(
+  program.inputIsFile,
+  outputs.map((output) => output.write),
+);
+Promise.all([WebAssembly.compileStreaming(fetch(program.module)), program.opensFiles && connect()])
+  .then(([module]) => {
     checkImports(module);
     return WebAssembly.instantiate(module, { wasi_snapshot_preview1: system });
   })
