@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/internal/qualified"
@@ -31,6 +32,10 @@ func FunctionNameOf(e debuginfo.Entry) string {
 	symbol := qualified.Parts(plainName(e.Attr(debuginfo.AttrLinkageName).Text()))
 	for i := len(symbol) - (len(parts) - method); i > 0; i-- {
 		if qualified.Stem(symbol[i]) == qualified.Stem(parts[method]) {
+			// The v0 mangling writes <Type>::method where the older one has Type::method.
+			if self, trait := qualified.Implementation(symbol[0]); trait == "" && strings.IndexFunc(self, unicode.IsLetter) == 0 {
+				symbol[0] = self
+			}
 			return strings.Join(slices.Concat(symbol[:i], parts[method:]), "::")
 		}
 	}
