@@ -52,18 +52,23 @@ func Near(name string, known iter.Seq[string], lastPart func(string) string) (ne
 	return near[:min(len(near), most)]
 }
 
-// UnknownType returns the error for a name that no type of the module has, with near matches.
-func (m *Module) UnknownType(name string) error {
-	known := func(yield func(string) bool) {
-		for _, u := range m.Info.AllUnits() {
-			for e := range u.Named(debuginfo.NameType) {
-				if stem := qualified.Stem(e.Name()); stem != "" && !yield(stem) {
-					return
-				}
+// TypeNames lists the name of each type of each unit, without scopes and template arguments.
+func (m *Module) TypeNames(yield func(string) bool) {
+	if m.Info == nil {
+		return
+	}
+	for _, u := range m.Info.AllUnits() {
+		for e := range u.Named(debuginfo.NameType) {
+			if stem := qualified.Stem(e.Name()); stem != "" && !yield(stem) {
+				return
 			}
 		}
 	}
-	return unknown("type", name, known, func(name string) string {
+}
+
+// UnknownType returns the error for a name that no type of the module has, with near matches.
+func (m *Module) UnknownType(name string) error {
+	return unknown("type", name, m.TypeNames, func(name string) string {
 		stem := qualified.Stem(qualified.Last(name))
 		return stem[strings.LastIndex(stem, " ")+1:]
 	})

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/wasmscope/wasmscope/inspect"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 	"github.com/wasmscope/wasmscope/view"
@@ -11,68 +12,8 @@ import (
 	h "maragu.dev/gomponents/html"
 )
 
-const (
-	// instructionPage is the grain of the window on a function, which shows three pages.
-	instructionPage = 40
-	// maxIndent keeps the depths of a large switch on the screen.
-	maxIndent = 8
-)
-
-// instruction is one row of the listing.
-type instruction struct {
-	offset objfile.CodeOffset
-	text   string
-}
-
-// listing is a window on a function's code.
-type listing struct {
-	rows          []instruction
-	before, after int // how many instructions lie outside
-	err           error
-}
-
-// listAround lists the page that holds an offset, or one some pages from it, with its neighbours.
-func listAround(wasm *objfile.Wasm, body objfile.Body, offset objfile.CodeOffset, scrolled int) (l listing) {
-	count, current := 0, 0
-	for code := wasm.Decode(body); code.Next(); count++ {
-		if code.Offset <= offset {
-			current = count
-		}
-	}
-	l.before = max(0, min(current/instructionPage+scrolled, count/instructionPage)-1) * instructionPage
-	code, depth := wasm.Decode(body), 0
-	for i := 0; len(l.rows) < 3*instructionPage && code.Next(); i++ {
-		indent := depth
-		switch code.Op {
-		case objfile.OpEnd, objfile.OpDelegate:
-			depth--
-			indent--
-		case objfile.OpElse, objfile.OpCatch, objfile.OpCatchAll:
-			indent--
-		default:
-			if code.Op.OpensBlock() {
-				depth++
-			}
-		}
-		if i >= l.before {
-			l.rows = append(l.rows, instruction{code.Offset, strings.Repeat(" ", max(0, min(indent, maxIndent))) + describeInstruction(code, wasm)})
-		}
-	}
-	l.after, l.err = count-l.before-len(l.rows), code.Err()
-	return l
-}
-
-func describeInstruction(code *objfile.Decoder, wasm *objfile.Wasm) string {
-	const maxText = 120 // A branch table can list thousands of labels.
-	text := code.String()
-	if code.Op == objfile.OpCall || code.Op == objfile.OpReturnCall {
-		text += " " + wasm.Names().Function(code.Index())
-	}
-	if len(text) > maxText {
-		text = strings.ToValidUTF8(text[:maxText], "") + "…"
-	}
-	return text
-}
+// instructionPage is the grain of the window on a function, which shows three pages.
+const instructionPage = 40
 
 func (w *workspace) showInstructions() {
 	w.following.Lock()
@@ -111,11 +52,13 @@ func renderInstructions(at place, sourceOf func(path string) *text) g.Node {
 	if err != nil {
 		return view.Empty(err.Error())
 	}
-	body, ok := module.Wasm.BodyAt(at.frame.Offset)
-	if !ok {
-		return view.Empty("The frame is in no function of its module.")
+	listing, err := inspect.Disassemble(module, at.frame.Offset)
+	if err != nil {
+		return view.Empty(err.Error())
 	}
-	l := listAround(module.Wasm, body, at.frame.Offset, at.scrolled)
+	middlePage := min(listing.Index(at.frame.Offset)/instructionPage+at.scrolled, listing.Len()/instructionPage)
+	first := max(0, middlePage-1) * instructionPage
+	rows := listing.Slice(first, first+3*instructionPage)
 	mapping, _ := module.Mapping()
 	table := instructionTable{module: module, compacted: mapping != symbols.MappingDirect, at: at, sourceOf: sourceOf}
 	more := func(count, pages int, where string) g.Node {
@@ -123,8 +66,8 @@ func renderInstructions(at place, sourceOf func(path string) *text) g.Node {
 			g.Text(view.Count(count, where+" instruction")))))
 	}
 	return g.Group{
-		more(l.before, -2, "earlier"), table.render(l.rows), more(l.after, 2, "later"),
-		g.Iff(l.err != nil, func() g.Node { return view.Empty(l.err.Error()) }),
+		more(first, -2, "earlier"), table.render(rows), more(listing.Len()-first-len(rows), 2, "later"),
+		g.Iff(listing.Err != nil, func() g.Node { return view.Empty(listing.Err.Error()) }),
 	}
 }
 
@@ -135,17 +78,14 @@ type instructionTable struct {
 	sourceOf  func(path string) *text
 }
 
-func (t instructionTable) render(instructions []instruction) g.Node {
+func (t instructionTable) render(instructions []inspect.Instruction) g.Node {
 	heading := func(label, meaning string) g.Node {
 		return h.Th(g.Attr("scope", "col"), h.Title(meaning), g.Text(label))
 	}
 	var rows g.Group
 	var previous symbols.Frame
 	for _, in := range instructions {
-		var from symbols.Frame
-		if frames := t.module.Frames(in.offset); len(frames) > 0 {
-			from = frames[0]
-		}
+		from := in.Source
 		rows = append(rows, t.renderRow(in, from, from.File != previous.File || from.Line != previous.Line))
 		previous = from
 	}
@@ -159,7 +99,7 @@ func (t instructionTable) render(instructions []instruction) g.Node {
 		h.TBody(rows))
 }
 
-func (t instructionTable) renderRow(in instruction, from symbols.Frame, newLine bool) g.Node {
+func (t instructionTable) renderRow(in inspect.Instruction, from symbols.Frame, newLine bool) g.Node {
 	cell := func(class, text string) g.Node { return h.Td(g.If(class != "", h.Class(class)), g.Text(text)) }
 	place, source := h.Td(), ""
 	if newLine && from.Line > 0 {
@@ -167,14 +107,14 @@ func (t instructionTable) renderRow(in instruction, from symbols.Frame, newLine 
 		place = h.Td(h.Button(h.Type("button"), h.Class("ws-link"), commandAt("open", from.File, from.Line), g.Text(label)))
 		source = strings.TrimSpace(t.sourceOf(from.File).line(from.Line))
 	}
-	offset := fmt.Sprintf("%#x", t.module.Wasm.FileOffset(in.offset))
+	offset := fmt.Sprintf("%#x", t.module.Wasm.FileOffset(in.Offset))
 	return h.Tr(h.ID("at-"+offset), g.If(newLine, h.Class("new-line")),
-		g.If(in.offset == t.at.frame.Offset, g.Group{h.Aria("current", "step"), follow(offset)}),
+		g.If(in.Offset == t.at.frame.Offset, g.Group{h.Aria("current", "step"), follow(offset)}),
 		cell("dim", offset),
 		g.Iff(t.compacted, func() g.Node {
-			return g.Group{cell("dim", fmt.Sprintf("%#x", in.offset)), cell("dim", t.expanded(in.offset))}
+			return g.Group{cell("dim", fmt.Sprintf("%#x", in.Offset)), cell("dim", t.expanded(in.Offset))}
 		}),
-		cell("", in.text), place, cell("dim", source))
+		cell("", in.Text), place, cell("dim", source))
 }
 
 // expanded gives the range of candidates where the padding could not be inferred exactly.
