@@ -20,25 +20,26 @@ func startCorpus(t testing.TB, module string, breakpoints ...string) *rig {
 	return start(t, filepath.Dir(path), launch.Options{Target: filepath.Base(path)}, breakpoints...)
 }
 
-// BenchmarkFalseCondition compares a condition that V8 tests in place with one that needs a pause, as hit
-// counts do.
-func BenchmarkFalseCondition(b *testing.B) {
-	const condition = "visit if i < 0 && node->key == 7"
-	for name, c := range map[string]struct{ target, breakpoint string }{
-		"Chrome":  {"counter.wasm", condition},
-		"Node":    {"counter.mjs", condition},
-		"pausing": {"counter.wasm", "visit hits 2000000000"},
-	} {
-		b.Run(name, func(b *testing.B) {
-			options := launch.Options{Target: c.target, Args: []string{strconv.Itoa(b.N)}}
-			r := start(b, counter(b), options, "main", c.breakpoint)
-			stop := r.stop()
-			b.ResetTimer()
-			r.resume(stop)
-			r.finish()
-			b.StopTimer()
-			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "hits/s")
-		})
+// BenchmarkHit times a breakpoint in a hot loop that never stops. A message with a struct needs a pause for each hit.
+func BenchmarkHit(b *testing.B) {
+	for _, engine := range []struct{ name, target string }{{"Chrome", "counter.wasm"}, {"Node", "counter.mjs"}} {
+		for _, kind := range []struct{ name, breakpoint string }{
+			{"condition", "visit if i < 0 && node->key == 7"},
+			{"count", "visit hits 2000000000"},
+			{"log", "visit log {i} and {node->key}"},
+			{"log-struct", "visit log {*node}"},
+		} {
+			b.Run(engine.name+"/"+kind.name, func(b *testing.B) {
+				options := launch.Options{Target: engine.target, Args: []string{strconv.Itoa(b.N)}}
+				r := start(b, counter(b), options, "main", kind.breakpoint)
+				stop := r.stop()
+				b.ResetTimer()
+				r.resume(stop)
+				r.finish()
+				b.StopTimer()
+				b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "hits/s")
+			})
+		}
 	}
 }
 

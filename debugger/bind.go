@@ -28,6 +28,7 @@ type site struct {
 	inlineIndex int
 	filter      expr.Filter // empty if each hit needs a pause
 	throws      bool        // the instruction throws a C++ exception, which may not be of the type that is wanted
+	report      *report     // set if the hits that pass the filter need none either
 }
 
 // armAll brings every thread in line with the session's breakpoints.
@@ -68,7 +69,11 @@ func (s *Session) bind(ctx context.Context, m *Module) {
 		spec := b.spec
 		s.mu.Unlock()
 
-		bound, err := guarded(func() (*binding, error) { return code.bind(m, spec), nil })
+		bound, err := guarded(func() (*binding, error) {
+			bound := code.bind(m, spec)
+			s.addReports(bound, b, spec)
+			return bound, nil
+		})
 		if err != nil {
 			bound = &binding{code: code, err: err}
 		}
@@ -103,7 +108,7 @@ func (c *code) bind(m *Module, spec BreakpointSpec) *binding {
 	for _, at := range found {
 		offset, ok := c.flow.Breakable(at.Offset)
 		if _, taken := bound.sites[offset]; ok && !taken {
-			bound.sites[offset] = site{at.Depth, c.filter(offset, at.Depth, spec.Condition), throws}
+			bound.sites[offset] = site{inlineIndex: at.Depth, filter: c.filter(offset, at.Depth, spec.Condition), throws: throws}
 			bound.places = append(bound.places, Place{Position(step.PositionOf(at.Frame)), m, offset})
 		}
 	}
@@ -148,24 +153,20 @@ func (sc *script) arm(ctx context.Context) error {
 // sendBreakpoints tells the backend at which instructions the script should pause. It needs the session's
 // mutex, so that the latest order is also the last that the backend gets.
 func (sc *script) sendBreakpoints() backend.Reply {
-	filters := map[objfile.CodeOffset][]expr.Filter{}
+	filters := siteFilters{}
 	for _, b := range sc.thread.session.breakpoints {
 		if bound := b.bindings[sc.module]; bound != nil && b.appliesTo(sc.thread) {
 			for offset, site := range bound.sites {
-				filters[offset] = append(filters[offset], site.filter)
+				if filters.add(offset, site); site.report != nil {
+					sc.thread.reports[site.report.Key] = site.report
+				}
 			}
 		}
 	}
 	for _, offset := range slices.Concat(sc.stepBreakpoints, sc.trapBreakpoints, sc.opening, sc.frameBoundaries()) {
-		filters[offset] = append(filters[offset], "")
+		filters.add(offset, site{})
 	}
-	wanted := make(map[objfile.CodeOffset]backend.Filter, len(filters))
-	for offset, list := range filters {
-		if wanted[offset] = (backend.Filter{}); !slices.Contains(list, "") {
-			wanted[offset] = backend.Filter(expr.AnyOf(list...))
-		}
-	}
-	return sc.engine.SetBreakpoints(wanted)
+	return sc.engine.SetBreakpoints(filters.forBackend())
 }
 
 // setStepBreakpoints replaces the breakpoints that the thread's journey needs, and waits until it has them.

@@ -45,6 +45,7 @@ type breakpoint struct {
 	id          int
 	spec        BreakpointSpec
 	hits        int
+	allowance   allowance
 	everBound   bool
 	bindings    map[*Module]*binding
 	lastProblem string  // outlasts the module of a worker that has ended
@@ -81,7 +82,7 @@ func (s *Session) UpdateBreakpoint(ctx context.Context, id int, spec BreakpointS
 		b.watchpoint = watchpoint{}
 	}
 	if b.spec.Disabled = spec.Disabled; b.spec != spec {
-		b.spec, b.hits, b.bindings = spec, 0, map[*Module]*binding{}
+		b.spec, b.hits, b.allowance, b.bindings = spec, 0, allowance{}, map[*Module]*binding{}
 	}
 	s.mu.Unlock()
 	return s.applyChange(ctx, b)

@@ -53,7 +53,7 @@ func (p *pause) judgeBreakpoints() *Stop {
 			}
 			frame = p.ownFrame()
 		}
-		stops, err := h.run(frame)
+		stops, err := h.run(p, frame)
 		if err != nil {
 			problems = append(problems, fmt.Sprintf("cannot evaluate the condition %s: %v", h.spec.Condition, err))
 		} else if !stops {
@@ -69,7 +69,7 @@ func (p *pause) judgeBreakpoints() *Stop {
 			stop.Reason, stop.Breakpoints = ReasonBreakpoint, append(stop.Breakpoints, h.id)
 		}
 	}
-	if stop == nil {
+	if p.renewAllowances(hits); stop == nil {
 		return nil
 	}
 	stop.Description = strings.Join(problems, "; ")
@@ -88,7 +88,7 @@ func (p *pause) isReplaying(c *call) bool {
 }
 
 // run counts the hit and writes its message, and reports whether to stop. The error is the condition's.
-func (h hit) run(frame *Frame) (stops bool, err error) {
+func (h hit) run(p *pause, frame *Frame) (stops bool, err error) {
 	t := frame.call.thread
 	if strings.TrimSpace(h.spec.Condition) != "" {
 		scope, err := frame.Scope()
@@ -99,10 +99,7 @@ func (h hit) run(frame *Frame) (stops bool, err error) {
 			return false, err
 		}
 	}
-	t.session.mu.Lock()
-	h.hits++
-	count := h.hits
-	t.session.mu.Unlock()
+	count := p.countHit(h.breakpoint)
 	if acts, err := parseHits(h.spec.Hits); err != nil || !acts(count) {
 		return false, nil
 	}

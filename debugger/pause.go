@@ -86,7 +86,7 @@ func (p *pause) decide(current journey, request pauseRequest) verdict {
 		stop = p.judgeFindings()
 	case p.Thrown != nil:
 		stop = p.judgeThrow()
-	case p.Breakpoint || p.Stepped || current != nil:
+	case p.Breakpoint || p.Stepped || current != nil && !s.options.Guest: // Older versions of Node do not name steps.
 		if stop = p.judgeSanitizer(); stop == nil {
 			stop = p.judgeBreakpoints()
 		}
@@ -98,7 +98,7 @@ func (p *pause) decide(current journey, request pauseRequest) verdict {
 		return verdict{stop: &Stop{Reason: ReasonPause, requested: true}}
 	case current != nil && len(p.calls()) > 0:
 		return current.advance(p)
-	case p.Breakpoint || p.Findings != nil || p.withdrawn || !s.options.Guest && p.engine.Expected(p.ctx):
+	case p.Breakpoint || p.Findings != nil || p.withdrawn || p.engine.Expected(p.ctx):
 		return p.pass()
 	case p.Stepped: // What is left is another client's doing, or a debugger statement.
 		return verdict{stop: &Stop{Reason: ReasonStep}}

@@ -46,6 +46,8 @@ func (t *Thread) handle(event backend.Event) {
 	case backend.Resumed:
 		s.moves.Add(1)
 		t.post((*loop).resumed)
+	case backend.HitsReported:
+		t.hitsReported(event.Text)
 	case backend.Uncaught:
 		t.uncaught(event)
 	case backend.Instantiating:

@@ -85,6 +85,7 @@ func (t *Thread) forgetScripts() {
 		}
 	}
 	clear(t.scripts)
+	clear(t.reports)
 	if left := s.modules(); len(left) < had {
 		s.unbindAllBut(left)
 		s.events.push(ModulesChanged{})

@@ -85,8 +85,9 @@ type Session struct {
 
 	holds guest.Holds
 
-	pauseWanted atomic.Bool // [Session.Pause] has not had its stop yet
-	plainSteps  atomic.Bool // steps pause at every instruction, which tests compare their shortcuts with
+	lastReport  atomic.Int64 // the latest key of a report or an allowance
+	pauseWanted atomic.Bool  // [Session.Pause] has not had its stop yet
+	plainSteps  atomic.Bool  // steps pause at every instruction, which tests compare their shortcuts with
 
 	placements    atomic.Int64 // counts those of watchpoints
 	leaksReported atomic.Bool
@@ -152,6 +153,8 @@ func (s *Session) Restart(ctx context.Context) error {
 		s.mu.Lock()
 		for _, b := range s.breakpoints {
 			b.hits = 0
+			b.allowance.takeBack(s.root) // The main thread's ends with its page.
+			b.allowance.takenBack = 0
 		}
 		s.exited = true
 		s.mu.Unlock()

@@ -49,8 +49,10 @@ type Thread struct {
 	view    threadView
 	scripts map[backend.Script]*script
 	// watches is what the backend was last told to watch.
-	watches      []backend.Watch
-	watchesArmed backend.Reply
+	watches       []backend.Watch
+	watchesArmed  backend.Reply
+	reports       map[int]*report // by key; those of old filters stay, since their hits may be on the way
+	hasAllowances bool
 }
 
 // threadView is what a thread's loop shows of its state.
@@ -108,7 +110,7 @@ func (s *Session) addThread(engine backend.Thread, started backend.ThreadStarted
 		ID: s.lastThread, Kind: ThreadKind(started.Kind), URL: started.URL,
 		session: s, engine: engine, ctx: engine.Context(),
 		mailbox: mailbox{arrived: make(chan struct{}, 1)}, loopEnded: make(chan struct{}),
-		view: threadView{state: Running}, scripts: map[backend.Script]*script{},
+		view: threadView{state: Running}, scripts: map[backend.Script]*script{}, reports: map[int]*report{},
 	}
 	switch {
 	case t.Kind == MainThread:

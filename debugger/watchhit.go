@@ -49,7 +49,7 @@ func (p *pause) judgeChanges(changes []instrument.Change) *Stop {
 		if placed == nil || !placed.counts(change) {
 			continue
 		}
-		stops, err := h.run(p.frameFor(h.spec, placed))
+		stops, err := h.run(p, p.frameFor(h.spec, placed))
 		if !stops && err == nil {
 			continue
 		}

@@ -33,17 +33,24 @@ type Function struct{ Text, Arguments string }
 
 // AnyOf returns a function that says whether any of the filters holds. V8 takes an exception
 // for false, which would hide a failure, so it is caught.
-func AnyOf(filters ...Filter) Function {
+func AnyOf(filters ...Filter) Function { return function("return " + anyOf(filters)) }
+
+func anyOf(filters []Filter) string {
 	test := "false"
 	for _, filter := range filters {
 		test += "||!!" + string(filter)
 	}
-	if strings.Contains(test, "m.get") {
-		test = "m=new DataView(memories[0].buffer)," + test
+	return test
+}
+
+// function makes a function of statements, which gives true if they throw.
+func function(body string) Function {
+	if strings.Contains(body, "m.get") {
+		body = "m=new DataView(memories[0].buffer);" + body
 	}
-	unused := func(name string) bool { return !strings.Contains(test, name+"[") }
+	unused := func(name string) bool { return !strings.Contains(body, name+"[") }
 	arguments := strings.Join(slices.DeleteFunc([]string{"locals", "globals", "stack", "memories"}, unused), ",")
-	return Function{"(" + arguments + ")=>{try{let t,m;return " + test + "}catch{return true}}", arguments}
+	return Function{"(" + arguments + ")=>{try{let t,m;" + body + "}catch{return true}}", arguments}
 }
 
 func (k numeric) isBigInt() bool { return !k.float && k.bits > 32 }

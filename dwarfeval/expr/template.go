@@ -27,6 +27,7 @@ func Resolves(frame *dwarfeval.Frame, condition, template string) bool {
 	return known
 }
 
+// fill replaces each expression of a message, in order.
 func fill(template string, show func(expression string) string) string {
 	var message strings.Builder
 	for template != "" {
@@ -68,8 +69,11 @@ func closingBrace(text string) int {
 	return max(0, strings.IndexByte(text, '}'))
 }
 
+// withoutFormat drops what is a habit from Rust's format strings.
+func withoutFormat(expression string) string { return strings.TrimSuffix(expression, ":?") }
+
 func describe(frame *dwarfeval.Frame, expression string) string {
-	expression = strings.TrimSuffix(expression, ":?") // A habit from Rust's format strings.
+	expression = withoutFormat(expression)
 	value, err := Read(frame, expression)
 	var shown dwarfeval.Snapshot
 	if err != nil {

@@ -55,6 +55,7 @@ func (sc *script) arm() error {
 	additions := map[objfile.CodeOffset]*cdp.Pending{}
 	for _, offset := range slices.Sorted(maps.Keys(wanted)) {
 		if _, armed := sc.armed[offset]; !armed {
+			sc.prepareReports(wanted[offset])
 			params := cdp.Params{"location": location{sc.id, sc.pointOf(offset)}, "condition": t.program.condition(wanted[offset])}
 			additions[offset] = t.start("Debugger.setBreakpoint", params)
 		}

@@ -30,29 +30,29 @@ func (p *Program) condition(filter backend.Filter) string {
 	case filter == backend.Filter{}:
 		return ""
 	case p.options.Guest:
-		return "(" + filter.Text + ")(" + filter.Arguments + ")"
+		return "(" + p.withBindings(filter.Text) + ")(" + filter.Arguments + ")"
 	}
-	return p.own("module." + propertyFor(filter) + "?.(" + filter.Arguments + ")??1")
+	return p.own("module." + p.propertyFor(filter) + "?.(" + filter.Arguments + ")??1")
 }
 
 // propertyFor goes by the text, since an earlier session may have left its filters there.
-func propertyFor(filter backend.Filter) string {
+func (p *Program) propertyFor(filter backend.Filter) string {
 	hash := fnv.New64a()
-	hash.Write([]byte(filter.Text))
+	hash.Write([]byte(p.withBindings(filter.Text)))
 	return fmt.Sprintf("$%x", hash.Sum64())
 }
 
 // keepFilter makes the filter of the breakpoint that was hit decide later hits. If it fails, those pause too.
 func (p *pause) keepFilter() {
-	program := p.thread.program
-	if !p.cause.Breakpoint || program.options.Guest || p.ctx.Err() != nil || len(p.entries) == 0 || p.entries[0].script == nil {
+	program, module := p.thread.program, p.moduleScope()
+	if !p.cause.Breakpoint || program.options.Guest || module == "" {
 		return
 	}
 	top := p.entries[0]
-	filter, module := top.script.wantedSites()[top.script.offsetAt(top.at.point)], top.frame.scope("module")
-	if filter.Text == "" || module == nil {
+	filter := top.script.wantedSites()[top.script.offsetAt(top.at.point)]
+	if filter.Text == "" {
 		return
 	}
-	keep := fmt.Sprintf("function(){Object.defineProperty(this.module,%q,{value:%s,configurable:true})}", propertyFor(filter), filter.Text)
-	p.thread.start("Runtime.callFunctionOn", cdp.Params{"objectId": module.Object.ObjectID, "functionDeclaration": program.own(keep), "silent": true})
+	keep := fmt.Sprintf("function(){Object.defineProperty(this.module,%q,{value:%s,configurable:true})}", program.propertyFor(filter), program.withBindings(filter.Text))
+	p.thread.start("Runtime.callFunctionOn", cdp.Params{"objectId": module, "functionDeclaration": program.own(keep), "silent": true})
 }

@@ -118,6 +118,18 @@ func (t *thread) isPaused() bool {
 	return t.pause != nil && !t.pause.cause.Holding
 }
 
+// moduleScope returns the ID of the innermost frame's module scope. It is empty unless p is a pause in WebAssembly
+// that still lasts.
+func (p *pause) moduleScope() string {
+	if p == nil || p.ctx.Err() != nil || len(p.entries) == 0 || p.entries[0].script == nil {
+		return ""
+	}
+	if module := p.entries[0].frame.scope("module"); module != nil {
+		return module.Object.ObjectID
+	}
+	return ""
+}
+
 func (p *pause) Context() context.Context { return p.ctx }
 
 func (p *pause) Cause() backend.Cause { return p.cause }
@@ -125,8 +137,11 @@ func (p *pause) Cause() backend.Cause { return p.cause }
 func (p *pause) Stack(ctx context.Context) []backend.Call { return callsOf(ctx, p.entries) }
 
 func (p *pause) Expected(ctx context.Context) bool {
+	if p.answers == answersOrder {
+		return !p.thread.program.options.Guest // DevTools may have given the same order.
+	}
 	// V8 gives the same reason for a requested pause as for a debugger statement.
-	return p.answers == answersOrder || p.answers == answersRequest && !p.isAtDebuggerStatement(ctx)
+	return p.answers == answersRequest && !p.isAtDebuggerStatement(ctx)
 }
 
 func (p *pause) isAtDebuggerStatement(ctx context.Context) bool {

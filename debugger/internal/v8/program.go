@@ -24,14 +24,15 @@ type Options struct {
 
 // Program implements [backend.Program].
 type Program struct {
-	ctx        context.Context
-	conn       *cdp.Conn
-	options    Options
-	listen     func(backend.Thread, backend.Event)
-	root       *thread
-	restarting chan struct{} // holds a token during a restart
-	node       *nodeProcess
-	checks     programChecks
+	ctx         context.Context
+	conn        *cdp.Conn
+	options     Options
+	listen      func(backend.Thread, backend.Event)
+	root        *thread
+	restarting  chan struct{} // holds a token during a restart
+	node        *nodeProcess
+	checks      programChecks
+	hitsBinding string
 
 	mu      sync.Mutex
 	threads []*thread
@@ -48,7 +49,7 @@ type Program struct {
 func New(ctx context.Context, conn *cdp.Conn, options Options) *Program {
 	return &Program{
 		ctx: ctx, conn: conn, options: options, pageURL: options.URL, node: newNodeProcess(),
-		restarting: make(chan struct{}, 1), dormant: map[cdp.SessionID]*thread{},
+		hitsBinding: newHitsBinding(), restarting: make(chan struct{}, 1), dormant: map[cdp.SessionID]*thread{},
 	}
 }
 

@@ -38,6 +38,7 @@ type script struct {
 	// These are used only within the thread's inTurn.
 	armed        map[objfile.CodeOffset]armedSite
 	stopDraining context.CancelFunc
+	reportsHits  bool // the thread has been given the binding for that
 }
 
 func (t *thread) scriptParsed(e scriptParsed) {

@@ -1,0 +1,70 @@
+package v8
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
+)
+
+// A filter reports hits by calling a binding, which is a global function that the protocol adds to a thread.
+// A second binding is never called, and only holds the allowances as its properties. Adding it again replaces it
+// with an empty one in every frame of the thread, without running any JavaScript there.
+
+// busyAfter is how long a thread may take to answer before it counts as busy.
+const busyAfter = 50 * time.Millisecond
+
+// newHitsBinding returns a name that no other session has, because V8 tells every client that has a binding of
+// some name about each call of it.
+func newHitsBinding() string { return "wasmscopeHits" + rand.Text()[:8] }
+
+func (p *Program) allowancesBinding() string { return p.hitsBinding + "Left" }
+
+// withBindings puts the bindings' names in a filter's text.
+func (p *Program) withBindings(text string) string {
+	return strings.NewReplacer(backend.SendHits, p.hitsBinding, backend.Allowances, p.allowancesBinding()).Replace(text)
+}
+
+// prepareReports adds the binding before the script's first filter that needs it. Until the thread gets round to
+// that, the filter throws, and so pauses. It runs within the thread's inTurn.
+func (sc *script) prepareReports(filter backend.Filter) {
+	if !sc.reportsHits && strings.Contains(filter.Text, backend.SendHits) {
+		sc.reportsHits = true
+		sc.thread.start("Runtime.addBinding", cdp.Params{"name": sc.thread.program.hitsBinding})
+	}
+}
+
+func (t *thread) AllowHits(allowances map[int]int) backend.Reply {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	p, name := t.pause, t.program.allowancesBinding()
+	return t.inTurn(func() error {
+		t.start("Runtime.removeBinding", cdp.Params{"name": name})
+		last := t.start("Runtime.addBinding", cdp.Params{"name": name})
+		if module := p.moduleScope(); module != "" && len(allowances) > 0 {
+			// The function runs with the global object of the page or frame that the module belongs to.
+			last = t.start("Runtime.callFunctionOn", cdp.Params{
+				"objectId": module, "arguments": []cdp.Params{{"value": allowances}}, "silent": true,
+				"functionDeclaration": t.program.own("function(given){Object.assign(" + name + ",given)}"),
+			})
+		}
+		return t.awaitPausingIfBusy(last)
+	})
+}
+
+// awaitPausingIfBusy waits for a command that a page takes only between tasks or during a pause. The page may be
+// spinning until another thread goes on, which in turn waits for this reply.
+func (t *thread) awaitPausingIfBusy(call *cdp.Pending) error {
+	for patience := busyAfter; ; patience *= 2 {
+		ctx, cancel := context.WithTimeout(t.ctx, patience)
+		err := call.Wait(ctx, nil)
+		if cancel(); !errors.Is(err, context.DeadlineExceeded) {
+			return err
+		}
+		t.RequestPause()
+	}
+}
