@@ -55,6 +55,9 @@ func (p *Program) Restart(_ context.Context, abandon func()) error {
 // Restore implements [backend.Program].
 func (*Program) Restore(text string) string { return text }
 
+// Address implements [backend.Program].
+func (*Program) Address(context.Context) (url, from string) { return "", "" }
+
 // Close implements [backend.Program].
 func (p *Program) Close() {
 	for _, t := range p.Threads() {
