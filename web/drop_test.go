@@ -130,6 +130,7 @@ func TestDroppingSourcesOfOneName(t *testing.T) {
 		p.WaitText(".cm-line", "APPLES")
 		p.goTo("b/util.c")
 		p.WaitText(".cm-line", "BERRIES")
+		p.WaitText(activeTab, "b/util.c")
 	}
 	p.wantNoProblems()
 }

@@ -24,7 +24,7 @@ var (
 	allowedDomains = []string{"Debugger", "Runtime", "NodeWorker", "NodeRuntime"}
 	allowedMethods = []string{
 		"Inspector.enable", "Page.enable", "Page.getFrameTree", "Page.handleJavaScriptDialog", "Page.reload",
-		"Target.setAutoAttach",
+		"Page.addScriptToEvaluateOnNewDocument", "Page.removeScriptToEvaluateOnNewDocument", "Target.setAutoAttach",
 	}
 )
 

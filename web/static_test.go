@@ -58,6 +58,9 @@ func (h *staticHost) wantNoStrays(t testing.TB) {
 
 // drop drags files from the desktop onto the page.
 func (p tab) drop(paths ...string) {
+	// Chrome delivers a drop later, and loses it if the next drag has begun by then.
+	p.Eval("globalThis.dropped = false; addEventListener('drop', () => { dropped = true }, { once: true })", nil)
+	defer p.Wait("dropped")
 	for _, kind := range []string{"dragEnter", "dragOver", "drop"} {
 		data := cdp.Params{"items": []string{}, "files": paths, "dragOperationsMask": 1}
 		p.Call("Input.dispatchDragEvent", cdp.Params{"type": kind, "x": 700, "y": 20, "data": data}, nil)

@@ -3,6 +3,7 @@ package page
 import (
 	"bytes"
 	"errors"
+	"path"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -252,6 +253,15 @@ func (p *Page) documentOf(id int64) (found document) {
 	return found
 }
 
+// labelOf gives a file's name, with its folder if another open file has the same name.
+func (d *documents) labelOf(doc *document) string {
+	name := view.FileName(doc.path)
+	if slices.ContainsFunc(d.open, func(other *document) bool { return other != doc && view.FileName(other.path) == name }) {
+		return view.FileName(path.Dir(doc.path)) + "/" + name
+	}
+	return name
+}
+
 func (d *documents) renderTabs() g.Node {
 	if len(d.open) == 0 {
 		return nil
@@ -259,7 +269,7 @@ func (d *documents) renderTabs() g.Node {
 	return h.Div(h.Class("tabs"), h.Role("tablist"), h.Aria("label", "Open files"), g.Map(d.open, func(doc *document) g.Node {
 		active := doc == d.active
 		return h.Div(h.Role("tab"), command("open", doc.path), h.Data("close", "close"), h.Title(doc.path),
-			view.AriaFlag("selected", active), view.TabStop(active), g.If(active, follow(doc.path)), g.Text(view.FileName(doc.path)),
+			view.AriaFlag("selected", active), view.TabStop(active), g.If(active, follow(doc.path)), g.Text(d.labelOf(doc)),
 			h.Span(h.Class("icon icon-close"), command("close", doc.path), h.Title("Close"), h.Aria("hidden", "true")))
 	}))
 }
