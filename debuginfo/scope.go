@@ -22,6 +22,7 @@ type Scope struct {
 	Children []*Scope
 
 	fragments []fragment // what is left of the ranges that Binaryen broke
+	guessed   []Range    // see MayHaveEnded
 }
 
 // IsCall reports whether the scope is a frame of its own: a function or an inlined call.
@@ -151,8 +152,12 @@ func (f *Function) scopeTree() *scopeTree {
 		tree := &scopeTree{calls: []*Scope{root}}
 		tree.addChildren(root, extentOf(root.Ranges))
 		tree.paint()
-		if unit := f.Entry.unit; unit.Lines().IsRewritten() && len(tree.calls) > 1 {
-			tree.repair(slices.Collect(unit.info.LinesIn(extentOf(root.Ranges))))
+		if unit := f.Entry.unit; unit.Lines().IsRewritten() && len(root.Children) > 0 {
+			lines := slices.Collect(unit.info.LinesIn(extentOf(root.Ranges)))
+			if len(tree.calls) > 1 {
+				tree.repair(lines)
+			}
+			tree.repairBlocks(lines)
 		}
 		return tree
 	})

@@ -73,7 +73,7 @@ func (f *Frame) listVariables() []Variable {
 	var variables []Variable
 	for _, scope := range f.trust.Scopes() {
 		for _, e := range inSourceOrder(trust.DeclaredIn(scope.Entry)) {
-			if isInternal(e) || e.IsDeclaration() || e.IsDeadVariable() {
+			if isInternal(e) || e.IsDeclaration() || e.IsDeadVariable() || f.trust.PrecedesScope(trust.Variable{Entry: e, Scope: scope, Kind: Local}) {
 				continue
 			}
 			v := Variable{Name: e.Name(), Kind: Local, entry: e, scope: scope}

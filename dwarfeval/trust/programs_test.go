@@ -48,7 +48,7 @@ func TestCoroutine(t *testing.T) {
 
 func TestAVariableSaysThatItIsNotInitialised(t *testing.T) {
 	const compile = "$CXX -std=c++17 -w -Wl,--export=run unset.cpp" + freestanding
-	play(t, "unset", "run.js", map[string]string{"plain": compile})
+	play(t, "unset", "run.js", map[string]string{"plain": compile, "wasm-opt": compile + rewritten("-O3")})
 }
 
 func TestMemoryThatNothingWillReadIsUncertain(t *testing.T) {

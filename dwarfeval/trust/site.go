@@ -86,6 +86,9 @@ func (f *Frame) SiteOf(v Variable) (Site, error) {
 	if failure == nil {
 		return recovered, nil
 	}
+	if last, found := f.lastKnownSite(v, list); found {
+		return last, nil
+	}
 	if err == location.ErrOptimisedOut { //nolint:errorlint // any other error says more
 		err = failure
 	}
@@ -151,6 +154,9 @@ func (f *Frame) judge(v Variable, list []debuginfo.Location, p *Piece) {
 	}
 	if p.Doubt == "" && f.isGuessed {
 		p.Doubt = doubtGuessed
+	}
+	if p.Doubt == "" && p.Err == nil && f.mayBeOutOfScope(v, *p) {
+		p.Doubt = doubtScope
 	}
 }
 

@@ -41,7 +41,7 @@ func (f *Frame) checkPiece(v Variable, list []debuginfo.Location, p Piece) (doub
 			}
 			continue
 		}
-		reason, err := f.checkLocal(code, v, list, p, slot.Index)
+		reason, err := f.checkLocalAt(code, v, list, p, slot.Index, f.offset)
 		if doubt = cmp.Or(doubt, reason); err != nil {
 			return "", err
 		}
@@ -49,11 +49,11 @@ func (f *Frame) checkPiece(v Variable, list []debuginfo.Location, p Piece) (doub
 	return doubt, nil
 }
 
-// checkLocal looks for writes that a piece's ranges run past. LLVM ends a range
+// checkLocalAt looks for writes that a piece's ranges run past. LLVM ends a range
 // where the variable moves, but not where its local is given to something else.
-func (f *Frame) checkLocal(code *flow.Function, v Variable, list []debuginfo.Location, p Piece, local uint32) (doubt string, err error) {
+func (f *Frame) checkLocalAt(code *flow.Function, v Variable, list []debuginfo.Location, p Piece, local uint32, at objfile.CodeOffset) (doubt string, err error) {
 	isParameter := int(local) < len(code.Signature.Params)
-	if code.Untouched(local, f.offset) {
+	if code.Untouched(local, at) {
 		if !isParameter {
 			return "", OptimisedOut("its wasm local has not been set yet")
 		}
@@ -65,7 +65,7 @@ func (f *Frame) checkLocal(code *flow.Function, v Variable, list []debuginfo.Loc
 		// A lone location names the whole scope, but holds only from the variable's definition.
 		bound = func(offset objfile.CodeOffset) bool { return offset >= first.End && covered(offset) }
 	}
-	writes := code.Overwrites(local, f.offset, bound)
+	writes := code.Overwrites(local, at, bound)
 	// The variable's own update is computed from it. One by local.tee breaks the
 	// range, since LLVM notes the new value on the operand stack first.
 	if slices.ContainsFunc(writes, func(write flow.Write) bool {

@@ -30,6 +30,22 @@ func (f *Function) Follows(offset objfile.CodeOffset, earlier func(objfile.CodeO
 	return found
 }
 
+// Latest lists the instructions that pass a test and can have been the last such to run, when the
+// one at offset is about to. It reports false if some way from the function's entry has none.
+func (f *Function) Latest(offset objfile.CodeOffset, test func(objfile.CodeOffset) bool) (latest []objfile.CodeOffset, complete bool) {
+	now := f.nodeAt(offset)
+	complete = now > 0
+	f.walkBack(now, func(at node) bool {
+		if !f.code[at].op.IsMarker() && test(f.offsetOf(at)) {
+			latest = append(latest, f.offsetOf(at))
+			return false
+		}
+		complete = complete && at > 0
+		return complete
+	})
+	return latest, complete
+}
+
 // Readers lists the instructions that can take what a local holds when the one
 // at offset is about to run, starting with those that feed that instruction.
 func (f *Function) Readers(local uint32, offset objfile.CodeOffset) (readers []objfile.CodeOffset) {

@@ -105,15 +105,30 @@ func (f *Function) appendAccess(accesses []Access, a Access) []Access {
 		}
 	case op.IsCall():
 		a.Kind = Pass
-	case isAdd(op):
-		// The instruction that uses the sum may add the object's offset.
-		if a.Kind = Index; user.user != unknown && user.position == 0 {
-			if size, _ := f.code[user.user].op.Access(); size > 0 {
-				a.Start += int64(f.code[user.user].immediate)
-			}
-		}
+	case isAdd(op), isSub(op) && a.position == 0 && f.addedLater(a.at) > 0:
+		a.Kind, a.Start = Index, a.Start+f.addedLater(a.at)
 	}
 	return append(accesses, a)
+}
+
+// addedLater sums the constants that are added to a pointer on its way to a load, a store or
+// a call. The optimiser often adds an index first, and the array's own offset afterwards.
+func (f *Function) addedLater(at node) (sum int64) {
+	for f.code[at].user != unknown {
+		position, user := int(f.code[at].position), f.code[at].user
+		op := f.code[user].op
+		if size, _ := op.Access(); size > 0 && position == 0 {
+			return sum + int64(f.code[user].immediate)
+		}
+		if !isAdd(op) && (!isSub(op) || position != 0) {
+			break
+		}
+		if f.values()[user].origin == f.values()[at].origin {
+			sum += f.values()[user].offset - f.values()[at].offset
+		}
+		at = user
+	}
+	return sum
 }
 
 // getsMixed reports whether what a local holds at an instruction can be read where the local's value is not known.
