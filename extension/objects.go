@@ -1,27 +1,21 @@
 package extension
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/inspect"
-	"github.com/wasmscope/wasmscope/layout"
 	"github.com/wasmscope/wasmscope/view"
 )
 
 const (
 	// keptStops is how many frames' values can still be expanded. DevTools does not release those in Scope.
 	keptStops = 32
-	// listedHoles is how many runs of padding a struct's row names.
-	listedHoles = 8
 )
 
 // RemoteObject is a value as DevTools shows it.
@@ -131,8 +125,8 @@ func (p *Plugin) Properties(_ context.Context, objectID string) ([]Property, err
 	if item.Value.IsFormatted() {
 		properties = append(properties, Property{"[[Raw]]", p.objects.describe(item.Value.Raw(), stop)})
 	}
-	if l := recordLayout(item.Value); l != nil && len(l.Padding) > 0 {
-		properties = append(properties, Property{"[[Padding]]", RemoteObject{Type: "undefined", Description: describePadding(l)}})
+	if l := inspect.RecordLayout(item.Value); l != nil && len(l.Padding) > 0 {
+		properties = append(properties, Property{"[[Padding]]", RemoteObject{Type: "undefined", Description: view.PaddingRuns(l)}})
 	}
 	return properties, nil
 }
@@ -146,53 +140,13 @@ func (p *Plugin) ReleaseObject(objectID string) {
 }
 
 func (t *objectTable) children(item inspect.Item, stop *devtoolsStop) []Property {
-	properties, seen := []Property{}, map[string]int{}
-	for _, child := range item.Children() {
-		// DevTools keeps one property of each name.
-		name := cmp.Or(child.Name, "<anonymous>")
-		if seen[name]++; seen[name] > 1 {
-			name += "@" + strconv.Itoa(seen[name])
-		}
+	properties := []Property{}
+	for _, child := range inspect.WithDistinctNames(item.Children()) {
 		if child.Value != nil {
-			properties = append(properties, Property{name, t.describe(child.Value, stop)})
+			properties = append(properties, Property{child.Name, t.describe(child.Value, stop)})
 		} else {
-			properties = append(properties, Property{name, RemoteObject{Type: "object", HasChildren: true, ObjectID: t.add(child, stop)}})
+			properties = append(properties, Property{child.Name, RemoteObject{Type: "object", HasChildren: true, ObjectID: t.add(child, stop)}})
 		}
 	}
 	return properties
-}
-
-// recordLayout returns the layout of the struct whose members are the value's children, or nil.
-func recordLayout(v *dwarfeval.Value) *layout.Layout {
-	if v = v.Unwrap(); v.Shape() == dwarfeval.Pointer {
-		v = v.Deref()
-	}
-	if !v.Type.Underlying().IsRecord() || v.IsFormatted() {
-		return nil
-	}
-	l, _ := v.Layout() // Without one there is no padding to show.
-	return l
-}
-
-// describePadding gives a total and the runs of padding, as byte offsets with any bit after a dot.
-func describePadding(l *layout.Layout) string {
-	place := func(bit int64, whole bool) string {
-		if whole {
-			return strconv.FormatInt(bit/8, 10)
-		}
-		return fmt.Sprintf("%d.%d", bit/8, bit%8)
-	}
-	var runs []string
-	for _, span := range l.Padding[:min(len(l.Padding), listedHoles)] {
-		end := span.BitOffset + span.BitSize
-		first, last := place(span.BitOffset, span.BitOffset%8 == 0), place(end-1, end%8 == 0)
-		if first != last {
-			first += "–" + last
-		}
-		runs = append(runs, first)
-	}
-	if len(l.Padding) > listedHoles {
-		runs = append(runs, "…")
-	}
-	return view.PaddingTotal(l) + " at " + strings.Join(runs, ", ")
 }

@@ -161,3 +161,15 @@ func (b *BytePage) read(v *dwarfeval.Value) {
 func readBytes(frame *dwarfeval.Frame, address uint64, count int64) ([]byte, error) {
 	return frame.At(debuginfo.ArrayOf(debuginfo.NewBase("byte", debuginfo.EncodingUnsigned, 1), count), address).Bytes()
 }
+
+// RecordLayout returns the layout of the struct whose members are a value's children, or nil.
+func RecordLayout(v *dwarfeval.Value) *layout.Layout {
+	if v = v.Unwrap(); v.Shape() == dwarfeval.Pointer {
+		v = v.Deref()
+	}
+	if !v.Type.Underlying().IsRecord() || v.IsFormatted() {
+		return nil
+	}
+	l, _ := v.Layout() // Without one there is no padding to show.
+	return l
+}

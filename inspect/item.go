@@ -1,9 +1,11 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"maps"
+	"strconv"
 
 	"github.com/wasmscope/wasmscope/dwarfeval"
 )
@@ -51,23 +53,49 @@ func (it Item) HasChildren() bool {
 // Children expands an item. A long list gives its first page and then a few ranges, which expand in
 // turn, so any element is a few steps away and no step reads more than a page.
 func (it Item) Children() (children []Item) {
-	if it.Value != nil {
-		it.fetch, it.to = it.Value.Children, it.Value.NumChildren()
-	}
-	if it.to <= it.from {
-		return nil
-	}
+	it = it.asGroup()
 	next := it.from
 	if it.from == 0 || it.to-it.from <= PageSize {
-		for i, v := range it.fetch(it.from, min(it.to-it.from, PageSize)) {
-			children = append(children, Item{Name: v.Name, Value: v, index: it.from + int64(i)})
-		}
+		children = it.Page(0, PageSize)
 		next += min(it.to-it.from, PageSize)
 	}
 	for from, to := range ranges(next, it.to) {
 		children = append(children, Item{Name: fmt.Sprintf("[%d … %d]", from, to-1), fetch: it.fetch, from: from, to: to})
 	}
 	return children
+}
+
+// Page returns up to count of an item's children from an index on, for a face that makes its own ranges.
+func (it Item) Page(from, count int64) (children []Item) {
+	it = it.asGroup()
+	if from += it.from; from >= it.to {
+		return nil
+	}
+	for i, v := range it.fetch(from, min(it.to-from, count)) {
+		children = append(children, Item{Name: v.Name, Value: v, index: from + int64(i)})
+	}
+	return children
+}
+
+func (it Item) asGroup() Item {
+	if it.Value == nil {
+		return it
+	}
+	return Item{fetch: it.Value.Children, to: it.Value.NumChildren()}
+}
+
+// WithDistinctNames names the items that are anonymous and numbers namesakes, for a client that knows a row
+// only by its name.
+func WithDistinctNames(items []Item) []Item {
+	seen := map[string]int{}
+	for i := range items {
+		name := cmp.Or(items[i].Name, "<anonymous>")
+		if seen[name]++; seen[name] > 1 {
+			name += "@" + strconv.Itoa(seen[name])
+		}
+		items[i].Name = name
+	}
+	return items
 }
 
 // ranges divides indices into a few ranges that end on round numbers.

@@ -76,8 +76,7 @@ func (m *Model) SetFormat(format dwarfeval.Format) {
 	m.Reread()
 }
 
-// Assign writes the value of an expression to a row's variable. Unlike an assignment in C, it
-// refuses a number that the variable cannot hold.
+// Assign is the function [Assign] for a row's variable.
 func (m *Model) Assign(id, expression string) error {
 	err := errors.New("this value is from an earlier pause")
 	for _, t := range m.trees() {
@@ -85,10 +84,7 @@ func (m *Model) Assign(id, expression string) error {
 			if n.item.Value == nil {
 				return
 			}
-			if err = checkFits(n.item.Value, expression); err != nil {
-				return
-			}
-			if err = expr.Assign(n.item.Value, expression); err == nil {
+			if err = Assign(n.item.Value, expression); err == nil {
 				t.read(n)
 				t.publish()
 			}
@@ -98,6 +94,15 @@ func (m *Model) Assign(id, expression string) error {
 		m.written()
 	}
 	return err
+}
+
+// Assign writes the value of an expression to a variable. Unlike an assignment in C, it refuses a number
+// that the variable cannot hold.
+func Assign(target *dwarfeval.Value, expression string) error {
+	if err := checkFits(target, expression); err != nil {
+		return err
+	}
+	return expr.Assign(target, expression)
 }
 
 // checkFits fails if an expression gives a number that an integer would not keep as it is.

@@ -64,7 +64,7 @@ type node struct {
 	preview  string
 	editText string
 	details  *Details
-	spelled  *string // its expression, once that is known
+	origin   *Lineage // nil until its expression is asked for
 	changed  bool
 	place    Place
 	isGroup  bool
@@ -231,7 +231,7 @@ func (t *tree) freeze() {
 	t.reading.Lock()
 	defer t.reading.Unlock()
 	walk(t.roots, func(n *node) {
-		n.item, n.shown, n.place, n.editText, n.canOpen = Item{}, Item{}, Place{}, "", len(n.children) > 0
+		n.item, n.shown, n.origin, n.place, n.editText, n.canOpen = Item{}, Item{}, nil, Place{}, "", len(n.children) > 0
 	})
 	t.publish()
 }

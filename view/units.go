@@ -81,3 +81,29 @@ func FileName(path string) string { return path[strings.LastIndexAny(path, `/\`)
 func savingText(r *layout.Reordering) string {
 	return fmt.Sprintf("This order saves %d B, leaving %d B", r.Saves, r.Size)
 }
+
+// listedHoles is how many runs of padding one line names.
+const listedHoles = 8
+
+// PaddingRuns gives a total and the runs of padding, as byte offsets with any bit after a dot.
+func PaddingRuns(l *layout.Layout) string {
+	place := func(bit int64, whole bool) string {
+		if whole {
+			return strconv.FormatInt(bit/8, 10)
+		}
+		return fmt.Sprintf("%d.%d", bit/8, bit%8)
+	}
+	var runs []string
+	for _, span := range l.Padding[:min(len(l.Padding), listedHoles)] {
+		end := span.BitOffset + span.BitSize
+		first, last := place(span.BitOffset, span.BitOffset%8 == 0), place(end-1, end%8 == 0)
+		if first != last {
+			first += "–" + last
+		}
+		runs = append(runs, first)
+	}
+	if len(l.Padding) > listedHoles {
+		runs = append(runs, "…")
+	}
+	return PaddingTotal(l) + " at " + strings.Join(runs, ", ")
+}
