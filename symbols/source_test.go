@@ -170,3 +170,22 @@ func TestAPathFromTheWorkingFolderIsNotAmbiguous(t *testing.T) {
 		}
 	}
 }
+
+func TestAFullPathOnThisDiskMeansTheSourceThatIsThere(t *testing.T) {
+	for _, compDir := range []string{"/built/elsewhere", "."} {
+		search := checkout(t, map[string]string{"src/main.c": mainText, "src/lib/main.c": utilText, "other/src/main.c": "int other;\n"})
+		root := symbols.DisplayURL(search.Folders[0])
+		if err := os.Symlink(root+"src", root+"linked"); err != nil {
+			t.Fatal(err)
+		}
+		m := openModule(t, buildIn(t, compDir, "-g"), symbols.Options{URL: "wasm://wasm/1", Search: search})
+		for file, want := range map[string]string{"src/main.c": "src/main.c", "src/lib/main.c": "src/lib/main.c", "linked/main.c": "src/main.c"} {
+			if got, err := m.MatchSource(root + file); err != nil || !strings.HasSuffix(got, want) {
+				t.Errorf("built in %s, %s is taken for %q: %v", compDir, file, got, err)
+			}
+		}
+		if got, err := m.MatchSource(root + "other/src/main.c"); err == nil {
+			t.Errorf("built in %s, another project's file is taken for %s", compDir, got)
+		}
+	}
+}

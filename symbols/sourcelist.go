@@ -75,6 +75,7 @@ func (m *Module) MatchSource(typed string) (string, error) {
 			matches = append(matches, path)
 		}
 	}
+	matches = m.sourcesAt(wanted, matches)
 	matches = m.preferInFolders(matches, wanted)
 	matches = prefer(matches, func(path string) bool { return !isDependency(path) })
 	matches = prefer(matches, func(path string) bool { return len(m.MappedLines(path)) > 0 })
@@ -86,6 +87,42 @@ func (m *Module) MatchSource(typed string) (string, error) {
 	}
 	const most = 5
 	return "", fmt.Errorf("%s is ambiguous: %d files end so, such as %s; give more of the path", typed, len(matches), strings.Join(matches[:min(most, len(matches))], ", "))
+}
+
+// sourcesAt corrects the matches for the full path of a file on this disk, as editors give it. The file may be a
+// source that was built in another place, and it may be another project's file that only has a source's name.
+func (m *Module) sourcesAt(wanted string, matches []string) []string {
+	if !debuginfo.IsAbsolutePath(wanted) || m.options.Fetcher == nil {
+		return matches
+	}
+	data, err := m.options.Fetcher.Fetch(m.fetches, pathURL(wanted))
+	if err != nil {
+		return matches
+	}
+	var atPath, alike, unseen []string
+	for _, source := range m.sources().paths {
+		if path.Base(source) != path.Base(wanted) {
+			continue
+		}
+		given, checked, err := m.SourceFrom(source, data)
+		if err != nil {
+			return matches
+		}
+		switch found, err := m.ReadSource(m.fetches, source); {
+		case err == nil && found.URL == pathURL(wanted):
+			atPath = append(atPath, source)
+		case checked && !given.Changed, err == nil && bytes.Equal(found.Text, given.Text):
+			alike = append(alike, source)
+		case err != nil && slices.Contains(matches, source):
+			unseen = append(unseen, source)
+		}
+	}
+	if len(atPath) > 0 {
+		return atPath
+	} else if len(alike) > 0 {
+		return alike
+	}
+	return unseen
 }
 
 // preferInFolders narrows several sources to the one that a relative path leads to from a source
