@@ -116,6 +116,9 @@ func (stop *Stop) renew() {
 	_ = stop.replace(&next) // A stop that is over needs no renewing.
 }
 
+// IsWithOthers reports that the thread paused only because another stopped, after [Session.SetStopAll].
+func (stop *Stop) IsWithOthers() bool { return stop.withOthers }
+
 // Done is closed when the stop is over: the thread has moved on or ended, or another stop has taken its place.
 func (stop *Stop) Done() <-chan struct{} { return stop.life.ctx.Done() }
 
