@@ -206,7 +206,11 @@ func (s *Session) unbindAllBut(loaded []*Module) {
 func (s *Session) Unbound() error {
 	var failures []error
 	for _, b := range s.Breakpoints() {
-		if !b.EverBound && !b.Disabled {
+		switch {
+		case b.EverBound || b.Disabled:
+		case b.IsWatchpoint():
+			failures = append(failures, fmt.Errorf("%s was never watched: %s", b.Watched(), b.Problem))
+		default:
 			failures = append(failures, fmt.Errorf("breakpoint %s never bound: %s", b.Location, b.Problem))
 		}
 	}

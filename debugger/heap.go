@@ -34,6 +34,18 @@ type Leaked struct{ Allocations }
 
 func (Leaked) event() {}
 
+// LeakError returns the failure that a program's leaks amount to, or nil if there are none.
+func LeakError(leaks []Allocations) error {
+	if len(leaks) == 0 {
+		return nil
+	}
+	var bytes int64
+	for _, leak := range leaks {
+		bytes += leak.Bytes
+	}
+	return fmt.Errorf("the program leaked %d B", bytes)
+}
+
 func (p *pause) stopForFault(fault *instrument.Fault) *Stop {
 	stop := &Stop{Reason: ReasonTrap, Cause: crash.Cause(fault.Cause()), Description: fault.String(), Checked: true}
 	if stop.Cause == crash.StackOverflow {

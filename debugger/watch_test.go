@@ -147,24 +147,21 @@ func TestChecksInThreads(t *testing.T) {
 	}
 }
 
-func TestChecksInOtherBuilds(t *testing.T) {
-	const link = "$CC watches.o"
-	const point = ` && printf '\0\x1e\x13external_debug_info\x09full.wasm' >> watches.wasm`
-	const object = "$CC -g -O0 -msimd128 -matomics -c watches.c && " + link + " -o full.wasm && "
-	for name, test := range map[string]struct{ recipe, target string }{
-		"stripped and compacted": {object + link + " -Wl,--strip-all,--compress-relocations -o watches.wasm" + point, "watches.wasm"},
-		"memory64":               {"emcc -g -O0 -sMEMORY64 -msimd128 watches.c -o w.js && echo '<script src=w.js></script>' > w.html", "w.html"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			r := prepare(t, fixture.Build(t, "testdata/watches", test.recipe), launch.Options{Target: test.target})
-			r.must(r.SetChecks(r.ctx, debugger.Checks{Memory: true}))
-			r.breakAt("watch player.health")
-			r.breakAt("watch table[517]")
-			r.must(r.Start(r.ctx))
-			r.writes("memcpy: player.health changed from 100 to 1701011820", "table: table[517] changed from 0 to 7")
-			r.printed("2 56 3")
-		})
-	}
+func TestChecksInAStrippedAndCompactedModule(t *testing.T) {
+	dir := fixture.Build(t, "testdata/watches", `$CC -g -O0 -msimd128 -matomics -c watches.c && $CC watches.o -o full.wasm
+		$CC watches.o -Wl,--strip-all,--compress-relocations -o watches.wasm
+		printf '\0\x1e\x13external_debug_info\x09full.wasm' >> watches.wasm`)
+	r := startChecked(t, dir, launch.Options{Target: "watches.wasm"}, "watch player.health", "watch table[517]")
+	r.writes("memcpy: player.health changed from 100 to 1701011820", "table: table[517] changed from 0 to 7")
+	r.printed("2 56 3")
+}
+
+func TestChecksInMemory64(t *testing.T) {
+	dir := fixture.Build(t, "testdata/wide", "clang-22 --target=wasm64 -nostdlib -fno-builtin -Wl,--no-entry -g wide.c -o wide.wasm")
+	r := startChecked(t, dir, launch.Options{Target: "wide.wasm", Invoke: "go"}, "watch counts[2]")
+	r.writes("store: counts[2] changed from 0 to 1099511627776", "fill: counts[2] changed from 1099511627776 to 1099511627777")
+	stop := r.stopAt("read")
+	r.equal([]string{string(stop.Cause), r.ownLine(stop.Block.Allocated), r.ownLine(stop.Block.Freed)}, "use-after-free", "malloc", "free")
 }
 
 func TestAWatchpointInASideModule(t *testing.T) {

@@ -24,7 +24,7 @@ func (v *Value) Region() (Region, error) {
 	v = v.dynamic()
 	size, err := v.Size()
 	switch {
-	case v.Err != nil:
+	case v.Err != nil && (!v.unset || !errors.Is(v.Err, ErrNotInitialised)):
 		return Region{}, v.Err
 	case !v.inMemory:
 		return Region{}, errors.New("it is not in linear memory (at -O0, variables are)")

@@ -19,6 +19,10 @@ func api() []class {
 		{"Thread", "The page's thread, an iframe's or a worker's.", reflect.TypeFor[*debugger.Thread](), threadMembers()},
 		{"Frame", "One call on the stack. It prints as `function (file:line)`.", reflect.TypeFor[*debugger.Frame](), frameMembers()},
 		{"Value", "A variable, or an expression's result. It prints as a person would write it.", reflect.TypeFor[*value](), valueMembers()},
+		{"Write", "A change of what a watchpoint is on. It prints as a sentence.", reflect.TypeFor[debugger.Write](), writeMembers()},
+		{"Block", "A block of the heap.", reflect.TypeFor[*debugger.Block](), blockMembers()},
+		{"Allocations", "The blocks that one stack allocated.", reflect.TypeFor[*debugger.Allocations](), allocationsMembers()},
+		{"Call", "One call of a stack that was recorded. It prints as a Frame does.", reflect.TypeFor[debugger.Position](), callMembers()},
 		{"Layout", "The members and padding of a type.", reflect.TypeFor[*layout.Layout](), layoutMembers()},
 	}
 }
@@ -40,6 +44,8 @@ func sessionMembers() []member {
 	return []member{
 		method(`breakpoint(location, condition="", hits="", log="")`,
 			"Sets and returns a Breakpoint. The location is written as for `run --break`.", (*session).breakpoint),
+		method(`watch(expression, condition="", hits="", log="")`, "Sets a watchpoint as `run --watch` does, and returns its Breakpoint. "+
+			"At a stop the expression is read in its frame.", (*session).watch),
 		method("stops(timeout=None)", "Resumes again and again, for use in a `for` loop. It ends with the program.", (*session).stops),
 		method("resume(timeout=None)", "Runs to the next Stop and returns it, or None once the program has ended. The timeout is in seconds.", (*session).resume),
 		method("step_over(timeout=None)", "Steps to the next line, and returns as `resume` does.", stepper(debugger.StepOver)),
@@ -53,8 +59,12 @@ func sessionMembers() []member {
 		method("js(expression, wait=True)", "Evaluates JavaScript in the page, and returns its result as data. With `wait=False` it only "+
 			"schedules it, as code that will hit a breakpoint needs.", (*session).js),
 		method("wait_for(expression, timeout=None)", "Lets the program run until a JavaScript expression is true, as when a page has loaded.", (*session).waitFor),
-		method("configure(stop_all=None, traps=None, skip=None)", "Sets whether one thread's stop pauses all, whether traps stop, "+
-			"and the patterns of the code that steps pass through.", (*session).configure),
+		method("configure(stop_all=None, traps=None, skip=None, watchpoints=None, check_memory=None)", "Sets whether one thread's stop pauses all, "+
+			"whether traps stop, and the patterns of the code that steps pass through. The last two apply to modules that load later: "+
+			"whether watchpoints can be added at stops, and whether memory is checked.", (*session).configure),
+		method("live_blocks()", "The blocks that have not been freed, as Allocations, the largest first.", (*session).liveBlocks),
+		method("growth(since)", "How those have changed since an earlier `live_blocks()`. What shrank is negative.", (*session).growth),
+		field("leaks", "The Allocations that nothing pointed to when the program exited. They fail the script.", func(s *session) any { return pointersTo(s.leaks) }),
 		field("threads", "The list of Threads.", func(s *session) any { return s.debug.Threads() }),
 		field("output", "What the program has printed so far. It also goes to the script's own output.", func(s *session) any { return s.output.String() }),
 		field("exit_code", "The program's exit status, or None if it has not ended by itself.", (*session).exitCode),
@@ -74,11 +84,13 @@ func breakpointMembers() []member {
 func stopMembers() []member {
 	type stop = *debugger.Stop
 	return []member{
-		field("reason", "`breakpoint`, `step`, `trap` or `pause`.", func(s stop) any { return s.Reason }),
+		field("reason", "`breakpoint`, `step`, `watchpoint`, `trap` or `pause`.", func(s stop) any { return s.Reason }),
 		field("cause", "The kind of a crash, such as `panic` or `exception`; empty if it is not known.", func(s stop) any { return string(s.Cause) }),
 		field("description", "A crash or a throw in words, or why a condition could not be evaluated.", func(s stop) any { return s.Description }),
 		field("frame", "The innermost Frame or, after a trap inside a library, the program's own.", focusOf),
 		field("frames", "The call stack, innermost first, with inlined calls and JavaScript.", func(s stop) any { return s.Frames }),
+		field("writes", "The Writes that watchpoints stopped for.", func(s stop) any { return s.Writes }),
+		field("block", "The Block that a memory fault concerns, or None.", func(s stop) any { return s.Block }),
 		field("thread", "The Thread that stopped.", func(s stop) any { return s.Thread }),
 		method("breakpoints", "The Breakpoints that were hit.", breakpointsOf),
 	}

@@ -137,7 +137,7 @@ func (s *session) pause(c call) (any, error) {
 
 func (s *session) restart(call) (any, error) {
 	s.drain()
-	s.current, s.pending, s.exited, s.started = nil, nil, nil, true
+	s.current, s.pending, s.exited, s.leaks, s.started = nil, nil, nil, nil, true
 	return nil, s.bounded(nil, s.debug.Restart)
 }
 

@@ -72,6 +72,11 @@ func (s *session) handle(event debugger.Event) {
 		}
 	case debugger.Exited:
 		s.exited = &event
+	case debugger.Leaked:
+		s.leaks = append(s.leaks, event.Allocations)
+		s.say("leaked %s", s.convert(&event.Allocations))
+	case debugger.WatchpointEnded:
+		s.say("%s", event.Text)
 	case debugger.Notice:
 		s.sayOnce(event.Text)
 	case debugger.BreakpointChanged:
@@ -85,7 +90,7 @@ func (s *session) stopped(stop *debugger.Stop) {
 	s.pending = append(s.pending, stop)
 	if stop.Reason == debugger.ReasonTrap {
 		s.trapped(stop.Description)
-	} else if stop.Description != "" && stop.Cause == "" {
+	} else if stop.Description != "" && stop.Cause == "" && len(stop.Writes) == 0 {
 		s.sayOnce(stop.Description)
 	}
 }

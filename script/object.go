@@ -92,6 +92,10 @@ func (o *object) String() string {
 	switch self := o.self.(type) {
 	case *debugger.Frame:
 		return view.Frame(self.Position).String()
+	case debugger.Position:
+		return view.Frame(self).String()
+	case *debugger.Allocations:
+		return view.BlocksTotal(*self) + " from " + view.OwnFrame(self.Frames).String()
 	case *debugger.Stop:
 		return fmt.Sprintf("%s in %s", self.Reason, o.runner.convert(focusOf(self)))
 	case *debugger.Thread:

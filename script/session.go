@@ -27,6 +27,8 @@ type session struct {
 	// pending holds the stops that came while the script was not waiting for one.
 	pending []*debugger.Stop
 	exited  *debugger.Exited
+	checks  debugger.Checks
+	leaks   []debugger.Allocations
 	output  strings.Builder
 	said    map[string]bool
 	// trap is the first that the program had, and verdict what fails the script once it ends.
@@ -81,7 +83,7 @@ func (s *session) close() {
 	s.closed = true
 	s.drain()
 	if s.verdict = s.trap; s.started && (s.exited == nil || s.exited.Failure == "" || s.trap != nil) {
-		s.verdict = errors.Join(s.trap, s.debug.Unbound())
+		s.verdict = errors.Join(s.trap, debugger.LeakError(s.leaks), s.debug.Unbound())
 	}
 	s.debug.Close()
 	s.target.Close()
@@ -109,9 +111,12 @@ func nonEmpty(text string) any {
 }
 
 func (s *session) configure(c call) (any, error) {
-	var stopAll, traps starlark.Value
+	var stopAll, traps, watchpoints, checkMemory starlark.Value
 	var skip *starlark.List
-	if err := c.unpack(&stopAll, &traps, &skip); err != nil {
+	if err := c.unpack(&stopAll, &traps, &skip, &watchpoints, &checkMemory); err != nil {
+		return nil, err
+	}
+	if err := s.setChecks(watchpoints, checkMemory); err != nil {
 		return nil, err
 	}
 	if stopAll != nil {
@@ -137,14 +142,22 @@ type breakpoint struct {
 }
 
 func (s *session) breakpoint(c call) (any, error) {
-	var location, condition, log string
-	var hits starlark.Value
-	if err := c.unpack(&location, &condition, &hits, &log); err != nil {
-		return nil, err
-	}
-	spec, err := debugger.ParseBreakpoint(location)
+	spec, err := unpackBreakpoint(c, strings.TrimSpace)
 	if err != nil {
 		return nil, err
+	}
+	return s.add(s.debug.AddBreakpoint, spec)
+}
+
+// unpackBreakpoint reads the arguments of breakpoint or watch. locate makes a location of the first.
+func unpackBreakpoint(c call, locate func(string) string) (spec debugger.BreakpointSpec, err error) {
+	var where, condition, log string
+	var hits starlark.Value
+	if err = c.unpack(&where, &condition, &hits, &log); err != nil {
+		return spec, err
+	}
+	if spec, err = debugger.ParseBreakpoint(locate(where)); err != nil {
+		return spec, err
 	}
 	for part, given := range map[*string]string{&spec.Condition: condition, &spec.Log: log} {
 		if given != "" {
@@ -154,9 +167,13 @@ func (s *session) breakpoint(c call) (any, error) {
 	if hits != nil {
 		spec.Hits = text(hits)
 	}
+	return spec, nil
+}
+
+func (s *session) add(how func(context.Context, debugger.BreakpointSpec) (debugger.Breakpoint, error), spec debugger.BreakpointSpec) (breakpoint, error) {
 	var added debugger.Breakpoint
-	err = s.bounded(nil, func(ctx context.Context) (err error) {
-		added, err = s.debug.AddBreakpoint(ctx, spec)
+	err := s.bounded(nil, func(ctx context.Context) (err error) {
+		added, err = how(ctx, spec)
 		return err
 	})
 	return breakpoint{s, added.ID}, err

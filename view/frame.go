@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debugger"
@@ -53,4 +54,21 @@ func (f Frame) Brief() Frame {
 		f.File = "…/" + strings.Join(parts[len(parts)-2:], "/")
 	}
 	return f
+}
+
+// OwnFrame returns the innermost call of a recorded stack that is in the program's own source.
+func OwnFrame(stack []debugger.Position) Frame {
+	if len(stack) == 0 {
+		return Frame{Function: "a stack that was not recorded"}
+	}
+	return Frame(stack[firstOwn(stack)])
+}
+
+func firstOwn(stack []debugger.Position) int {
+	return max(0, slices.IndexFunc(stack, func(at debugger.Position) bool { return at.File != "" && !Frame(at).isLibrary() }))
+}
+
+// BlocksTotal gives the size and number of some blocks, such as "72 bytes in 3 blocks".
+func BlocksTotal(blocks debugger.Allocations) string {
+	return Count(int(blocks.Bytes), "byte") + " in " + Count(int(blocks.Count), "block")
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,7 @@ type runner struct {
 	target   targetFlags
 	module   moduleFlags
 	breaks   []string
+	watches  []string
 	throws   []string
 	prints   []string
 	locals   string
@@ -40,12 +42,14 @@ type runner struct {
 	asJSON   bool
 	stopAll  bool
 	traps    bool
+	checks   debugger.Checks
 
 	cmd     *cobra.Command
 	session *debugger.Session
 	out     runOutput
 	stops   int
 	trap    error
+	leaks   []debugger.Allocations
 	said    map[string]bool
 }
 
@@ -58,9 +62,15 @@ func newRunCommand() *cobra.Command {
 
 A breakpoint is LOCATION [hits COUNT] [if CONDITION] [log MESSAGE]. LOCATION is file.c:12, file.c:12:5,
 a function's name, a 0x offset, or throw [TYPE] for C++ exceptions. COUNT is 5, >=5, <=5 or %5. With log
-it prints MESSAGE, with each {expression} filled in, and does not stop.`,
+it prints MESSAGE, with each {expression} filled in, and does not stop.
+
+A watchpoint is EXPR with the same three parts. EXPR is anything with an address, padding(EXPR), or the bytes
+FROM..TO or FROM..+SIZE. A global is watched from the start, and anything else from the first stop at which it
+can be read. With --watch or --check-memory, modules are rewritten as they load; no rebuild is needed.`,
 		Example: `  wasmscope run app.wasm --break main.c:12
   wasmscope run app.wasm --break 'insert if key > 90' --print 'node->left' --max-stops 1
+  wasmscope run app.wasm --watch player.health
+  wasmscope run app.js --check-memory
   wasmscope run index.html --break 'draw log frame {n}' --timeout 5s
   wasmscope run --attach 127.0.0.1:9222 --tab game --break update --json`,
 		RunE: r.run,
@@ -68,6 +78,8 @@ it prints MESSAGE, with each {expression} filled in, and does not stop.`,
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&r.breaks, "break", "b", nil, "stop at `LOCATION` (repeatable)")
 	flags.StringArrayVarP(&r.prints, "print", "p", nil, "show `EXPR` at each stop, in place of the arguments and locals (repeatable)")
+	flags.StringArrayVarP(&r.watches, "watch", "w", nil, "stop just after each write that changes `EXPR` (repeatable)")
+	flags.BoolVar(&r.checks.Memory, "check-memory", false, "stop at null accesses, overflows, uses after free and bad frees, and list leaks at exit")
 	flags.StringArrayVar(&r.throws, "break-throw", nil, "stop at every C++ throw, or at those of a `TYPE` and the types derived from it (repeatable)")
 	flags.Lookup("break-throw").NoOptDefVal = anyType
 	flags.StringVar(&r.locals, "locals", "top", "show the variables of `WHICH` frames: top, or all that are in your own source")
@@ -123,7 +135,7 @@ func (r *runner) run(cmd *cobra.Command, args []string) error {
 	if err = r.start(ctx, specs); err == nil {
 		err = r.follow(ctx)
 	}
-	return r.conclude(err)
+	return errors.Join(r.conclude(err), debugger.LeakError(r.leaks))
 }
 
 // takeThrownTypes lets a type follow --break-throw after a space, where the flag parser leaves it among the
@@ -150,6 +162,12 @@ func (r *runner) breakpointSpecs() ([]debugger.BreakpointSpec, error) {
 		return nil, usagef("--byte-maps takes auto, all or none, not %q", r.byteMaps)
 	}
 	texts := slices.Clone(r.breaks)
+	for _, watched := range r.watches {
+		if strings.TrimSpace(watched) == "" {
+			return nil, usagef("--watch needs an expression")
+		}
+		texts = append(texts, debugger.WatchLocation(watched))
+	}
 	for _, thrown := range r.throws {
 		if thrown == anyType {
 			thrown = ""
@@ -170,6 +188,11 @@ func (r *runner) start(ctx context.Context, specs []debugger.BreakpointSpec) err
 	r.session.SetStopAll(r.stopAll)
 	if r.traps {
 		if err := r.session.SetStopAtTraps(ctx, true); err != nil {
+			return err
+		}
+	}
+	if r.checks.Any() {
+		if err := r.session.SetChecks(ctx, r.checks); err != nil {
 			return err
 		}
 	}
@@ -212,6 +235,11 @@ func (r *runner) handle(ctx context.Context, event debugger.Event) (done bool, e
 			return true, err
 		}
 		return true, event
+	case debugger.Leaked:
+		r.leaks = append(r.leaks, event.Allocations)
+		return false, r.out.leaked(event)
+	case debugger.WatchpointEnded:
+		say(r.cmd, "%s", event.Text)
 	case debugger.Notice:
 		r.sayOnce("%s", event.Text)
 	case debugger.ModulesChanged:
@@ -234,11 +262,17 @@ func (r *runner) stopped(ctx context.Context, stop *debugger.Stop) (done bool, e
 	if err := r.out.stop(report); err != nil {
 		return true, err
 	}
-	if stop.Reason == debugger.ReasonTrap {
+	if stop.Checked {
+		// The program could go on, but what follows a memory fault is most often its consequence.
+		r.trap = cmp.Or(r.trap, fmt.Errorf("memory fault%s: %s", whereIs(stop), stop.Description))
+		if r.maxStops == 0 {
+			return true, nil
+		}
+	} else if stop.Reason == debugger.ReasonTrap {
 		r.trap = fmt.Errorf("the program trapped%s: %s", whereIs(stop), stop.Description)
 	}
 	// A page has no end of its own to wait for.
-	if r.stops++; r.stops == r.maxStops || r.trap != nil && !r.session.Target().Hosted {
+	if r.stops++; r.stops == r.maxStops || stop.Reason == debugger.ReasonTrap && !stop.Checked && !r.session.Target().Hosted {
 		return true, nil
 	}
 	if err := stop.Resume(ctx); !errors.Is(err, debugger.ErrResumed) {
@@ -277,10 +311,12 @@ func (r *runner) breakpointChanged(b debugger.Breakpoint) (hopeless bool) {
 		r.sayOnce("breakpoint %s %s", b.Location, b.Note)
 	}
 	mayBind := func(b debugger.Breakpoint) bool { return b.EverBound || b.Pending }
-	if !mayBind(b) && !r.session.Target().Hosted {
+	if b.IsWatchpoint() && !mayBind(b) && len(r.breaks)+len(r.throws) == 0 && !r.oneModule() {
+		r.sayOnce("%s is not watched yet: %s", b.Watched(), b.Problem)
+	} else if !b.IsWatchpoint() && !mayBind(b) && !r.session.Target().Hosted {
 		r.sayOnce("breakpoint %s waits for another module: %s", b.Location, b.Problem)
 	}
-	return r.oneModule() && !slices.ContainsFunc(r.session.Breakpoints(), mayBind)
+	return r.oneModule() && !r.checks.Memory && !slices.ContainsFunc(r.session.Breakpoints(), mayBind)
 }
 
 // conclude turns what ended the run into the command's result.

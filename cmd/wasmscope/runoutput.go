@@ -43,6 +43,9 @@ type stopReport struct {
 	Cause       crash.Cause          `json:"cause,omitempty"`
 	Description string               `json:"description,omitempty"`
 	Breakpoints []int                `json:"breakpoints,omitempty"`
+	Watch       *debugger.Write      `json:"watch,omitempty"`
+	Watches     []debugger.Write     `json:"watches,omitempty"` // all, where one write changed several
+	Block       *debugger.Block      `json:"block,omitempty"`
 	Thread      string               `json:"thread"`
 	Frames      []frameReport        `json:"frames"`
 	Frame       int                  `json:"frame"` // the one that the values are from
@@ -59,6 +62,13 @@ func (r *runner) read(ctx context.Context, stop *debugger.Stop) stopReport {
 		Event: "stop", Reason: stop.Reason, Cause: stop.Cause, Description: stop.Description, Breakpoints: stop.Breakpoints,
 		Thread: stop.Thread.Name, Frames: []frameReport{}, Frame: stop.Focus, Values: []dwarfeval.Snapshot{},
 		named: len(r.prints) > 0, byteMaps: view.ByteMaps(r.byteMaps),
+	}
+	report.Block, report.checked = stop.Block, stop.Checked
+	if len(stop.Writes) > 0 {
+		report.Watch = &stop.Writes[0]
+	}
+	if len(stop.Writes) > 1 {
+		report.Watches = stop.Writes
 	}
 	for _, frame := range stop.Frames {
 		shown := frameReport{Position: frame.Position}
@@ -117,6 +127,7 @@ type runOutput interface {
 	output(debugger.Output) error
 	logged(debugger.Logged) error
 	uncaught(debugger.Uncaught) error
+	leaked(debugger.Leaked) error
 	exited(debugger.Exited) error
 }
 
@@ -164,6 +175,14 @@ func (o jsonRunOutput) uncaught(e debugger.Uncaught) error {
 	}{"uncaught", e.Text, e.Trap, e.Cause, append([]debugger.Position{}, e.Stack...)})
 }
 
+func (o jsonRunOutput) leaked(e debugger.Leaked) error {
+	e.Frames = append([]debugger.Position{}, e.Frames...)
+	return o.Encode(struct {
+		Event string `json:"event"`
+		debugger.Allocations
+	}{"leak", e.Allocations})
+}
+
 func (o jsonRunOutput) exited(e debugger.Exited) error {
 	event := struct {
 		Event  string `json:"event"`
@@ -203,6 +222,9 @@ func (o *textRunOutput) stop(report stopReport) error {
 	}
 	o.startLine()
 	err := o.terminal.Stop(shown)
+	if err == nil && report.Block != nil {
+		err = o.terminal.Block(report.Block)
+	}
 	for i, frame := range report.Frames {
 		if err == nil && len(frame.Values) > 0 {
 			err = o.terminal.Locals(i, shown.Frames[i], frame.Values)
@@ -215,6 +237,8 @@ func stopTitle(report stopReport) string {
 	title := "Paused"
 	if report.Event == timeoutEvent {
 		title = "Timed out"
+	} else if report.checked {
+		title = "Memory fault"
 	} else if report.Reason == debugger.ReasonTrap {
 		title = "Trap"
 	} else if len(report.Breakpoints) > 0 {
@@ -222,7 +246,10 @@ func stopTitle(report stopReport) string {
 		for i, id := range report.Breakpoints {
 			numbers[i] = strconv.Itoa(id)
 		}
-		title = "Breakpoint " + strings.Join(numbers, ", ")
+		if title = "Breakpoint "; report.Watch != nil {
+			title = "Watchpoint "
+		}
+		title += strings.Join(numbers, ", ")
 	}
 	if report.Description != "" {
 		title += " (" + report.Description + ")"
@@ -254,6 +281,11 @@ func (o *textRunOutput) uncaught(e debugger.Uncaught) error {
 	}
 	_, err := fmt.Fprintln(o.stderr, view.SafeLines(strings.Join(lines, "\n")))
 	return err
+}
+
+func (o *textRunOutput) leaked(e debugger.Leaked) error {
+	o.startLine()
+	return o.terminal.Allocations("Leaked", e.Allocations)
 }
 
 func (o *textRunOutput) exited(e debugger.Exited) error {
