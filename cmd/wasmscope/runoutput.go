@@ -51,6 +51,7 @@ type stopReport struct {
 	Frame       int                  `json:"frame"` // the one that the values are from
 	Values      []dwarfeval.Snapshot `json:"values"`
 
+	checked  bool
 	source   debugger.Source
 	named    bool // the values are those of --print
 	byteMaps view.ByteMaps
