@@ -49,7 +49,11 @@ func TestTheChosenTabSurvivesAReloadAndCanBeLetGo(t *testing.T) {
 
 // startNode starts the game as a user would, and returns the address that Node prints.
 func startNode(t testing.TB, hostAndPort string) (address string, node *exec.Cmd) {
-	node = exec.CommandContext(t.Context(), "node", "--inspect-brk="+hostAndPort, gameFile(t, "game.mjs"))
+	return startScript(t, hostAndPort, gameFile(t, "game.mjs"))
+}
+
+func startScript(t testing.TB, hostAndPort, script string) (address string, node *exec.Cmd) {
+	node = exec.CommandContext(t.Context(), "node", "--inspect-brk="+hostAndPort, script)
 	messages, err := node.StderrPipe()
 	must(t, err)
 	must(t, node.Start())

@@ -121,6 +121,11 @@ func openIn(t testing.TB, browser *browsertest.Browser, url string) tab {
 			p.Screenshot("failed-" + filepath.Base(t.Name()))
 		}
 	})
+	t.Cleanup(func() {
+		if t.Failed() {
+			p.Screenshot("failed-" + filepath.Base(t.Name()))
+		}
+	})
 	return p
 }
 

@@ -2,6 +2,7 @@ package v8
 
 import (
 	"context"
+	"strings"
 
 	"github.com/wasmscope/wasmscope/cdp"
 )
@@ -12,6 +13,9 @@ const mainScript = `process.argv?.[1] ? "file://" + process.argv[1] : ""`
 // Address implements [backend.Program].
 func (p *Program) Address(ctx context.Context) (url, from string) {
 	if p.options.Node {
+		if !p.root.runsOwnCode() {
+			return "", ""
+		}
 		var reply struct{ Result struct{ Value string } }
 		params := cdp.Params{"expression": mainScript, "silent": true}
 		_ = p.root.call(ctx, "Runtime.evaluate", params, &reply) // Without an answer it stays unknown.
@@ -20,6 +24,18 @@ func (p *Program) Address(ctx context.Context) (url, from string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.pageURL, p.leftURL
+}
+
+// runsOwnCode reports whether Node has loaded any of the program. Evaluating before then can kill it.
+func (t *thread) runsOwnCode() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, parsed := range t.javaScript {
+		if strings.HasPrefix(parsed.URL, "file:") {
+			return true
+		}
+	}
+	return false
 }
 
 // navigatedWithinDocument notes that a page has changed its own URL.
