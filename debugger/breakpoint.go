@@ -78,7 +78,7 @@ func (s *Session) UpdateBreakpoint(ctx context.Context, id int, spec BreakpointS
 		s.mu.Unlock()
 		return Breakpoint{}, errNoBreakpoint
 	}
-	if b.spec.Location != spec.Location {
+	if b.spec.Location != spec.Location || b.spec.In != spec.In {
 		b.watchpoint = watchpoint{}
 	}
 	if b.spec.Disabled = spec.Disabled; b.spec != spec {

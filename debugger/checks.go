@@ -32,6 +32,25 @@ func (s *Session) Checks() (wanted, running Checks) {
 	return s.wantedChecks(), s.runningChecks()
 }
 
+// LackingChecks returns those that were asked for only after the modules had loaded. A restart adds them.
+func (s *Session) LackingChecks() Checks {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.lackingChecks()
+}
+
+// lackingChecks needs the session's mutex.
+func (s *Session) lackingChecks() (lacking Checks) {
+	wanted, running := s.wantedChecks(), s.runningChecks()
+	for _, t := range s.threads {
+		for _, sc := range t.scripts {
+			lacking.Watch = lacking.Watch || wanted.Watch && !running.Watch && !sc.wantedOnLoad.Watch
+			lacking.Memory = lacking.Memory || wanted.Memory && !running.Memory && !sc.wantedOnLoad.Memory
+		}
+	}
+	return lacking
+}
+
 // runningChecks needs the session's mutex.
 func (s *Session) runningChecks() (running Checks) {
 	for _, t := range s.threads {
@@ -50,6 +69,11 @@ func (s *Session) wantedChecks() Checks {
 	wanted.Watch = wanted.Watch || slices.ContainsFunc(s.breakpoints, func(b *breakpoint) bool { return b.spec.IsWatchpoint() })
 	return wanted
 }
+
+// ChecksChanged is the event of a module that starts with checks, which [Session.Checks] now counts as running.
+type ChecksChanged struct{}
+
+func (ChecksChanged) event() {}
 
 // twinMaker rewrites each module of a run once, however many threads instantiate it.
 type twinMaker struct {
@@ -86,7 +110,9 @@ func (t *Thread) instantiating(event backend.Instantiating) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	sc.twin, sc.offered = twin, true
+	if sc.twin, sc.offered = twin, true; twin != nil {
+		s.events.push(ChecksChanged{})
+	}
 }
 
 func exportsAre(wasm *objfile.Wasm, names []string) bool {

@@ -22,6 +22,9 @@ type BreakpointSpec struct {
 	// Log makes a logpoint, which reports this message, with each {expression} filled in, and does not stop.
 	Log      string `json:"log,omitempty"`
 	Disabled bool   `json:"disabled,omitempty"`
+	// In is the function whose variables a watchpoint's expression names. Without it, the watchpoint is
+	// placed as soon as its expression has an address.
+	In string `json:"in,omitempty"`
 }
 
 // ParseBreakpoint reads "LOCATION [hits COUNT] [if CONDITION] [log MESSAGE]". The location may be in double quotes.

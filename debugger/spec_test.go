@@ -74,7 +74,7 @@ func TestHitCounts(t *testing.T) {
 func TestStoredBreakpointsStillRead(t *testing.T) {
 	var got BreakpointSpec
 	err := json.Unmarshal([]byte(`{"location":"a.c:1","condition":"n","hits":"2","log":"x","disabled":true}`), &got)
-	if err != nil || got != (BreakpointSpec{"a.c:1", "n", "2", "x", true}) {
+	if err != nil || got != (BreakpointSpec{Location: "a.c:1", Condition: "n", Hits: "2", Log: "x", Disabled: true}) {
 		t.Errorf("read %+v, %v", got, err)
 	}
 }

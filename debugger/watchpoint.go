@@ -1,10 +1,10 @@
 package debugger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -71,6 +71,23 @@ func (f *Frame) AddWatchpoint(ctx context.Context, spec BreakpointSpec) (Breakpo
 	b.settle(placed, nil)
 	s.mu.Unlock()
 	return s.applyChange(ctx, b)
+}
+
+// ScopeWatchpoint sets [BreakpointSpec.In] for a watchpoint whose expression is read in this frame, so that it
+// means the same in a later run. It fails if the expression has no address here. It needs no rewritten module.
+func (f *Frame) ScopeWatchpoint(spec BreakpointSpec) (BreakpointSpec, error) {
+	scope, err := f.Scope()
+	if err != nil {
+		return spec, err
+	}
+	found, err := findTarget(scope, spec.Watched())
+	if err != nil {
+		return spec, fmt.Errorf("cannot watch %s: %w", spec.Watched(), err)
+	}
+	if spec.In = f.Function; f.call.isStatic(f.Offset, f.InlineIndex, spec.Watched(), found) {
+		spec.In = ""
+	}
+	return spec, nil
 }
 
 // settle records an attempt to place the watchpoint. It needs the session's mutex.
@@ -155,23 +172,24 @@ func (c *call) isStatic(offset objfile.CodeOffset, inlineIndex int, expression s
 	return err == nil && static.address == found.address && static.region != nil
 }
 
-// waitingWatchpoints returns those that have no place yet, each with its expression.
-func (s *Session) waitingWatchpoints(function string) map[*breakpoint]string {
+// waitingWatchpoints returns those that wait for a stop in one of some functions, each with its expression.
+// The function "" stands for the watchpoints that can be placed anywhere.
+func (s *Session) waitingWatchpoints(functions ...string) map[*breakpoint]string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	waiting := map[*breakpoint]string{}
 	for _, b := range s.breakpoints {
-		if b.spec.IsWatchpoint() && b.placed == nil && !b.ended && (b.function == "" || b.function == function) {
+		if b.spec.IsWatchpoint() && b.placed == nil && !b.ended && slices.Contains(functions, cmp.Or(b.spec.In, b.function)) {
 			waiting[b] = b.spec.Watched()
 		}
 	}
 	return waiting
 }
 
-// placeWaiting tries to place each watchpoint that waits for a function, and arms those that it can.
-func (s *Session) placeWaiting(ctx context.Context, function string, place func(expression string) (*placement, error)) {
+// placeWaiting tries to place each watchpoint that waits for one of some functions, and arms those that it can.
+func (s *Session) placeWaiting(ctx context.Context, functions []string, place func(expression string) (*placement, error)) {
 	anyPlaced := false
-	for b, expression := range s.waitingWatchpoints(function) {
+	for b, expression := range s.waitingWatchpoints(functions...) {
 		placed, err := guarded(func() (*placement, error) { return place(expression) })
 		s.mu.Lock()
 		if b.placed == nil && b.spec.Watched() == expression {
@@ -186,11 +204,20 @@ func (s *Session) placeWaiting(ctx context.Context, function string, place func(
 	}
 }
 
-// placeWatchpoints tries those that wait in the stop's own frame.
+// placeWatchpoints tries each one that waits in the innermost call of its function. One that waits for no
+// particular function is tried in the stop's own frame.
 func (stop *Stop) placeWatchpoints() {
-	if stop.Focus < len(stop.Frames) && !stop.Frames[stop.Focus].JavaScript {
-		frame := stop.Frames[stop.Focus]
-		stop.Thread.session.placeWaiting(frame.life, frame.Function, frame.place)
+	tried := map[string]bool{}
+	for i, frame := range stop.Frames[min(stop.Focus, len(stop.Frames)):] {
+		if frame.JavaScript || tried[frame.Function] {
+			continue
+		}
+		tried[frame.Function] = true
+		functions := []string{frame.Function}
+		if i == 0 {
+			functions = append(functions, "")
+		}
+		stop.Thread.session.placeWaiting(frame.life, functions, frame.place)
 	}
 }
 
@@ -203,7 +230,7 @@ func (p *pause) placeStaticWatchpoints() {
 	if sc := p.thread.script(top.Script); sc == nil || !sc.setOpening(p.ctx, nil) {
 		return
 	}
-	p.thread.session.placeWaiting(p.ctx, "", func(expression string) (*placement, error) {
+	p.thread.session.placeWaiting(p.ctx, []string{""}, func(expression string) (*placement, error) {
 		err := errNotStatic
 		for _, at := range p.thread.session.vantagePoints(top.module) {
 			var found target
@@ -282,17 +309,12 @@ func (s *Session) describeWatchpoint(b *breakpoint, state Breakpoint) Breakpoint
 	switch {
 	case b.placed != nil:
 		state.Watching = &WatchedRange{b.placed.address, b.placed.size}
-	case b.problem == "" && !s.runningChecks().Watch && s.loadedUnwatched():
+	case b.problem == "" && s.lackingChecks().Watch:
 		state.Problem = ErrNotRewritten.Error()
+	case b.problem == "" && cmp.Or(b.spec.In, b.function) != "":
+		state.Pending, state.Problem = true, "it waits for a stop in "+cmp.Or(b.spec.In, b.function)
 	case b.problem == "":
 		state.Pending, state.Problem = true, errNotStatic.Error()
 	}
 	return state
-}
-
-// loadedUnwatched reports whether some module came before watchpoints were asked for. It needs the session's mutex.
-func (s *Session) loadedUnwatched() bool {
-	return slices.ContainsFunc(s.threads, func(t *Thread) bool {
-		return slices.ContainsFunc(slices.Collect(maps.Values(t.scripts)), func(sc *script) bool { return !sc.wantedOnLoad.Watch })
-	})
 }
