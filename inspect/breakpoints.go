@@ -86,13 +86,15 @@ func (m *Model) ToggleBreakpoint(ctx context.Context, file string, line int) err
 
 // AddBreakpoint adds a breakpoint and returns its ID. A place has only one: if there is one already,
 // that is enabled and given the new one's condition, hit count and message, where it has them.
+// A watchpoint's expression is read in the selected frame, if there is one.
 func (m *Model) AddBreakpoint(ctx context.Context, spec debugger.BreakpointSpec) (id int, err error) {
-	if err := spec.Check(); err != nil {
+	frame, err := m.checkNew(&spec)
+	if err != nil {
 		return 0, err
 	}
 	twin, found := m.twinOf(Breakpoint{Breakpoint: debugger.Breakpoint{BreakpointSpec: spec}})
 	if !found {
-		if id, err = m.putBreakpoint(ctx, 0, spec); err != nil {
+		if id, err = m.putBreakpoint(ctx, 0, spec, frame); err != nil {
 			return id, err
 		}
 		// Only binding shows that a function's name, say, means the same place as a line.
@@ -105,10 +107,23 @@ func (m *Model) AddBreakpoint(ctx context.Context, spec debugger.BreakpointSpec)
 		}
 		err = m.RemoveBreakpoint(ctx, id)
 	}
-	return twin.ID, errors.Join(err, m.ChangeBreakpoint(ctx, twin.ID, debugger.BreakpointSpec{
-		Location: twin.Location, Condition: cmp.Or(spec.Condition, twin.Condition), Hits: cmp.Or(spec.Hits, twin.Hits),
+	_, changeErr := m.putBreakpoint(ctx, twin.ID, debugger.BreakpointSpec{
+		Location: twin.Location, In: twin.In, Condition: cmp.Or(spec.Condition, twin.Condition), Hits: cmp.Or(spec.Hits, twin.Hits),
 		Log: cmp.Or(spec.Log, twin.Log), Disabled: spec.Disabled,
-	}))
+	}, frame)
+	return twin.ID, errors.Join(err, changeErr)
+}
+
+// checkNew checks a breakpoint for a new location. It ties a watchpoint to the selected frame, if there
+// is one, and returns that frame.
+func (m *Model) checkNew(spec *debugger.BreakpointSpec) (frame *debugger.Frame, err error) {
+	if err := spec.Check(); err != nil || !spec.IsWatchpoint() {
+		return nil, err
+	}
+	if frame = m.selectedFrame(); frame != nil {
+		*spec, err = frame.ScopeWatchpoint(*spec)
+	}
+	return frame, err
 }
 
 // twinOf finds another breakpoint with the same place.
@@ -118,7 +133,7 @@ func (m *Model) twinOf(b Breakpoint) (Breakpoint, bool) {
 		if other.ID == b.ID {
 			continue
 		}
-		if other.Location == b.Location || len(b.Places) > 0 && slices.Equal(b.Places, other.Places) {
+		if other.Location == b.Location && other.In == b.In || len(b.Places) > 0 && slices.Equal(b.Places, other.Places) {
 			return other, true
 		}
 		if otherFile, otherLine, ok := m.codeLine(other.BreakpointSpec); isLine && ok && line == otherLine && isSameFile(file, otherFile) {
@@ -143,18 +158,24 @@ func (m *Model) codeLine(spec debugger.BreakpointSpec) (file string, line int, o
 }
 
 // ChangeBreakpoint changes the breakpoint with an ID.
-func (m *Model) ChangeBreakpoint(ctx context.Context, id int, spec debugger.BreakpointSpec) error {
-	if err := spec.Check(); err != nil {
-		return err
+func (m *Model) ChangeBreakpoint(ctx context.Context, id int, spec debugger.BreakpointSpec) (err error) {
+	var frame *debugger.Frame
+	list := m.Breakpoints()
+	if i := slices.IndexFunc(list, func(b Breakpoint) bool { return b.ID == id }); i >= 0 && list[i].Location == spec.Location {
+		spec.In, err = list[i].In, spec.Check()
+	} else {
+		frame, err = m.checkNew(&spec)
 	}
-	_, err := m.putBreakpoint(ctx, id, spec)
+	if err == nil {
+		_, err = m.putBreakpoint(ctx, id, spec, frame)
+	}
 	return err
 }
 
 var errNoBreakpoint = errors.New("there is no such breakpoint")
 
-// putBreakpoint changes the breakpoint with an ID, or for 0 adds one.
-func (m *Model) putBreakpoint(ctx context.Context, id int, spec debugger.BreakpointSpec) (_ int, err error) {
+// putBreakpoint changes the breakpoint with an ID, or for 0 adds one. A watchpoint is placed anew in the frame, unless that is nil.
+func (m *Model) putBreakpoint(ctx context.Context, id int, spec debugger.BreakpointSpec, frame *debugger.Frame) (_ int, err error) {
 	m.read(func() {
 		next, change := SavedBreakpoint{BreakpointSpec: spec}, edit{}
 		e := m.setup.find(id)
@@ -173,7 +194,7 @@ func (m *Model) putBreakpoint(ctx context.Context, id int, spec debugger.Breakpo
 			err = errNoBreakpoint
 			return
 		}
-		change.Add.Breakpoints = []SavedBreakpoint{next}
+		e.frame, change.Add.Breakpoints = frame, []SavedBreakpoint{next}
 		m.save(change)
 	})
 	if err != nil {

@@ -47,7 +47,9 @@ func (m *Model) Attach(ctx context.Context, session *debugger.Session) error {
 	stopAll := false
 	m.read(func() {
 		m.session, m.stepping, stopAll = session, nil, m.stopAll
-		m.adopt(session)
+		if m.adopt(session); session != nil {
+			m.heap = new(HeapView)
+		}
 	})
 	m.arming.Unlock()
 	m.selectIf(ctx, nil, func() bool { return m.selected != nil && m.selected.stop != nil })
@@ -58,7 +60,7 @@ func (m *Model) Attach(ctx context.Context, session *debugger.Session) error {
 	if session != nil {
 		go m.followLoaded(ctx, true)
 	}
-	m.notify(Change{Parts: Threads})
+	m.notify(Change{Parts: Threads | Heap})
 	return err
 }
 
@@ -75,15 +77,29 @@ func (m *Model) Handle(ctx context.Context, event debugger.Event) {
 	case debugger.ThreadsChanged:
 		m.leaveEndedStep(ctx)
 		m.notify(Change{Parts: Threads})
-	case debugger.Navigated, debugger.Exited:
-		m.read(func() { m.stepping = nil })
-		if stop, _ := m.Selected(); stop == nil || stop.Thread.Stop() != stop {
-			m.moveOn(ctx, stop)
-		}
-	case debugger.BreakpointChanged:
+	case debugger.Navigated:
+		m.change(Heap|Breakpoints, func() { m.heap = new(HeapView) })
+		m.leaveEndedRun(ctx)
+	case debugger.Exited:
+		m.leaveEndedRun(ctx)
+	case debugger.BreakpointChanged, debugger.ChecksChanged:
 		m.notify(Change{Parts: Breakpoints})
 	case debugger.ModulesChanged:
+		m.notify(Change{Parts: Breakpoints}) // A module may lack checks.
 		go m.followLoaded(ctx, true)
+	case debugger.WatchpointEnded:
+		m.Print("note", e.Text)
+	case debugger.Leaked:
+		m.read(func() { m.heap.Leaks = append(m.heap.Leaks, e.Allocations) })
+		m.notify(Change{Parts: Heap, Passing: true})
+	}
+}
+
+// leaveEndedRun gives up the step and the stop of a program that has ended or been reloaded.
+func (m *Model) leaveEndedRun(ctx context.Context) {
+	m.read(func() { m.stepping = nil })
+	if stop, _ := m.Selected(); stop == nil || stop.Thread.Stop() != stop {
+		m.moveOn(ctx, stop)
 	}
 }
 

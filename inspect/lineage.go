@@ -75,10 +75,7 @@ func (l *Lineage) spellings(child string) []string {
 	if outer == "" {
 		return nil
 	}
-	if strings.ContainsAny(strings.ReplaceAll(outer, "->", "."), " *&+-/%<>=?|^,") {
-		outer = "(" + outer + ")"
-	}
-	switch {
+	switch outer = operand(outer); {
 	case strings.HasPrefix(child, "["):
 		return []string{outer + child, "(*" + outer + ")" + child}
 	case child == "" || strings.HasPrefix(child, "*"):
@@ -90,6 +87,14 @@ func (l *Lineage) spellings(child string) []string {
 		return []string{outer + "->" + child, outer + "." + child, "*" + outer}
 	}
 	return []string{outer + "." + child, "*" + outer}
+}
+
+// operand puts an expression in parentheses, unless a member's name or an index can follow it as it is.
+func operand(expression string) string {
+	if strings.ContainsAny(strings.ReplaceAll(expression, "->", "."), " *&+-/%<>=?|^,") {
+		return "(" + expression + ")"
+	}
+	return expression
 }
 
 func isSameValue(a, b *dwarfeval.Value) bool {

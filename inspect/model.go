@@ -25,10 +25,11 @@ const (
 	Memory
 	Console
 	Hover
-	Breakpoints
+	Breakpoints // and watchpoints, and the checks
 	Threads
 	Modules
 	Types
+	Heap
 	// Saving is reported when [Model.Unsaved] may have changed.
 	Saving
 	// Writes is reported when the user may have written to the program's memory.
@@ -78,6 +79,7 @@ type Model struct {
 	keeper    *keeper // nil if nothing is saved
 	modules   []*module
 	types     typeSearch
+	heap      *HeapView
 }
 
 type observer struct {
@@ -87,7 +89,7 @@ type observer struct {
 
 // New returns a model with no session and no breakpoints.
 func New(options Options) *Model {
-	return &Model{options: options, shown: new(reading), history: new(history)}
+	return &Model{options: options, shown: new(reading), history: new(history), heap: new(HeapView)}
 }
 
 // Observe calls notify after each change to any of the parts, on the goroutine that made it. It may
@@ -151,12 +153,15 @@ type State struct {
 	Format dwarfeval.Format
 	Bytes  BytePage
 	Memory MemoryPage
+	Cell   Cell
 
 	Console []Entry
 	// Dropped counts the entries that the console has let go of since it was last cleared.
 	Dropped int
 
 	Breakpoints []Breakpoint
+	Checks      Checks
+	Heap        HeapView
 
 	Modules []ModuleState
 	Types   TypeList
@@ -172,6 +177,7 @@ func (m *Model) State() State {
 		Variables: r.variables.rows(), Hover: r.hover.rows(), Row: m.focus.row, Format: m.rows.commonFormat(),
 		Bytes: m.focus.bytes, Memory: m.focus.memory, Console: m.console.list(), Dropped: m.console.dropped,
 		Breakpoints: m.breakpoints(), Modules: m.moduleStates(), Types: m.types.list(),
+		Cell: r.cell, Checks: m.checks(), Heap: *m.heap,
 	}
 	_, s.NoScope = r.variablesScope()
 	for _, expression := range m.setup.watches {

@@ -16,6 +16,7 @@ type Saved struct {
 	Version     int               `json:"version,omitempty"`
 	Watches     []string          `json:"watches,omitempty"`
 	Breakpoints []SavedBreakpoint `json:"breakpoints,omitempty"`
+	Checks      debugger.Checks   `json:"checks,omitzero"`
 }
 
 // SavedBreakpoint is a breakpoint, with what is needed to find its line again after a rebuild.
@@ -68,6 +69,7 @@ func (e edit) applyTo(saved Saved) Saved {
 		Version:     savedVersion,
 		Watches:     distinct(replace(saved.Watches, e.Remove.Watches, e.Add.Watches, equal, true), equal),
 		Breakpoints: distinct(replace(saved.Breakpoints, e.Remove.Breakpoints, e.Add.Breakpoints, isMeant, !e.Automatic), sameSpec),
+		Checks:      union(without(saved.Checks, e.Remove.Checks), e.Add.Checks),
 	}
 }
 

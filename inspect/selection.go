@@ -47,6 +47,7 @@ type reading struct {
 	// The model's mutex guards these once the reading is shown.
 	watches map[string]*tree // by expression
 	hover   *tree
+	cell    Cell
 }
 
 func (r *reading) variablesScope() (*dwarfeval.Frame, error) {

@@ -20,6 +20,8 @@ type setup struct {
 	watches []string
 	entries []*entry
 	lastID  int
+	// checks are the user's choice, and givenChecks what the session was last told.
+	checks, givenChecks debugger.Checks
 	// armed lists the session's IDs of the breakpoints that it was given, wanted still or not.
 	armed    []int
 	counting bool // a goroutine watches the hit counts
@@ -39,6 +41,8 @@ type entry struct {
 	sessionID int                     // 0 until the session has it
 	given     debugger.BreakpointSpec // to the session
 	refusal   error
+	// frame is where the user has just asked for a watchpoint. It is dropped once the session has been told.
+	frame *debugger.Frame
 }
 
 // spec is what the session should have.
@@ -57,7 +61,7 @@ func (e *entry) set(saved SavedBreakpoint) {
 }
 
 func (s *setup) saved() Saved {
-	saved := Saved{Watches: s.watches}
+	saved := Saved{Watches: s.watches, Checks: s.checks}
 	for _, e := range s.entries {
 		saved.Breakpoints = append(saved.Breakpoints, e.SavedBreakpoint)
 	}
@@ -79,7 +83,7 @@ func (s *setup) newEntry(saved SavedBreakpoint) *entry {
 // become replaces the list, and reports whether that changed it. A breakpoint that is still there,
 // even if edited or moved, keeps its ID.
 func (s *setup) become(saved Saved) bool {
-	saved = edit{}.applyTo(saved)
+	saved, s.checks = edit{}.applyTo(saved), saved.Checks
 	if now := s.saved(); slices.Equal(now.Watches, saved.Watches) && slices.Equal(now.Breakpoints, saved.Breakpoints) {
 		return false
 	}
@@ -108,7 +112,7 @@ func (s *setup) become(saved Saved) bool {
 	return true
 }
 
-// adopt lists the breakpoints that a new session already has. It needs the model's mutex.
+// adopt takes over the breakpoints and checks that a new session already has. It needs the model's mutex.
 func (m *Model) adopt(session *debugger.Session) {
 	s := &m.setup
 	s.armed = nil
@@ -118,6 +122,8 @@ func (m *Model) adopt(session *debugger.Session) {
 	if session == nil {
 		return
 	}
+	s.givenChecks, _ = session.Checks()
+	m.chooseChecks(union(s.checks, s.givenChecks))
 	for _, b := range session.Breakpoints() {
 		i := slices.IndexFunc(s.entries, func(e *entry) bool { return e.spec() == b.BreakpointSpec })
 		if i < 0 {
@@ -130,7 +136,7 @@ func (m *Model) adopt(session *debugger.Session) {
 	}
 }
 
-// arm makes the session's breakpoints those of the list.
+// arm makes the session's breakpoints and checks those of the list.
 func (m *Model) arm(ctx context.Context) error {
 	defer m.notify(Change{Parts: Breakpoints})
 	m.arming.Lock()
@@ -150,7 +156,7 @@ func (m *Model) arm(ctx context.Context) error {
 	if session == nil {
 		return nil
 	}
-	var failures []error
+	failures := []error{m.giveChecks(ctx, session)}
 	for _, id := range unwanted {
 		failures = append(failures, session.RemoveBreakpoint(ctx, id))
 	}
@@ -169,20 +175,29 @@ func (m *Model) arm(ctx context.Context) error {
 // give hands one breakpoint to the session, unless that has it as it is.
 func (m *Model) give(ctx context.Context, session *debugger.Session, e *entry) (err error) {
 	var now entry
-	if m.read(func() { now = *e }); now.given == now.spec() && (now.sessionID != 0 || now.refusal != nil) {
-		return nil
-	}
+	m.read(func() { now, e.frame = *e, nil })
 	var b debugger.Breakpoint
-	if now.sessionID == 0 {
+	if now.frame != nil {
+		// If it cannot be placed in that frame, it is added below, where it waits and says why.
+		b, _ = now.frame.AddWatchpoint(ctx, now.spec())
+	}
+	switch {
+	case b.ID != 0 && now.sessionID != 0:
+		err = session.RemoveBreakpoint(ctx, now.sessionID)
+	case b.ID != 0:
+	case now.given == now.spec() && (now.sessionID != 0 || now.refusal != nil):
+		return nil
+	case now.sessionID == 0:
 		b, err = session.AddBreakpoint(ctx, now.spec())
-	} else {
+	default:
 		b, err = session.UpdateBreakpoint(ctx, now.sessionID, now.spec())
 	}
 	m.read(func() {
 		if e.given, e.refusal = now.spec(), nil; b.ID == 0 {
 			e.refusal = err
-		} else if e.sessionID == 0 {
-			e.sessionID, m.setup.armed = b.ID, append(m.setup.armed, b.ID)
+		} else if e.sessionID != b.ID {
+			others := slices.DeleteFunc(m.setup.armed, func(id int) bool { return id == e.sessionID })
+			e.sessionID, m.setup.armed = b.ID, append(others, b.ID)
 		}
 	})
 	return err

@@ -81,7 +81,7 @@ func (m *Model) Keep(ctx context.Context, storage Storage) error {
 		k := &keeper{Storage: storage, ctx: ctx}
 		if own := m.setup.saved(); m.keeper != nil {
 			m.setup.become(Saved{})
-		} else if len(own.Watches)+len(own.Breakpoints) > 0 {
+		} else if len(own.Watches)+len(own.Breakpoints) > 0 || own.Checks.Any() {
 			k.pending = []edit{{Add: own}}
 		}
 		m.keeper = k

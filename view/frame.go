@@ -41,6 +41,9 @@ func LogLine(e debugger.Logged) string { return Frame(e.Position).Place() + ": "
 
 func (f Frame) isLibrary() bool { return !f.JavaScript && symbols.IsLibrary(f.File) }
 
+// IsOwn reports whether the frame is in the program's own source, and not a toolchain's or JavaScript.
+func (f Frame) IsOwn() bool { return !f.JavaScript && f.File != "" && !f.isLibrary() }
+
 // Brief shortens a frame for a terminal. A toolchain's loses its template arguments and the start
 // of its path; the program's own loses its arguments only if they make its name very long.
 func (f Frame) Brief() Frame {
@@ -61,11 +64,12 @@ func OwnFrame(stack []debugger.Position) Frame {
 	if len(stack) == 0 {
 		return Frame{Function: "a stack that was not recorded"}
 	}
-	return Frame(stack[firstOwn(stack)])
+	return Frame(stack[FirstOwn(stack)])
 }
 
-func firstOwn(stack []debugger.Position) int {
-	return max(0, slices.IndexFunc(stack, func(at debugger.Position) bool { return at.File != "" && !Frame(at).isLibrary() }))
+// FirstOwn returns the index of that call, or 0 if there is none.
+func FirstOwn(stack []debugger.Position) int {
+	return max(0, slices.IndexFunc(stack, func(at debugger.Position) bool { return Frame(at).IsOwn() }))
 }
 
 // BlocksTotal gives the size and number of some blocks, such as "72 bytes in 3 blocks".

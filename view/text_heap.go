@@ -30,7 +30,7 @@ func (p *page) recorded(what string, stack []debugger.Position) {
 	for i, at := range stack {
 		frames[i] = Frame(at)
 	}
-	own := firstOwn(stack)
+	own := FirstOwn(stack)
 	p.heading(Stop{Title: what}, frames[own])
 	p.stack(frames, own)
 	p.end()

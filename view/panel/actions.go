@@ -22,6 +22,12 @@ func (p *Panel) Do(ctx context.Context, a Action) {
 		p.doValue(verb, a)
 	case "watch":
 		p.doWatch(verb, a)
+	case "watchpoint":
+		p.doWatchpoint(ctx, verb, a)
+	case "checks":
+		p.doChecks(ctx, verb)
+	case "heap":
+		p.doHeap(ctx, verb, a)
 	case "format":
 		p.doFormat(verb, a)
 	case "bytes":
@@ -50,8 +56,10 @@ func (p *Panel) doStack(ctx context.Context, verb string, a Action) {
 		p.model.SelectThread(ctx, number)
 	case "all":
 		p.update(inspect.Selection, func() { p.forms.wholeStack = true })
-	case "reveal":
-		p.revealFrame()
+	case "place":
+		line, file, _ := strings.Cut(a.ID, " ")
+		number, _ = strconv.Atoi(line)
+		p.reveal(file, number)
 	}
 }
 

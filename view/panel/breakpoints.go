@@ -27,7 +27,7 @@ func (p *page) breakpointsHTML() g.Node {
 	})
 	return g.Group{
 		g.If(len(items) > 0, h.Ul(h.Class("ws-rows"), h.Aria("label", "Breakpoints"), items)),
-		addForm("breakpoint.add", "Add a breakpoint", "Add: main.c:12 if n > 3, or parse log n={n}"),
+		addForm("breakpoint.add", "Add a breakpoint", "Add: a.c:12 if n > 3, f log {n}, watch n"),
 		g.If(!isEditing, problem(p.forms.breakpointErr)),
 	}
 }
@@ -50,10 +50,11 @@ func breakpointRow(b inspect.Breakpoint) g.Node {
 			g.If(b.HitCount > 0, badge("", view.Count(b.HitCount, "hit"), "How often it was reached with its condition true")),
 			h.Span(h.Class("ws-row-tools"),
 				iconButton("edit", "breakpoint.edit", "Edit "+name), iconButton("close", "breakpoint.remove", "Remove "+name))),
-		clause("if", b.Condition), clause("hits", b.Hits), clause("log", b.Log),
+		clause("in", b.In), clause("if", b.Condition), clause("hits", b.Hits), clause("log", b.Log),
 		g.If(b.LineChanged, h.Div(h.Class("ws-detail ws-unbound"), g.Text(b.Note+" "), button("ws-link", "breakpoint.keep", g.Text("Keep it here")))),
 		g.If(b.Note != "" && !b.LineChanged, h.Div(h.Class("ws-detail"), g.Text(b.Note))),
-		g.If(b.Problem != "" && !b.Disabled, h.Div(h.Class("ws-detail ws-unbound"), g.Text("Not bound: "+b.Problem))),
+		g.If(b.IsWatchpoint(), watchpointDetail(b)),
+		g.If(b.Problem != "" && !b.Disabled && !b.IsWatchpoint(), h.Div(h.Class("ws-detail ws-unbound"), g.Text("Not bound: "+b.Problem))),
 	}
 }
 
@@ -63,7 +64,7 @@ func breakpointEditor(b inspect.Breakpoint, err error) g.Node {
 		return h.Label(g.Text(label), textField(id, name, label, value, h.Placeholder(example), g.Group(more)))
 	}
 	return h.Form(h.Class("ws-form ws-editor"), h.Data("submit", "breakpoint.set"), h.Data("cancel", "breakpoint.cancel"),
-		field("location", "Location", b.Location, "main.c:12, a function, or a 0x offset"),
+		field("location", "Location", b.Location, "main.c:12, a function, a 0x offset, or watch EXPRESSION"),
 		field("condition", "Condition", b.Condition, "In the source language, such as p->len > 3", h.Data("autofocus", "")),
 		field("hits", "Hit count", b.Hits, "5, >=5, or %5 for every fifth"),
 		field("log", "Log instead of pausing", b.Log, "len is {p->len}"),

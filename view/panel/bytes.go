@@ -24,16 +24,19 @@ func (p *page) bytesHTML() g.Node {
 	}
 	object := view.Object{Layout: b.Layout, Data: b.Data, From: b.From, Missing: b.Missing}
 	window := layout.Span{BitOffset: b.Page * inspect.BytesPerPage * 8, BitSize: inspect.BytesPerPage * 8}
-	where := "not in memory"
+	where, selected, offer := "not in memory", b.Member, g.Node(nil)
 	if b.Address != nil {
-		where = view.Hex(*b.Address)
+		if where, offer = view.Hex(*b.Address), p.cellHTML(*b.Address, b.Layout.Size); offer != nil {
+			selected = layout.Span{BitOffset: p.Cell.Bits.BitOffset - int64(*b.Address)*8, BitSize: p.Cell.Bits.BitSize}
+		}
 	}
-	return h.Div(h.Class("ws-inset"),
+	return h.Div(h.Class("ws-inset"), g.If(b.Address != nil, p.pickable()),
 		h.Div(h.Class("ws-line ws-mono"),
 			clipped("ws-name", b.Name), clipped("ws-grow", b.Layout.Name), h.Span(h.Class("ws-dim"), g.Text(where))),
 		object.Totals(),
 		g.If(b.LastPage() > 0, pagerHTML(b)),
-		view.ByteMap{Object: object, Window: window, Link: linkOf(b.Place), Selected: b.Member}.HTML(),
+		view.ByteMap{Object: object, Window: window, Link: linkOf(b.Place), Selected: selected}.HTML(),
+		offer,
 		object.Warnings())
 }
 

@@ -1,7 +1,6 @@
 package panel
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 
@@ -21,9 +20,14 @@ func (p *page) frameHTML() g.Node {
 		h.Div(h.Class("ws-line"),
 			nameHTML(frame, "ws-strong"),
 			h.Span(h.Class("ws-grow")),
-			g.If(frame.File != "", button("ws-link ws-ellipsis ws-place", "stack.reveal", h.Title(frame.File), g.Text(frame.Place())))),
-		sourceLineHTML(p.Source, frame.Line),
-		g.Iff(p.Stop != nil && p.Stop.Description != "", func() g.Node { return problem(errors.New(p.Stop.Description)) }))
+			placeButton(frame)),
+		sourceLineHTML(p.Source, frame.Line))
+}
+
+// placeButton shows a frame's file and line, and opens them.
+func placeButton(f view.Frame) g.Node {
+	return g.If(f.File != "", button("ws-link ws-ellipsis ws-place", "stack.place",
+		h.Data("id", strconv.Itoa(f.Line)+" "+f.File), h.Title(f.File), g.Text(f.Place())))
 }
 
 func sourceLineHTML(source inspect.SourceLine, number int) g.Node {

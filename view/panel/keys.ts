@@ -18,6 +18,7 @@ const shortcuts: Record<string, string[]> = {
   r: ['data-raw'],
   m: ['data-memory'],
   d: ['data-details'],
+  w: ['data-watchpoint'],
 };
 
 /** Moves the focus if the key asks for that. Returns undefined for a key that is not the panel's. */

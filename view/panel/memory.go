@@ -22,7 +22,8 @@ func (p *page) memoryHTML() g.Node {
 	case m.Rows == nil:
 		body = problem(m.Err)
 	default:
-		body = h.Div(h.Class("ws-inset ws-scroll"), view.HexDump{Start: m.Start, Rows: m.Rows, Layout: m.Layout, At: m.At, Space: inspect.MemorySpace}.HTML())
+		dump := view.HexDump{Start: m.Start, Rows: m.Rows, Layout: m.Layout, At: m.At, Space: inspect.MemorySpace}
+		body = g.Group{h.Div(h.Class("ws-inset ws-scroll"), p.pickable(), dump.HTML()), p.cellHTML(m.Start, int64(len(m.Rows))*inspect.MemoryRowSize)}
 	}
 	caption := ""
 	if m.Layout != nil {

@@ -4,6 +4,7 @@
 package panel
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"sync"
@@ -19,7 +20,8 @@ type Section string
 
 // The sections. None has a title or a border: those are the shell's.
 const (
-	FrameSection       Section = "frame" // the paused function and its source line
+	FrameSection       Section = "frame"    // the paused function and its source line
+	FindingsSection    Section = "findings" // why the program stopped, its leaks, or that it needs a restart
 	VariablesSection   Section = "variables"
 	BytesSection       Section = "bytes" // the byte map of the selected value
 	WatchesSection     Section = "watches"
@@ -31,6 +33,7 @@ const (
 	MemorySection      Section = "memory"
 	ConsoleSection     Section = "console"
 	HoverSection       Section = "hover"
+	HeapSection        Section = "heap" // the switches for checks, and the live blocks
 )
 
 // A painter draws one section, from some parts of the model.
@@ -41,9 +44,11 @@ type painter struct {
 
 var painters = map[Section]painter{
 	FrameSection:       {inspect.Selection | inspect.Source, (*page).frameHTML},
-	VariablesSection:   {inspect.Variables, (*page).variablesHTML},
+	VariablesSection:   {inspect.Variables | inspect.Breakpoints, (*page).variablesHTML},
+	FindingsSection:    {inspect.Selection | inspect.Breakpoints | inspect.Heap, (*page).findingsHTML},
+	HeapSection:        {inspect.Breakpoints | inspect.Heap, (*page).heapHTML},
 	BytesSection:       {inspect.Bytes, (*page).bytesHTML},
-	WatchesSection:     {inspect.Watches, (*page).watchesHTML},
+	WatchesSection:     {inspect.Watches | inspect.Breakpoints, (*page).watchesHTML},
 	BreakpointsSection: {inspect.Breakpoints, (*page).breakpointsHTML},
 	TypesSection:       {inspect.Types, (*page).typesHTML},
 	ModulesSection:     {inspect.Modules, (*page).modulesHTML},
@@ -69,6 +74,8 @@ type Hooks struct {
 	Reveal func(file string, line int)
 	// Open asks for a section that the shell may have hidden to be brought into view.
 	Open func(Section)
+	// Restart runs the program again from its start.
+	Restart func(context.Context) error
 }
 
 // An Action is something that the user did, as panel.ts sends it.
@@ -103,13 +110,20 @@ type forms struct {
 	breakpointErr error
 	// wholeStack lists every frame of a very deep stack.
 	wholeStack bool
+	// watchErr is why a watchpoint could not be set, or the checks not be changed.
+	watchErr error
+	// growthSince names the snapshot of the heap that the last one is compared with, if any.
+	growthSince string
+	// openStack is the ID of the allocating stack whose calls are all listed.
+	openStack string
 }
 
 // A page is all that one drawing needs.
 type page struct {
 	inspect.State
-	forms     forms
-	hasMemory bool // the shell shows that section
+	forms      forms
+	hasMemory  bool // the shell shows that section
+	canRestart bool
 }
 
 // New returns a panel that draws the given sections whenever the model changes them.
@@ -129,7 +143,10 @@ func (p *Panel) follow(change inspect.Change) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if change.Parts&inspect.Selection != 0 {
-		p.forms.row, p.forms.rowErr = "", nil
+		p.forms.row, p.forms.rowErr, p.forms.watchErr = "", nil, nil
+		if p.forms.breakpoint == nil {
+			p.forms.breakpointErr = nil
+		}
 		p.forms.wholeStack = p.forms.wholeStack && !change.Passing
 	}
 	if !change.Passing {
@@ -156,7 +173,7 @@ func (p *Panel) update(parts inspect.Parts, change func()) {
 }
 
 func (p *Panel) draw(parts inspect.Parts) {
-	page := &page{State: p.model.State(), forms: p.forms, hasMemory: slices.Contains(p.sections, MemorySection)}
+	page := &page{State: p.model.State(), forms: p.forms, hasMemory: slices.Contains(p.sections, MemorySection), canRestart: p.hooks.Restart != nil}
 	changed := map[Section]string{}
 	for _, section := range p.sections {
 		if painters[section].parts&parts == 0 {

@@ -34,6 +34,8 @@ export function bindPanel(root: HTMLElement, host: PanelHost): Panel {
 
   root.addEventListener('click', ({ target }) => {
     if (target instanceof HTMLElement && target.dataset.copy !== undefined) return copy(target);
+    const bits = target instanceof Element && target.closest<HTMLElement>('[data-pick] [data-bits]')?.dataset.bits;
+    if (bits) return fire(target, 'data-pick', { bits });
     const inForm = target instanceof Element && target.closest('form');
     if (!inForm || (target instanceof HTMLButtonElement && target.type === 'button')) fire(target, 'data-action');
   });

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/wasmscope/wasmscope/debugger"
@@ -31,6 +32,8 @@ type rig struct {
 	t     *testing.T
 	model *inspect.Model
 	panel *Panel
+	// session is the one that the hook restarts.
+	session atomic.Pointer[debugger.Session]
 
 	mu    sync.Mutex
 	saved string
@@ -54,9 +57,10 @@ func newRig(t *testing.T, sections ...Section) *rig {
 		t.Fatal(err)
 	}
 	r.panel = New(r.model, Hooks{
-		Show:   func(sections map[Section]string) { shown <- sections },
-		Reveal: func(file string, line int) { note("reveal %s:%d", filepath.Base(file), line) },
-		Open:   func(section Section) { note("open %s", section) },
+		Show:    func(sections map[Section]string) { shown <- sections },
+		Reveal:  func(file string, line int) { note("reveal %s:%d", filepath.Base(file), line) },
+		Open:    func(section Section) { note("open %s", section) },
+		Restart: func(ctx context.Context) error { return r.session.Load().Restart(ctx) },
 	}, sections...)
 
 	server := httptest.NewServer(r.handler(sections, shown))

@@ -31,6 +31,7 @@ const (
 type row struct {
 	inspect.Row
 	isWatch, isTabStop bool
+	hasWatchpoint      bool
 }
 
 // treeHTML renders an ARIA tree. Its rows are siblings that state their level.
@@ -45,15 +46,16 @@ func (p *page) treeHTML(label string, rows []inspect.Row, kind roots) g.Node {
 		if kind == resultRoots && r.Level == 1 {
 			r.Name = ""
 		}
-		items = append(items, p.rowHTML(row{r, kind == watchRoots && r.Level == 1, i == entry}))
+		hasWatchpoint := inspect.WatchpointOn(p.Breakpoints, r.Name, r.Place).ID != 0
+		items = append(items, p.rowHTML(row{r, kind == watchRoots && r.Level == 1, i == entry, hasWatchpoint}))
 	}
 	return h.Div(h.Class("ws-rows"), h.Role("tree"), h.Aria("label", label),
-		h.Aria("description", "F2 edits a row, D opens its details, and R switches its raw view"), items)
+		h.Aria("description", "F2 edits a row, D opens its details, W sets a watchpoint on it, and R switches its raw view"), items)
 }
 
 func (p *page) rowHTML(r row) g.Node {
 	tools := p.rowTools(r)
-	content := g.Group{rowText(r.Row, tools), badges(r.Row)}
+	content := g.Group{rowText(r.Row, tools), badges(r)}
 	if r.ID == p.forms.row {
 		content = p.editorHTML(r)
 	}
@@ -108,9 +110,10 @@ func valueClass(kind dwarfeval.Kind) string {
 	}
 }
 
-func badges(r inspect.Row) g.Node {
+func badges(r row) g.Node {
 	object := inspect.Shown(r.Snapshot)
 	return g.Group{
+		g.If(r.hasWatchpoint, badge("", "watchpoint", "A watchpoint is on this value")),
 		g.If(r.Raw, badge("", "raw", "Shown as DWARF describes it, without formatting")),
 		g.If(r.ByValue, badge("", "by value", "Passed by value: this is the function's own copy")),
 		g.Iff(r.Owners != nil, func() g.Node { return badge("", r.Owners.String(), "How many pointers share this value") }),
@@ -142,6 +145,11 @@ func (p *page) rowTools(r row) (tools []tool) {
 	}
 	if r.Live && r.Address != nil && p.hasMemory {
 		tools = append(tools, tool{"memory", "value.memory", "memory", "Show in memory (M)"})
+	}
+	if r.hasWatchpoint {
+		tools = append(tools, tool{"watchpoint", "watchpoint.row", "watchpoint", "Remove the watchpoint (W)"})
+	} else if r.Live && r.Place.Space == inspect.MemorySpace && p.Stop != nil {
+		tools = append(tools, tool{"watchpoint", "watchpoint.row", "watchpoint", "Stop when this changes (W)"})
 	}
 	if r.Live {
 		tools = append(tools, tool{"details", "value.details", "more", "Whole text, format and copy (D)"})

@@ -98,6 +98,8 @@ func describeStop(stop *debugger.Stop) (state, style, detail string) {
 	switch stop.Reason {
 	case debugger.ReasonBreakpoint:
 		state = "Paused on breakpoint"
+	case debugger.ReasonWatchpoint:
+		state = "Paused on watchpoint"
 	case debugger.ReasonTrap:
 		state, style = "Paused on trap", "failed"
 	default:
@@ -163,6 +165,7 @@ type tool struct {
 var tools = []tool{
 	{"console", "Console", true},
 	{"memory", "Memory", true},
+	{"heap", "Heap", true},
 	{"instructions", "Instructions", true},
 	{"types", "Types", false},
 	{"modules", "Doctor", false},

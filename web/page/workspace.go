@@ -20,6 +20,7 @@ import (
 var sections = []panel.Section{
 	panel.StackSection, panel.ThreadsSection, panel.BreakpointsSection, panel.WatchesSection, panel.VariablesSection,
 	panel.BytesSection, panel.ConsoleSection, panel.MemorySection, panel.TypesSection, panel.ModulesSection, panel.HoverSection,
+	panel.FindingsSection, panel.HeapSection,
 }
 
 // workspace is one target, or one set of dropped files, with all that is open in it. Choosing
@@ -98,9 +99,10 @@ func (p *Page) debug(target choice) { go p.open(&target).stayConnected() }
 // hooks get their own goroutine if they may wait.
 func (w *workspace) hooks() panel.Hooks {
 	return panel.Hooks{
-		Show:   w.showSections,
-		Reveal: func(file string, line int) { go w.openFile(file, line) },
-		Open:   func(section panel.Section) { go w.showTool(string(section)) },
+		Show:    w.showSections,
+		Reveal:  func(file string, line int) { go w.openFile(file, line) },
+		Open:    func(section panel.Section) { go w.showTool(string(section)) },
+		Restart: func(context.Context) error { return w.restart() },
 	}
 }
 
