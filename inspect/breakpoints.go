@@ -14,7 +14,7 @@ import (
 // Breakpoint is a breakpoint at one moment. Its ID is the model's, which outlasts sessions.
 type Breakpoint struct {
 	debugger.Breakpoint
-	// LineChanged says that its statement was not found after a rebuild. Note has the words for that.
+	// LineChanged says that its statement was not found after a rebuild. Note then explains.
 	LineChanged bool
 }
 
@@ -52,7 +52,7 @@ func (m *Model) breakpoints() (list []Breakpoint) {
 	return list
 }
 
-// isSameFile allows for a path that was typed as only its end.
+// isSameFile compares two paths, of which the user may have typed only the end, such as "main.c".
 func isSameFile(a, b string) bool {
 	return a == b || strings.HasSuffix(a, "/"+b) || strings.HasSuffix(b, "/"+a)
 }
@@ -143,8 +143,8 @@ func (m *Model) twinOf(b Breakpoint) (Breakpoint, bool) {
 	return Breakpoint{}, false
 }
 
-// codeLine returns the line that a breakpoint on a whole line stops at, as far as the modules that
-// were last loaded tell. That needs no session.
+// codeLine returns where a breakpoint on a whole line really stops, which is a later line if its own has
+// no code. It asks the modules that were last loaded, and so works without a session.
 func (m *Model) codeLine(spec debugger.BreakpointSpec) (file string, line int, ok bool) {
 	if file, line, ok = spec.SourceLine(); !ok || spec.Location != SpecAt(file, line).Location {
 		return "", 0, false

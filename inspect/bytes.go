@@ -22,7 +22,7 @@ type BytePage struct {
 	Layout  *layout.Layout
 	Place   Place
 	Address *uint64 // nil if it is not in memory
-	// Member is the part that the user chose, if the object stands in for it.
+	// Member is set if the user selected a scalar, which is shown within its object. It is that scalar's bits.
 	Member layout.Span
 	// Page counts from 0.
 	Page int64
@@ -38,7 +38,7 @@ func (b BytePage) LastPage() int64 { return max(b.Layout.Size-1, 0) / BytesPerPa
 // focus is the selected row, with what is shown of its bytes and of memory.
 type focus struct {
 	row string
-	// turned is what was on show when the user last turned to a page, with that page.
+	// turned holds the page that the user last turned to, and the row and member that it was for.
 	turned  BytePage
 	request memoryRequest
 

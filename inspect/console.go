@@ -11,7 +11,7 @@ import (
 const (
 	// MaxEntries is how much of the console is kept.
 	MaxEntries = 500
-	// maxEntryText keeps the end of a longer message.
+	// maxEntryText is how many bytes of a message are kept, from its end.
 	maxEntryText = 8 << 10
 )
 
@@ -107,7 +107,7 @@ func (m *Model) Evaluate(expression string) {
 			t.freeze()
 		}
 	}
-	// Every way to assign has one of these.
+	// The expression may have written to memory if it has any of these operators.
 	if strings.Contains(expression, "=") || strings.Contains(expression, "++") || strings.Contains(expression, "--") {
 		m.written()
 	}

@@ -15,11 +15,11 @@ type Thread struct {
 	Name, URL string
 	State     debugger.State
 	Stop      *debugger.Stop // nil unless it is paused
-	// Selected marks the thread that the user is with. Stepping says that its step has yet to end.
+	// Selected marks the thread that the user is looking at. Stepping says that its step has yet to end.
 	Selected, Stepping bool
 }
 
-// IsLeftPaused reports that the thread is paused while the user is with another.
+// IsLeftPaused reports that the thread is paused while the user is looking at another.
 func (t Thread) IsLeftPaused() bool { return t.Stop != nil && !t.Selected }
 
 // Threads lists the session's threads.
@@ -65,7 +65,7 @@ func (m *Model) Attach(ctx context.Context, session *debugger.Session) error {
 }
 
 // Handle takes one of the session's events. It selects a new stop unless the user is busy with
-// another thread. A face that chooses the selection itself keeps Stopped and Resumed back.
+// another thread. A face that chooses the selection itself does not pass on Stopped and Resumed.
 func (m *Model) Handle(ctx context.Context, event debugger.Event) {
 	switch e := event.(type) {
 	case debugger.Stopped:
@@ -131,8 +131,8 @@ func (m *Model) resumed(ctx context.Context, stop *debugger.Stop) {
 	}
 }
 
-// moveOn leaves a stop that is over, unless that has been done. It goes to another paused thread,
-// if there is one and the user awaits no step.
+// moveOn deselects a stop that is over, if it is still selected. It selects another paused thread in its
+// place, unless the user is waiting for a step to end.
 func (m *Model) moveOn(ctx context.Context, over *debugger.Stop) {
 	threads := m.Threads()
 	var next *selection
@@ -158,7 +158,7 @@ func (m *Model) leaveEndedStep(ctx context.Context) {
 	}
 }
 
-// move acts on the selected stop. Keys repeat, so one that has just ended is no failure.
+// move resumes or steps from the selected stop. A held key repeats the request, so a stop that has just ended is no error.
 func (m *Model) move(isStep bool, act func(*debugger.Stop) error) error {
 	var stop *debugger.Stop
 	m.read(func() {

@@ -25,7 +25,7 @@ func (m *Model) BeforeStart(ctx context.Context, module *debugger.Module) {
 	}
 }
 
-// loadedSymbols lists the session's modules that can be read, or else the last ones.
+// loadedSymbols lists the session's modules that can be read. Without a session, it lists those last shown.
 func (m *Model) loadedSymbols() (list []*symbols.Module) {
 	if session := m.attached(); session != nil {
 		for _, module := range session.Modules() {
@@ -106,7 +106,7 @@ func (m *Model) follow(ctx context.Context, module *symbols.Module, saveMoves bo
 	return changed
 }
 
-// take applies a finding to an entry. With save, what should be stored is added to change.
+// take applies a finding to an entry. With save, it also adds the new location and statement to an edit for the store.
 func (e *entry) take(found finding, save bool, change *edit) {
 	e.note, e.lineChanged, e.moved = found.note, found.lineChanged, found.Location
 	if save && (found.Location != e.Location || found.Statement != e.Statement) {
@@ -180,7 +180,8 @@ func (s *sources) siteAt(path string, line int) symbols.Site {
 	return symbols.Site{}
 }
 
-// describe gives the statement that a breakpoint on a line stops at, or with exact the one on that very line.
+// describe returns the statement at which a breakpoint on a line stops. That is on a later line if this one
+// has no code, unless exact is set.
 func (s *sources) describe(path string, line int, exact bool) Statement {
 	site, shown := s.siteAt(path, line), line
 	if !exact && site.Line > 0 {
@@ -199,7 +200,7 @@ func (s *sources) buildAt(path string, line int) string {
 	data := fmt.Append(nil, s.module.MappedLines(path))
 	if site := s.siteAt(path, line); site.Line > 0 {
 		if body, ok := s.module.Wasm.BodyAt(site.Offset); ok {
-			code, _ := s.module.Wasm.BodyBytes(body) // Without them the lines still tell most rebuilds.
+			code, _ := s.module.Wasm.BodyBytes(body) // Without the code, the lines alone still show most rebuilds.
 			data = append(data, code...)
 		}
 	}

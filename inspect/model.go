@@ -21,7 +21,7 @@ const (
 	Source                      // the selected frame's line of source
 	Variables
 	Watches
-	Bytes // of the selected value
+	Bytes // the byte map of the selected value
 	Memory
 	Console
 	Hover
@@ -69,8 +69,8 @@ type Model struct {
 	session   *debugger.Session
 	stopAll   bool
 	selected  *selection       // nil unless paused
-	stepping  *debugger.Thread // the user stepped it, and it has yet to stop
-	shown     *reading         // of the selection, once its variables are read
+	stepping  *debugger.Thread // the thread whose step the user is waiting for
+	shown     *reading         // the values on show, which lag behind selected while they are read
 	history   *history
 	focus     focus
 	source    *sourceFile
@@ -118,7 +118,7 @@ func (m *Model) notify(change Change) {
 	}
 }
 
-// read runs a function under the lock, and tells nobody.
+// read runs a function under the lock. Unlike change, it tells no observer, even if the function writes.
 func (m *Model) read(look func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

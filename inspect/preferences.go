@@ -23,7 +23,7 @@ func RowID(parts ...string) string {
 // A preference is how the user wants one row shown.
 type preference struct {
 	expanded bool
-	decided  bool // whether it is expanded
+	decided  bool // the row has been expanded or collapsed before, so no default applies
 	raw      bool
 	detailed bool
 	// format counts only if hasFormat is set. Otherwise the row takes its parent's.
@@ -31,7 +31,7 @@ type preference struct {
 	hasFormat bool
 }
 
-// preferences outlast stops, and all trees share them.
+// preferences holds each row's preference from stop to stop. All trees share them.
 type preferences struct {
 	mu     sync.Mutex
 	byRow  map[string]preference

@@ -75,8 +75,8 @@ func (e edit) applyTo(saved Saved) Saved {
 
 func equal[T comparable](a, b T) bool { return a == b }
 
-// replace puts each of added in place of the element of removed that has its index. With addRest,
-// those that replace nothing go at the end.
+// replace returns a list in which removed[i] has become added[i], or has gone if there is no added[i]. With
+// addRest, all of added are also appended, so that none is lost if what it replaces has gone already.
 func replace[T any](list, removed, added []T, same func(a, b T) bool, addRest bool) (result []T) {
 	for _, element := range list {
 		if i := slices.IndexFunc(removed, func(r T) bool { return same(r, element) }); i < 0 {

@@ -36,7 +36,7 @@ type selection struct {
 	index  int
 }
 
-// A reading is what has been read in a selection. The zero value is a program that is not paused.
+// A reading is the values that have been read from the program for a selection. The zero value is a program that is not paused.
 type reading struct {
 	selection
 	history   *history
@@ -57,8 +57,8 @@ func (r *reading) variablesScope() (*dwarfeval.Frame, error) {
 	return r.scope, r.scopeErr
 }
 
-// freshScope is for what the user asks for later in a stop: running threads may have written to
-// shared memory since the variables were read.
+// freshScope returns the frame's scope anew, for an expression that the user enters later in a stop. Running
+// threads may have written to shared memory since the variables were read.
 func (r *reading) freshScope() (*dwarfeval.Frame, error) {
 	if _, err := r.variablesScope(); err != nil {
 		return nil, err
@@ -186,7 +186,7 @@ func (m *Model) show(s *selection) (shown bool) {
 		}
 	})
 	if shown {
-		m.readWatches(r) // One may have been added meanwhile.
+		m.readWatches(r) // A watch may have been added meanwhile.
 		m.readFocus()
 	}
 	return shown

@@ -22,7 +22,7 @@ type setup struct {
 	lastID  int
 	// checks are the user's choice, and givenChecks what the session was last told.
 	checks, givenChecks debugger.Checks
-	// armed lists the session's IDs of the breakpoints that it was given, wanted still or not.
+	// armed lists the session's IDs of the breakpoints that it was given. It may still have some that the user has removed.
 	armed    []int
 	counting bool // a goroutine watches the hit counts
 }
@@ -33,13 +33,13 @@ type entry struct {
 	SavedBreakpoint
 	// moved is the location in the build that runs here, if the saved one is for another build.
 	moved string
-	// note says that it has followed its statement, or with lineChanged that it could not.
+	// note tells the user that the breakpoint has followed its statement or, if lineChanged is set, that it could not.
 	note        string
 	lineChanged bool
-	compared    []weak.Pointer[symbols.Module] // whose sources it has been compared with
+	compared    []weak.Pointer[symbols.Module] // the modules in whose sources its statement has been sought
 
 	sessionID int                     // 0 until the session has it
-	given     debugger.BreakpointSpec // to the session
+	given     debugger.BreakpointSpec // what the session was last given
 	refusal   error
 	// frame is where the user has just asked for a watchpoint. It is dropped once the session has been told.
 	frame *debugger.Frame
@@ -52,7 +52,7 @@ func (e *entry) spec() debugger.BreakpointSpec {
 	return spec
 }
 
-// set changes the entry, and forgets what was known of its line if that is another now.
+// set changes the entry, and forgets what was known of its line if the location or the statement differs.
 func (e *entry) set(saved SavedBreakpoint) {
 	if saved.Location != e.Location || saved.Statement != e.Statement {
 		e.moved, e.note, e.lineChanged, e.compared = "", "", false, nil

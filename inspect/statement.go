@@ -119,7 +119,7 @@ func (s sourceText) find(st Statement, functionAt func(line int) string) (line i
 	if len(copies) == 1 && st.Copies <= 1 {
 		return s[copies[0]].number, true
 	}
-	// Among lines of the same text, it is told by its function, its neighbours and its turn.
+	// Among lines of the same text, the statement is recognised by its function, its neighbours and its index among them.
 	own := slices.DeleteFunc(slices.Clone(copies), func(i int) bool { return functionAt(s[i].number) != st.Function })
 	if len(own) == 0 { // The function may have been renamed.
 		own = copies
@@ -167,7 +167,7 @@ func (s sourceText) isBeside(index, direction int, remembered string) bool {
 
 // successor returns the line that has taken the place of a statement that is gone, or 0.
 func (s sourceText) successor(st Statement) int {
-	// The line after the one that came before it runs where the statement did, even if that was deleted.
+	// Whether the statement was edited or deleted, its successor is the line next to one of its old neighbours.
 	for _, side := range []struct {
 		direction  int
 		remembered string

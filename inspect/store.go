@@ -65,7 +65,7 @@ type keeper struct {
 
 	// storing is held during a round trip to the storage, and guards the next two.
 	storing sync.Mutex
-	stored  Saved // as last seen
+	stored  Saved // what the store held when it was last read
 	retry   *time.Timer
 
 	// The model's mutex guards the rest.
@@ -74,7 +74,7 @@ type keeper struct {
 }
 
 // Keep takes the breakpoints and watches from a program's storage, and saves later changes there for
-// as long as ctx lasts. Those of the program before are put away; any that had no storage yet are added.
+// as long as ctx lasts. The previous program's list is dropped; a list that had no storage yet is added.
 // The error is also [Model.Unsaved].
 func (m *Model) Keep(ctx context.Context, storage Storage) error {
 	m.read(func() {
@@ -164,7 +164,7 @@ func (k *keeper) explain(cause error, kept bool) error {
 }
 
 // merge applies drafts and new edits to the store, and returns the list that results. If the store
-// fails, the edits join the drafts. It reports whether either took them.
+// fails, the edits join the drafts. kept says that the edits reached one or the other.
 func (k *keeper) merge(ctx context.Context, edits []edit) (saved Saved, kept bool, err error) {
 	var drafts []string
 	k.changeDrafts(ctx, func(lines []string) []string { drafts = lines; return lines })

@@ -170,7 +170,8 @@ func Preview(v *dwarfeval.Value, format dwarfeval.Format) string {
 	return text
 }
 
-// editText is also given for a scalar that cannot be written, so that trying says why.
+// editText returns the text that an editor starts with. A scalar that cannot be written has one too, so that
+// the user is told the reason on trying.
 func editText(v *dwarfeval.Value, s dwarfeval.Snapshot) string {
 	kind := v.Type.Unaliased().Kind
 	isScalar := kind == debuginfo.KindBase || kind == debuginfo.KindEnum || kind == debuginfo.KindPointer
@@ -226,7 +227,7 @@ func (t *tree) with(id string, act func(*node)) bool {
 	return found != nil
 }
 
-// freeze keeps what has been read, once no more can be, and lets go of the module behind it.
+// freeze is for a tree whose stop is over. It keeps the rows' texts, and drops the values so that their module can be freed.
 func (t *tree) freeze() {
 	t.reading.Lock()
 	defer t.reading.Unlock()
@@ -285,7 +286,7 @@ func (n *node) objectPlace() Place {
 	return n.place
 }
 
-// placeOf gives a value outside memory a space of its own.
+// placeOf returns a value's place. A value that is not in memory gets the given space, which no other shares.
 func placeOf(v *dwarfeval.Value, space string) Place {
 	whole, _ := v.Within(v)
 	if address, ok := v.Address(); ok {

@@ -94,7 +94,7 @@ func (r *reading) watchRows(expression string) []Row {
 	return []Row{watchRow(expression, err)}
 }
 
-// watchRow stands for a watch that has no value: because of an error, or else not yet.
+// watchRow is the row of a watch that has no value. Without an error, it is still being evaluated.
 func watchRow(expression string, err error) Row {
 	row := Row{ID: RowID("watch", expression), Snapshot: dwarfeval.Snapshot{Name: expression}, Level: 1, Position: 1, Siblings: 1, Pending: err == nil}
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 const (
 	// maxCachedSpans bounds the spans that one Cache lists in all.
 	maxCachedSpans = 1 << 22
-	// minSpans is how many spans a layout still lists after that.
+	// minSpans is how many spans of padding a layout still lists once the Cache has reached that bound.
 	minSpans = 64
 )
 
@@ -68,7 +68,7 @@ func (c *Cache) of(t *debuginfo.Type, depth int) (*Layout, error) {
 	if err == nil && l.depth > debuginfo.MaxTypeDepth {
 		l, err = nil, errTooDeep
 	}
-	// Types that expressions make up are not worth keeping.
+	// A type that an expression made up has no DWARF entry and will not come again, so it is not cached.
 	if t.Entry.Exists() {
 		c.results[t] = result{l, err}
 	}
@@ -82,7 +82,7 @@ func (c *Cache) build(t *debuginfo.Type, depth int) (*Layout, error) {
 	size, known := t.Size()
 	l := &Layout{Name: t.Name(), Kind: Scalar, Size: size, Align: t.Align(), Members: []Member{}, Padding: []Span{}, source: t}
 	switch {
-	case t.IsVector() && known && t.Language() == debuginfo.LanguageZig: // Its lanes may be bits.
+	case t.IsVector() && known && t.Language() == debuginfo.LanguageZig: // Zig can pack the elements of a vector into bits.
 	case t.Kind == debuginfo.KindArray:
 		return c.array(l, depth)
 	case !known:
@@ -108,7 +108,7 @@ func (c *Cache) alias(t, underlying *debuginfo.Type, depth int) (*Layout, error)
 	return c.widen(l, size)
 }
 
-// widen adds the padding that _Atomic, or a vector of three, puts after the data.
+// widen pads a type out to a larger size, as _Atomic does, and as a vector of three elements has.
 func (c *Cache) widen(l *Layout, size int64) (*Layout, error) {
 	if size <= l.Size {
 		return l, nil
@@ -250,7 +250,7 @@ func (c *Cache) addVariants(l *Layout, depth int) error {
 	return nil
 }
 
-// finish orders the members, and works out all that follows from them.
+// finish sorts the members by offset, and works out the facts that depend on them, such as the padding.
 func (c *Cache) finish(l *Layout) error {
 	slices.SortStableFunc(l.Members, func(a, b Member) int { return cmp.Compare(a.BitOffset, b.BitOffset) })
 	for i := range l.Members {

@@ -33,7 +33,7 @@ func Diff(left, right []*Layout) (differences []Difference, shared int) {
 			continue
 		}
 		shared++
-		// C lets each unit have its own type of one name: those with a twin are settled.
+		// In C, several types can have one name. Those that have an identical type on the other side do not differ.
 		ours, theirs = withoutTwins(ours, theirs), withoutTwins(theirs, ours)
 		for _, l := range ours {
 			if len(theirs) == 0 {
@@ -64,7 +64,7 @@ func withoutTwins(layouts, others []*Layout) []*Layout {
 	return slices.DeleteFunc(slices.Clone(layouts), func(l *Layout) bool { return shapes[l.shape] })
 }
 
-// closest picks, among types of one name, the first that begins with the same member as l.
+// closest returns the index of the first candidate that begins with the same member as l, or else 0.
 func closest(l *Layout, candidates []*Layout) int {
 	return max(0, slices.IndexFunc(candidates, func(c *Layout) bool {
 		return len(c.Members) > 0 && len(l.Members) > 0 && c.Members[0].Name == l.Members[0].Name
@@ -104,7 +104,7 @@ func memberKeys(l *Layout) []string {
 	return keys
 }
 
-// stableName is the member's name, unless each compiler makes up its own.
+// stableName is the member's name, or a fixed stand-in where each compiler makes up a name of its own.
 func (m *Member) stableName() string {
 	if m.Role == VTable {
 		return string(VTable)

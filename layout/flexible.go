@@ -70,7 +70,8 @@ func findFlexible(t *debuginfo.Type, depth int, budget *int) (path []string, sta
 	return nil, 0
 }
 
-// ofAllocated is how a type is shown by itself, where no object says how it was allocated.
+// ofAllocated lays out a type for which there is no object at hand. If it ends in a flexible array, the
+// room after that array's start is taken to hold elements.
 func (c *Cache) ofAllocated(t *debuginfo.Type) (*Layout, error) {
 	l, err := c.Of(t)
 	if err != nil {

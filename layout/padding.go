@@ -9,7 +9,7 @@ import (
 const (
 	// maxSpans bounds one layout's list of padding. The total stays exact.
 	maxSpans = 1 << 14
-	// maxCountingSteps bounds the work of totalling the padding beyond that list.
+	// maxCountingSteps bounds the work of totalling the padding that is not listed.
 	maxCountingSteps = 1 << 22
 )
 

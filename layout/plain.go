@@ -33,7 +33,7 @@ func looksPlain(l *Layout) bool {
 	return true
 }
 
-// classesWithData counts those that hold members among l itself and its direct bases.
+// classesWithData counts how many of l and its direct bases have data members.
 func (l *Layout) classesWithData() int {
 	bases, own := 0, 0
 	for i := range l.Members {

@@ -45,14 +45,14 @@ type ranking struct {
 	broken  []error
 }
 
-// An identity tells the copies of one C++ or Rust type from other types, without its members.
+// An identity is the same for all the units' copies of one C++ or Rust type. It is had without reading the members.
 type identity struct {
 	name string
 	size int64
 	at   debuginfo.Position
 }
 
-// addUnit adds the unit's types, on as many cores.
+// addUnit lays out the unit's types, and shares that work among a number of cores.
 func (r *ranking) addUnit(u *debuginfo.Unit, cores int) {
 	entries := slices.Collect(u.Named(debuginfo.NameType))
 	debuginfo.Parallel(cores, func(core int) {

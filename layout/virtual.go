@@ -25,7 +25,7 @@ type classFacts struct {
 	nonVirtual   *Layout   // the class without its virtual bases, if it has any
 }
 
-// asBase returns the part of a class that lies where a class derived from it says.
+// asBase returns the class without its virtual bases, which a derived class places elsewhere.
 func (l *Layout) asBase() *Layout { return cmp.Or(l.class.nonVirtual, l) }
 
 func (f *classFacts) inherit(base *Layout, virtual bool) {
@@ -44,7 +44,7 @@ func (f *classFacts) inherit(base *Layout, virtual bool) {
 
 func (l *Layout) isNamedLike(other *Layout) bool { return l.Name == other.Name }
 
-// addVirtualBases completes a class of which l has the members, placing its virtual bases.
+// addVirtualBases places the virtual bases of a class whose other members l has already.
 func (c *Cache) addVirtualBases(l *Layout) error {
 	if !l.class.dynamic {
 		l.sharePrimaryBase()
@@ -71,8 +71,8 @@ func (c *Cache) addVirtualBases(l *Layout) error {
 	}
 	l.class.nonVirtual, l.Members = &part, slices.Clone(part.Members)
 
-	// DWARF does not say whether a base's tail padding may be reused, so the class's size
-	// must bear the guess out.
+	// DWARF does not say whether a base's tail padding may be reused, so each rule for that is
+	// tried, and the first that gives the class its recorded size is taken.
 	for _, isPlain := range []func(*Layout) bool{looksPlain, neverPlain, alwaysPlain} {
 		if bases, size := l.placeVirtualBases(isPlain); size == l.Size {
 			l.Members = append(l.Members, bases...)
@@ -88,7 +88,7 @@ func (c *Cache) addVirtualBases(l *Layout) error {
 
 const inferredCaveat = "the places of virtual bases are inferred: packed or [[no_unique_address]], which DWARF does not record, can move them"
 
-// labelDoubt says that the places of the virtual bases may be off, unless the class has no room for others.
+// labelDoubt warns that the places of the virtual bases are inferred. Without padding they cannot be anywhere else.
 func (l *Layout) labelDoubt() {
 	if l.PaddingBits > 0 {
 		l.Caveat = cmp.Or(l.Caveat, inferredCaveat)
@@ -243,7 +243,7 @@ func virtualBase(base *Layout, offset int64) Member {
 	return Member{Name: base.Name, Type: base.Name, Span: Span{offset * 8, base.Bits()}, Role: VirtualBase, Layout: base, align: base.Align}
 }
 
-// sizeAsBase returns the bytes that l keeps to itself within a derived class.
+// sizeAsBase returns how many bytes of l a derived class may not reuse for its own members.
 func (l *Layout) sizeAsBase(isPlain func(*Layout) bool) int64 {
 	if !l.class.dynamic && isPlain(l) {
 		return l.Size

@@ -53,7 +53,7 @@ func (s *session) letRun(ctx context.Context) error {
 	case stop == nil:
 		return nil
 	case s.stopAll && slices.ContainsFunc(s.pending, isLive):
-		return nil // Resuming would move all threads, and so waits for the last stop that the script has to see.
+		return nil // Resuming moves all threads, which would end the stops that the script has yet to see.
 	}
 	if err := stop.Resume(ctx); !errors.Is(err, debugger.ErrResumed) {
 		return err
@@ -85,7 +85,7 @@ func (s *session) resume(c call) (any, error) {
 
 func (s *session) proceed(call) (any, error) { return nil, s.bounded(nil, s.letRun) }
 
-// fromStop makes a move that needs the program to be stopped.
+// fromStop is advance for a move, such as a step, that fails unless the program is stopped.
 func (s *session) fromStop(timeout starlark.Value, move func(context.Context, *debugger.Stop) error) (any, error) {
 	stop := s.current
 	if stop == nil {

@@ -73,7 +73,7 @@ func frameEval(f *debugger.Frame, c call) (any, error) {
 	if v.snapshot.Uncertain {
 		return nil, fmt.Errorf("%s may be stale here, because the code is optimised; value() gives it all the same", v.snapshot.Name)
 	}
-	// Data cannot carry a mark, so it is said beside it.
+	// A plain Starlark value cannot carry a mark such as "recovered", so the mark is printed instead.
 	if len(v.snapshot.Marks()) > 0 {
 		c.runner.say("%s = %s", v.snapshot.Name, v)
 	}

@@ -12,13 +12,13 @@ import (
 	"github.com/wasmscope/wasmscope/dwarfeval"
 )
 
-// The limits of one value as data. A cycle of smart pointers or references ends at them.
+// These limit the conversion of one value to Starlark data, so that a cycle of smart pointers or references ends.
 const (
 	maxDataValues = 2 << 20
 	maxDataDepth  = 200
 )
 
-// value keeps its one-line form, so that it can be printed after the program has moved on.
+// value is a value of the program. It keeps its one-line text, which can be printed after the program has moved on.
 type value struct {
 	live     *dwarfeval.Value // nil if the expression failed
 	snapshot dwarfeval.Snapshot
@@ -98,8 +98,8 @@ func (r *dataReader) read(v *dwarfeval.Value, depth int) (starlark.Value, error)
 	return assemble(v, keys, items), r.ctx.Err()
 }
 
-// part reads a member or an element. One that cannot be had stays a Value, which says why
-// and equals no data.
+// part reads a member or an element. One that cannot be read stays a Value, which says why
+// and is never equal to plain data.
 func (r *dataReader) part(v *dwarfeval.Value, depth int) (starlark.Value, error) {
 	data, err := r.read(v, depth)
 	if err == nil || errors.Is(err, errTooLarge) || errors.Is(err, debugger.ErrResumed) || r.ctx.Err() != nil {
@@ -108,7 +108,7 @@ func (r *dataReader) part(v *dwarfeval.Value, depth int) (starlark.Value, error)
 	return r.convert(newValue(v)), nil
 }
 
-// key gives a member's name or an entry's key; a key that a dict cannot take, as its text.
+// key returns a member's name or a map entry's key. A key that a dict cannot hash is given as its text.
 func (r *dataReader) key(child *dwarfeval.Value, depth int) starlark.Value {
 	if child.Key() == nil {
 		return starlark.String(child.Name)

@@ -13,7 +13,7 @@ const maxDeclarationLines = 20000
 // A declarationLine is one line of a type's annotated declaration.
 type declarationLine struct {
 	layout.Span
-	placed  bool // has an offset and a size: not a closing brace
+	placed  bool // the line has an offset and a size, which a closing brace has not
 	padding bool
 	depth   int
 	text    string
@@ -104,7 +104,7 @@ func (d *declaration) note(m *layout.Member, at layout.Span) string {
 	return strings.Join(notes, ", ")
 }
 
-// holes lists what is padding between two members. In a union, another member may cover it.
+// holes lists the padding between two members. In a union, it leaves out what another member covers.
 func (d *declaration) holes(start, end int64, depth int, tag *layout.Span) {
 	var holes []layout.Span
 	switch {

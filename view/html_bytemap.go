@@ -55,7 +55,7 @@ func (m ByteMap) HTML() g.Node {
 	all := m.rows()
 	for i := 0; i < len(all); i++ {
 		rows = append(rows, m.byteRow(all[i])...)
-		// Without bytes to show, the middle of a long member says nothing new.
+		// A bare type has no bytes to show, so the middle rows of a long member are left out.
 		if same := sameRunRows(all[i:]); m.Data == nil && same > 2 {
 			rows = append(rows, h.Div(h.Class("ws-map-gap"), h.Aria("hidden", "true"), g.Text("⋮")))
 			i += same - 2

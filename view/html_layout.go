@@ -13,7 +13,7 @@ import (
 const maxTypeMapBytes = 1024
 
 // LayoutHTML renders a type's totals, annotated declaration and byte map, and a smaller order
-// if there is one. Its parts link to each other within space, unless that is empty.
+// if there is one. Unless space is empty, hovering a member lights its bytes: see [Link].
 func LayoutHTML(l *layout.Layout, space string) g.Node {
 	link, object := Link{Space: space}, Object{Layout: l}
 	return h.Div(h.Class("ws-layout"),

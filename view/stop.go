@@ -20,7 +20,7 @@ type Stop struct {
 	SourceNote string
 	// Values can have byte maps only if they were taken with their bytes.
 	Values []dwarfeval.Snapshot
-	// Named says that the user asked for these very values.
+	// Named says that the user chose the values, and that they are not simply the frame's variables.
 	Named    bool
 	ByteMaps ByteMaps
 }

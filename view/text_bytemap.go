@@ -9,7 +9,7 @@ import (
 const (
 	// maxTextMapLines bounds one byte map in a terminal.
 	maxTextMapLines = 64
-	// maxTextMapBytes bounds the part of an object that is divided into runs for it.
+	// maxTextMapBytes bounds the part of an object that such a map looks at.
 	maxTextMapBytes = 1 << 14
 	// maxLinesPerRun cuts a long array or a long hole short.
 	maxLinesPerRun = 3

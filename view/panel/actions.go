@@ -80,7 +80,7 @@ func (p *Panel) editRow(id string, err error) {
 	p.update(treeParts, func() { p.forms.row, p.forms.rowErr = id, err })
 }
 
-// leaveOtherRows closes the editor unless it is a given row's. The caller's next change draws that.
+// leaveOtherRows closes the editor unless it is a given row's. It draws nothing, since the caller's next change does.
 func (p *Panel) leaveOtherRows(id string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -34,7 +34,7 @@ func iconButton(icon, action, label string, more ...g.Node) g.Node {
 	return button("ws-icon-button ws-icon-"+icon, action, h.Title(label), h.Aria("label", label), g.Group(more))
 }
 
-// textField renders an input. Its value counts only when an element with this ID first appears.
+// textField renders an input. The value is set only when this ID first appears, so a redraw keeps what the user typed.
 func textField(id, name, label, value string, more ...g.Node) g.Node {
 	return h.Input(h.ID(id), h.Class("ws-input"), h.Name(name), h.Value(value), h.Aria("label", label),
 		h.AutoComplete("off"), g.Attr("spellcheck", "false"), g.Group(more))

@@ -15,7 +15,8 @@ import (
 	"github.com/wasmscope/wasmscope/inspect"
 )
 
-// A Section is a part of the panel that a shell can mount, in an element with that data-section.
+// A Section is a part of the panel. The shell, which is the page or the DevTools pane, shows it in the
+// element whose data-section attribute names it.
 type Section string
 
 // The sections. None has a title or a border: those are the shell's.
@@ -92,12 +93,12 @@ type Panel struct {
 	model    *inspect.Model
 	hooks    Hooks
 	sections []Section
-	parts    inspect.Parts // that those sections show
+	parts    inspect.Parts // the parts of the model that those sections show
 
 	// mu guards the rest. Drawing holds it, and never waits for the program.
 	mu    sync.Mutex
 	shown map[Section]string
-	stale inspect.Parts // whose drawing waits for settleTime
+	stale inspect.Parts // parts that have changed, and are drawn after settleTime
 	forms forms
 }
 
@@ -118,11 +119,11 @@ type forms struct {
 	openStack string
 }
 
-// A page is all that one drawing needs.
+// A page is the state from which the sections are drawn at one moment.
 type page struct {
 	inspect.State
 	forms      forms
-	hasMemory  bool // the shell shows that section
+	hasMemory  bool // the memory section is shown
 	canRestart bool
 }
 
