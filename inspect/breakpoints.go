@@ -16,6 +16,8 @@ type Breakpoint struct {
 	debugger.Breakpoint
 	// LineChanged says that its statement was not found after a rebuild. Note then explains.
 	LineChanged bool
+	// Followed says that it has moved with its statement to another line, which Note tells too.
+	Followed bool
 }
 
 // Line returns the source line at which a breakpoint is shown: where it is bound, or else where
@@ -40,7 +42,7 @@ func (m *Model) breakpoints() (list []Breakpoint) {
 		bound = m.session.Breakpoints()
 	}
 	for _, e := range m.setup.entries {
-		b := Breakpoint{LineChanged: e.lineChanged}
+		b := Breakpoint{LineChanged: e.lineChanged, Followed: e.note != "" && !e.lineChanged}
 		if i := slices.IndexFunc(bound, func(b debugger.Breakpoint) bool { return b.ID == e.sessionID }); i >= 0 {
 			b.Breakpoint = bound[i]
 		}

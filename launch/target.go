@@ -98,6 +98,14 @@ func (o Options) Check() error {
 	return err
 }
 
+// CheckFile reports a target that should be a file and is not, without starting it.
+func (o Options) CheckFile() (err error) {
+	if kind := o.kind(); kind != urlTarget && kind != attachedTarget {
+		_, err = regularFile(o.Target)
+	}
+	return err
+}
+
 // Target is something that is ready to be debugged. If it was launched, it does not run until
 // [debugger.Session.Start].
 type Target struct {
@@ -105,6 +113,8 @@ type Target struct {
 	Description debugger.Target
 	// Chrome is the browser that was launched, if any.
 	Chrome *Chrome
+	// BeforeStart, if it is set before Debug is called, becomes the session's option of that name.
+	BeforeStart func(context.Context, *debugger.Module)
 
 	dial    func(context.Context) (cdp.Transport, error)
 	process *process
@@ -211,7 +221,7 @@ func (t *Target) Debug(ctx context.Context, options symbols.Options) (*debugger.
 		return local
 	})
 	piped := t.Chrome != nil && t.Chrome.pipe != nil
-	return debugger.Attach(ctx, cdp.NewConn(transport), debugger.Options{Target: t.Description, Modules: cache, Piped: piped})
+	return debugger.Attach(ctx, cdp.NewConn(transport), debugger.Options{Target: t.Description, Modules: cache, Piped: piped, BeforeStart: t.BeforeStart})
 }
 
 // fileURL turns a URL of our own server into that of the file, which is quicker to read, and beside which

@@ -18,6 +18,7 @@ import (
 type Terminal struct {
 	out    io.Writer
 	colour bool
+	before func() // if set, it runs before each write
 }
 
 // NewTerminal prints to out, in colour if that is standard output on a terminal and
@@ -52,6 +53,9 @@ type page struct {
 func (t *Terminal) print(write func(*page)) error {
 	p := &page{colour: t.colour}
 	write(p)
+	if t.before != nil && p.Len() > 0 {
+		t.before()
+	}
 	_, err := t.out.Write(p.Bytes())
 	return err
 }

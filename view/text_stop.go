@@ -50,24 +50,29 @@ func (p *page) heading(s Stop, top Frame) {
 
 func (p *page) source(s Stop, current int) {
 	for number := current - sourceContext; number <= current+sourceContext && current > 0; number++ {
-		line, ok := SourceLine(s.Source, number)
-		if !ok {
-			continue
+		if line, ok := SourceLine(s.Source, number); ok {
+			p.sourceLine(number, len(strconv.Itoa(current+sourceContext)), line, number == current)
 		}
-		mark, style := " ", faint
-		if number == current {
-			mark, style = ">", strong
-		}
-		p.putf(style, "%s %*d | %s", mark, len(strconv.Itoa(current+sourceContext)), number, line).end()
 	}
 	for line := range strings.Lines(s.SourceNote) {
 		p.spaces(2).put(faint, strings.TrimSuffix(line, "\n")).end()
 	}
 }
 
-// value prints a value, and its byte map too if withMap and it was taken with its bytes.
-func (p *page) value(v dwarfeval.Snapshot, withMap bool) {
-	p.spaces(2).put(nameStyle, v.Name)
+func (p *page) sourceLine(number, digits int, line string, isCurrent bool) {
+	mark, style := " ", faint
+	if isCurrent {
+		mark, style = ">", strong
+	}
+	p.putf(style, "%s %*d | %s", mark, digits, number, line).end()
+}
+
+// value is namedValue, indented as one of a list.
+func (p *page) value(v dwarfeval.Snapshot, withMap bool) { p.spaces(2).namedValue(v, withMap) }
+
+// namedValue prints a value, and its byte map too if withMap and it was taken with its bytes.
+func (p *page) namedValue(v dwarfeval.Snapshot, withMap bool) {
+	p.put(nameStyle, v.Name)
 	if v.Error != "" {
 		p.put(plain, " = ").put(faint, "<"+p.reasons.Failure(v.Error)+">").end()
 		return

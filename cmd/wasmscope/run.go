@@ -79,7 +79,6 @@ can be read. With --watch or --check-memory, modules are rewritten as they load;
 	flags.StringArrayVarP(&r.breaks, "break", "b", nil, "stop at `LOCATION` (repeatable)")
 	flags.StringArrayVarP(&r.prints, "print", "p", nil, "show `EXPR` at each stop, in place of the arguments and locals (repeatable)")
 	flags.StringArrayVarP(&r.watches, "watch", "w", nil, "stop just after each write that changes `EXPR` (repeatable)")
-	flags.BoolVar(&r.checks.Memory, "check-memory", false, "stop at null accesses, overflows, uses after free and bad frees, and list leaks at exit")
 	flags.StringArrayVar(&r.throws, "break-throw", nil, "stop at every C++ throw, or at those of a `TYPE` and the types derived from it (repeatable)")
 	flags.Lookup("break-throw").NoOptDefVal = anyType
 	flags.StringVar(&r.locals, "locals", "top", "show the variables of `WHICH` frames: top, or all that are in your own source")
@@ -88,8 +87,7 @@ can be read. With --watch or --check-memory, modules are rewritten as they load;
 	flags.DurationVar(&r.timeout, "timeout", defaultRunTimeout, "end after this long; 0 for never")
 	flags.BoolVar(&r.asJSON, "json", false, "print one JSON object a line")
 	flags.BoolVar(&r.stopAll, "stop-all", false, "pause all threads while one has stopped")
-	flags.BoolVar(&r.traps, "traps", false, "with --attach, stop at traps too; an out-of-bounds access then crashes the tab\n"+
-		"unless Chrome was started with --disable-features=WebAssemblyTrapHandler")
+	registerChecks(cmd, &r.checks, &r.traps)
 	r.target.register(cmd)
 	r.module.register(cmd)
 	return cmd
@@ -186,15 +184,8 @@ func (r *runner) breakpointSpecs() ([]debugger.BreakpointSpec, error) {
 
 func (r *runner) start(ctx context.Context, specs []debugger.BreakpointSpec) error {
 	r.session.SetStopAll(r.stopAll)
-	if r.traps {
-		if err := r.session.SetStopAtTraps(ctx, true); err != nil {
-			return err
-		}
-	}
-	if r.checks.Any() {
-		if err := r.session.SetChecks(ctx, r.checks); err != nil {
-			return err
-		}
+	if err := applyChecks(ctx, r.session, r.checks, r.traps); err != nil {
+		return err
 	}
 	for _, spec := range specs {
 		if _, err := r.session.AddBreakpoint(ctx, spec); err != nil {

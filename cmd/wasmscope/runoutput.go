@@ -5,10 +5,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"io"
-	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -23,9 +19,6 @@ const (
 	stopValueDepth    = 4
 	stopValueChildren = 100
 )
-
-// maxUncaughtFrames is how much of an uncaught exception's stack is printed as text.
-const maxUncaughtFrames = 20
 
 // timeoutEvent is the event of a thread that was paused because the run timed out.
 const timeoutEvent = "timeout"
@@ -51,7 +44,7 @@ type stopReport struct {
 	Frame       int                  `json:"frame"` // the one that the values are from
 	Values      []dwarfeval.Snapshot `json:"values"`
 
-	checked  bool
+	title    string
 	source   debugger.Source
 	named    bool // the values are those of --print
 	byteMaps view.ByteMaps
@@ -64,7 +57,7 @@ func (r *runner) read(ctx context.Context, stop *debugger.Stop) stopReport {
 		Thread: stop.Thread.Name, Frames: []frameReport{}, Frame: stop.Focus, Values: []dwarfeval.Snapshot{},
 		named: len(r.prints) > 0, byteMaps: view.ByteMaps(r.byteMaps),
 	}
-	report.Block, report.checked = stop.Block, stop.Checked
+	report.Block, report.title = stop.Block, view.StopTitle(stop, stop.Breakpoints)
 	if len(stop.Writes) > 0 {
 		report.Watch = &stop.Writes[0]
 	}
@@ -136,7 +129,7 @@ func newRunOutput(cmd *cobra.Command, asJSON bool) runOutput {
 	if asJSON {
 		return jsonRunOutput{jsonLines(cmd.OutOrStdout())}
 	}
-	return &textRunOutput{stdout: cmd.OutOrStdout(), stderr: cmd.ErrOrStderr(), terminal: view.NewTerminal(cmd.OutOrStdout())}
+	return textRunOutput{view.NewTranscript(cmd.OutOrStdout(), cmd.ErrOrStderr())}
 }
 
 type jsonRunOutput struct{ *json.Encoder }
@@ -197,22 +190,11 @@ func (o jsonRunOutput) exited(e debugger.Exited) error {
 	return o.Encode(event)
 }
 
-type textRunOutput struct {
-	stdout, stderr io.Writer
-	terminal       *view.Terminal
-	midLine        bool // the program's last output had no newline
-}
+type textRunOutput struct{ *view.Transcript }
 
-func (o *textRunOutput) startLine() {
-	if o.midLine {
-		o.midLine = false
-		_, _ = fmt.Fprintln(o.stdout) // The write that follows reports any error.
-	}
-}
-
-func (o *textRunOutput) stop(report stopReport) error {
+func (o textRunOutput) stop(report stopReport) error {
 	shown := view.Stop{
-		Title: stopTitle(report), Focus: report.Frame, Values: report.Values, Named: report.named, ByteMaps: report.byteMaps,
+		Title: report.title, Focus: report.Frame, Values: report.Values, Named: report.named, ByteMaps: report.byteMaps,
 		Source: report.source.Text, SourceNote: report.source.Note,
 	}
 	if report.Thread != string(debugger.MainThread) {
@@ -221,79 +203,23 @@ func (o *textRunOutput) stop(report stopReport) error {
 	for _, frame := range report.Frames {
 		shown.Frames = append(shown.Frames, view.Frame(frame.Position))
 	}
-	o.startLine()
-	err := o.terminal.Stop(shown)
+	if report.Event == timeoutEvent {
+		shown.Title = "Timed out"
+	}
+	err := o.Stop(shown)
 	if err == nil && report.Block != nil {
-		err = o.terminal.Block(report.Block)
+		err = o.Block(report.Block)
 	}
 	for i, frame := range report.Frames {
 		if err == nil && len(frame.Values) > 0 {
-			err = o.terminal.Locals(i, shown.Frames[i], frame.Values)
+			err = o.Locals(i, shown.Frames[i], frame.Values)
 		}
 	}
 	return err
 }
 
-func stopTitle(report stopReport) string {
-	title := "Paused"
-	if report.Event == timeoutEvent {
-		title = "Timed out"
-	} else if report.checked {
-		title = "Memory fault"
-	} else if report.Reason == debugger.ReasonTrap {
-		title = "Trap"
-	} else if len(report.Breakpoints) > 0 {
-		numbers := make([]string, len(report.Breakpoints))
-		for i, id := range report.Breakpoints {
-			numbers[i] = strconv.Itoa(id)
-		}
-		if title = "Breakpoint "; report.Watch != nil {
-			title = "Watchpoint "
-		}
-		title += strings.Join(numbers, ", ")
-	}
-	if report.Description != "" {
-		title += " (" + report.Description + ")"
-	}
-	return title
-}
-
-func (o *textRunOutput) output(e debugger.Output) error {
-	to := o.stderr
-	if e.Stream == "stdout" {
-		to, o.midLine = o.stdout, !strings.HasSuffix(e.Text, "\n")
-	}
-	return view.WriteProgramOutput(to, e.Text)
-}
-
-func (o *textRunOutput) logged(e debugger.Logged) error {
-	o.startLine()
-	_, err := fmt.Fprintln(o.stdout, view.Safe(view.LogLine(e)))
-	return err
-}
-
-func (o *textRunOutput) uncaught(e debugger.Uncaught) error {
-	lines := []string{"Uncaught " + e.Text}
-	for _, position := range e.Stack[:min(len(e.Stack), maxUncaughtFrames)] {
-		lines = append(lines, "    at "+view.Frame(position).Brief().String())
-	}
-	if len(e.Stack) > maxUncaughtFrames {
-		lines = append(lines, "    ...")
-	}
-	_, err := fmt.Fprintln(o.stderr, view.SafeLines(strings.Join(lines, "\n")))
-	return err
-}
-
-func (o *textRunOutput) leaked(e debugger.Leaked) error {
-	o.startLine()
-	return o.terminal.Allocations("Leaked", e.Allocations)
-}
-
-func (o *textRunOutput) exited(e debugger.Exited) error {
-	if e.Result == "" {
-		return nil
-	}
-	o.startLine()
-	_, err := fmt.Fprintln(o.stdout, "returned", view.Safe(e.Result))
-	return err
-}
+func (o textRunOutput) output(e debugger.Output) error     { return o.Event(e) }
+func (o textRunOutput) logged(e debugger.Logged) error     { return o.Event(e) }
+func (o textRunOutput) uncaught(e debugger.Uncaught) error { return o.Event(e) }
+func (o textRunOutput) leaked(e debugger.Leaked) error     { return o.Event(e) }
+func (o textRunOutput) exited(e debugger.Exited) error     { return o.Event(e) }
