@@ -101,7 +101,10 @@ func (c *code) resolve(location string) (sites []symbols.Site, note string, err 
 	}
 	location = strings.TrimSpace(location)
 	file, line, column, isLine := cutPosition(location)
-	if digits, isOffset := strings.CutPrefix(strings.ToLower(location), "0x"); isOffset && !isLine {
+	if module, digits, isOffset := cutOffset(location); isOffset && !isLine {
+		if module != "" && module != c.symbols.Name() {
+			return nil, "", fmt.Errorf("%s is not %s", c.symbols.Name(), module)
+		}
 		sites, err = c.resolveOffset(digits)
 		return sites, "", err
 	} else if !isLine {
