@@ -52,6 +52,7 @@ func TestInstalling(t *testing.T) {
 			"tar -xzf *.tar.gz --strip-components 1 -C "+unpacked)
 		wantText(t, shell(t, clone, "unzip -p dist/release/wasmscope-extension-"+Version()+".zip manifest.json THIRD_PARTY_LICENSES.txt"),
 			`"version": "`+Version()+`"`, "gorilla/websocket", "@codemirror/view", "tetratelabs/wazero", "The Go Authors")
+		wantText(t, shell(t, unpacked, "unzip -p wasmscope-"+Version()+".vsix extension/package.json"), `"version": "`+Version()+`"`)
 		shell(t, clone, "rm -r dist web/site")
 		wantText(t, shell(t, unpacked, "./wasmscope --version"), Version())
 		wantText(t, shell(t, unpacked, "./wasmscope run examples/potions.wasm --break sell --max-stops 1"), stop...)

@@ -1,7 +1,8 @@
-# Writes dist/release: the extension's zip, an archive for each system, and their checksums.
-# build.sh sources this. WASMSCOPE_PLATFORMS narrows the systems.
+# Writes dist/release: the DevTools extension's zip, the VS Code extension, an archive for each system, and
+# their checksums. build.sh sources this. WASMSCOPE_PLATFORMS narrows the systems.
 
 have zip || need_packages zip
+need_vsce
 build_browser_parts
 version=$(node -p 'require("./manifest.json").version')
 release=$PWD/dist/release
@@ -14,12 +15,14 @@ node scripts/licenses.mjs >"$stage/THIRD_PARTY_LICENSES.txt"
 cp -R dist/extension "$stage/extension"
 cp LICENSE "$stage/THIRD_PARTY_LICENSES.txt" "$stage/extension"
 (cd "$stage/extension" && zip -qrX "$release/wasmscope-extension-$version.zip" .)
+vsix=$release/wasmscope-$version.vsix
+node dap/vscode/package.mjs "$WASMSCOPE_TOOLCHAINS/@vscode/vsce/node_modules/.bin/vsce" "$vsix"
 
 for platform in ${WASMSCOPE_PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64}; do
   os=${platform%/*} arch=${platform#*/}
   name=wasmscope-$version-$os-$arch
   mkdir -p "$stage/$name/examples"
-  cp -R LICENSE README.md CHANGELOG.md docs "$stage/THIRD_PARTY_LICENSES.txt" "$stage/extension" "$stage/$name"
+  cp -R LICENSE README.md CHANGELOG.md docs "$stage/THIRD_PARTY_LICENSES.txt" "$stage/extension" "$vsix" "$stage/$name"
   cp -R examples/potions.wasm examples/potions.html examples/src examples/scripts "$stage/$name/examples"
   GOOS=$os GOARCH=$arch build_binary "$stage/$name/"
   if [ "$os" = windows ]; then

@@ -69,6 +69,8 @@ need_node_modules() {
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund --loglevel=error >&2
 }
 
+need_vsce() { need_npm_toolchain @vscode/vsce 3.9.2; }
+
 need_test_tools() {
   need_packages "${CORPUS_PACKAGES[@]}" llvm-22 chromium fonts-dejavu-core gcc libc6-dev git jq procps zip unzip
   need_toolchain emscripten emscripten=4.0.9
@@ -78,5 +80,7 @@ need_test_tools() {
   need_npm_toolchain assemblyscript 0.28.20
   need_toolchain node nodejs=26.10.0
   need_toolchain deno deno=2.8.0
+  need_toolchain code-server code-server=4.114.0
+  need_vsce
   need_toolchain lint golangci-lint=2.12.2
 }

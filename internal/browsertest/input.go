@@ -79,7 +79,7 @@ var (
 	keyCodes     = map[string]int{
 		"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, " ": 32, "PageUp": 33, "PageDown": 34, "End": 35,
 		"Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40, "Delete": 46,
-		"F2": 113, "F8": 119, "F9": 120, "F10": 121, "F11": 122,
+		"F1": 112, "F2": 113, "F5": 116, "F8": 119, "F9": 120, "F10": 121, "F11": 122,
 	}
 )
 
