@@ -161,7 +161,7 @@ func TestChecksInMemory64(t *testing.T) {
 	r := startChecked(t, dir, launch.Options{Target: "wide.wasm", Invoke: "go"}, "watch counts[2]")
 	r.writes("store: counts[2] changed from 0 to 1099511627776", "fill: counts[2] changed from 1099511627776 to 1099511627777")
 	stop := r.stopAt("read")
-	r.equal([]string{string(stop.Cause), r.ownLine(stop.Block.Allocated), r.ownLine(stop.Block.Freed)}, "use-after-free", "malloc", "free")
+	r.equal([]string{string(stop.Cause), r.ownLine(stop.Block.Allocated), r.ownLine(stop.Block.Freed)}, "use-after-free", "make", "drop")
 }
 
 func TestAWatchpointInASideModule(t *testing.T) {

@@ -145,7 +145,8 @@ func (a *allocator) walk(function uint32, frees bool) {
 		}
 	}
 	for _, callee := range callees {
-		if isInnerName(a.functionName(callee)) {
+		// Freeing also calls the likes of sbrk, whose variables are not the allocator's.
+		if !frees || isInnerName(a.functionName(callee)) {
 			a.walk(callee, frees)
 		}
 	}

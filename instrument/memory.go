@@ -124,7 +124,7 @@ func (m *memoryChecker) endsProgram(imported uint32) bool {
 
 func (m *memoryChecker) finish(manifest *Manifest) {
 	manifest.NullEnd, manifest.PoisonsNull = m.nullEnd, m.poisonsNull
-	m.stack.finish(manifest)
+	m.stack.finish(manifest, m.allocator != nil && m.allocator.family.hasOtherEntries)
 	if m.allocator != nil {
 		m.allocator.finish(manifest)
 	}

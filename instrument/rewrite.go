@@ -32,7 +32,7 @@ type Options struct {
 	// Names is the file whose name section describes the module, if the module itself was stripped.
 	Names *objfile.Wasm
 	// StaticEnd, if set, returns an address up to which the module is known to keep static data. It is called only
-	// where that is the best bound for the stack.
+	// where that is the best bound for the stack or the heap.
 	StaticEnd func() uint64
 }
 

@@ -64,7 +64,8 @@ func (s *stackChecker) rewriteSet(b *bodyWriter, value origin) {
 	}
 }
 
-func (s *stackChecker) finish(manifest *Manifest) {
+// finish takes whether the agent must know where static data ends, even if the stack is not bounded by that.
+func (s *stackChecker) finish(manifest *Manifest, needsStaticEnd bool) {
 	if !s.found {
 		return
 	}
@@ -74,7 +75,8 @@ func (s *stackChecker) finish(manifest *Manifest) {
 	}
 	dataStart, dataEnd, _ := s.wasm.InitialData()
 	manifest.StaticEnd = dataEnd
-	if top, known := s.wasm.InitialGlobal(s.pointer); known && top > dataStart && !s.hasEnd && s.StaticEnd != nil {
+	top, known := s.wasm.InitialGlobal(s.pointer)
+	if (needsStaticEnd || known && top > dataStart && !s.hasEnd) && s.StaticEnd != nil {
 		manifest.StaticEnd = max(dataEnd, s.StaticEnd())
 	}
 }
