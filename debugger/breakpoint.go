@@ -125,10 +125,15 @@ func (s *Session) BreakpointSpecs() []BreakpointSpec {
 }
 
 func (s *Session) applyChange(ctx context.Context, b *breakpoint) (Breakpoint, error) {
+	stopped := false
 	for _, t := range s.Threads() {
 		if stop := t.Stop(); stop != nil && !stop.withOthers {
 			stop.placeWatchpoints()
+			stopped = stopped || slices.ContainsFunc(stop.Frames, (*Frame).IsOwn)
 		}
+	}
+	if !stopped {
+		s.placeStaticInRunning(ctx)
 	}
 	err := s.armAll(ctx)
 	s.mu.Lock()

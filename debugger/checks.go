@@ -109,9 +109,12 @@ func (t *Thread) instantiating(event backend.Instantiating) {
 		twin = s.twinOf(sc.ctx, sc.module, checks)
 	}
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	if sc.twin, sc.offered = twin, true; twin != nil {
 		s.events.push(ChecksChanged{})
+	}
+	s.mu.Unlock()
+	if twin != nil {
+		s.placeStatic(sc.ctx, sc.module, twin, nil)
 	}
 }
 
@@ -201,26 +204,7 @@ func (p *pause) startChecked() {
 	if missed && (sc.module.Problem() == nil || !s.options.Target.Node) {
 		s.notice("%s runs without checks: it was not instantiated through the WebAssembly API after they were asked for", sc.module.name())
 	}
-	// Nothing can be read in this kind of pause, so watchpoints are placed at a breakpoint on the same instruction.
-	if top := p.topInWasm(); top != nil && top.module.Problem() == nil && len(s.waitingWatchpoints("")) > 0 {
-		if first, ok := top.module.code.Load().flow.Breakable(top.Offset); ok {
-			sc.setOpening(p.ctx, []objfile.CodeOffset{first})
-		}
-	}
-}
-
-// setOpening replaces the script's breakpoint for placing static watchpoints, and reports whether it had one.
-func (sc *script) setOpening(ctx context.Context, offsets []objfile.CodeOffset) (had bool) {
-	s := sc.thread.session
-	s.mu.Lock()
-	armed := backend.Reply(backend.Done)
-	if had = sc.opening != nil; had || offsets != nil {
-		sc.opening = offsets
-		armed = sc.sendBreakpoints()
-	}
-	s.mu.Unlock()
-	_ = armed(ctx) // A failure means that the thread or the page has gone.
-	return had
+	p.awaitRelocation(sc)
 }
 
 // name is the last part of the module's URL, or what a module that was compiled from bytes calls itself.

@@ -23,7 +23,7 @@ type script struct {
 	module          *Module              // guarded by the session's mutex until ready
 	twin            *backend.Twin        // what runs in its place, if anything; likewise
 	offered         bool                 // it has been instantiated with checks wanted; likewise
-	opening         []objfile.CodeOffset // its first instruction, until static watchpoints are placed there; likewise
+	opening         []objfile.CodeOffset // where watchpoints on its globals are yet to be tried; likewise
 	wantedOnLoad    Checks
 	stepBreakpoints []objfile.CodeOffset // guarded by the session's mutex
 	trapBreakpoints []objfile.CodeOffset // likewise

@@ -165,11 +165,35 @@ func TestChecksInMemory64(t *testing.T) {
 }
 
 func TestAWatchpointInASideModule(t *testing.T) {
-	r := start(t, fixture.Build(t, "testdata/side", "emcc -g -O0 -sSIDE_MODULE side.c -o side.wasm && "+
-		"emcc -g -O0 -sMAIN_MODULE=2 main.c side.wasm -o main.js && echo '<script src=main.js></script>' > main.html"), launch.Options{Target: "main.html"}, "side.c:5", "watch stock")
-	r.resume(r.stop())
-	r.writes("restock side.c:5: stock changed from 500 to 514")
+	dir := fixture.BuildFiles(t, map[string]string{
+		"side.c": "int stock = 500;\nint restock(int delivery) {\n  return stock += delivery; // @restock\n}",
+		"main.c": `#include <stdio.h>
+			int restock(int);
+			int main(void) { printf("%d\n", restock(14)); }`,
+		"main.html": "<script src=main.js></script>",
+	}, "emcc -g -sSIDE_MODULE side.c -o side.wasm && emcc -g -sMAIN_MODULE=2 main.c side.wasm -o main.js")
+	r := startChecked(t, dir, launch.Options{Target: "main.html"}, "watch stock")
+	r.writes("restock: stock changed from 500 to 514")
 	r.printed("514")
+}
+
+func TestAGlobalIsWatchedWhileThePageRuns(t *testing.T) {
+	dir := fixture.BuildFiles(t, map[string]string{
+		"t.c": `int ticks;
+			__attribute__((export_name("tick"))) void tick(void) { ticks = 7; } // @tick`,
+		"t.html": `<script type=module>
+			globalThis.wasm = (await WebAssembly.instantiateStreaming(fetch('t.wasm'))).instance.exports;
+			console.log('ready');
+		</script>`,
+	}, "clang-22 --target=wasm32 -nostdlib -Wl,--no-entry -g t.c -o t.wasm")
+	r := prepare(t, dir, launch.Options{Target: "t.html"})
+	r.must(r.SetChecks(r.ctx, debugger.Checks{Watch: true}))
+	r.must(r.Start(r.ctx))
+	r.printed("ready")
+	r.breakAt("watch ticks")
+	_, err := r.EvaluateJavaScript(r.ctx, "void setTimeout(() => wasm.tick())")
+	r.must(err)
+	r.writes("tick: ticks changed from 0 to 7")
 }
 
 // The same steps, with and without checks, must show the same places, stacks and values.

@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
-	"github.com/wasmscope/wasmscope/dwarfeval"
-	"github.com/wasmscope/wasmscope/objfile"
 )
 
 // A watchpoint is a breakpoint whose location is "watch EXPRESSION". It waits until the expression has an address:
@@ -84,7 +82,7 @@ func (f *Frame) ScopeWatchpoint(spec BreakpointSpec) (BreakpointSpec, error) {
 	if err != nil {
 		return spec, fmt.Errorf("cannot watch %s: %w", spec.Watched(), err)
 	}
-	if spec.In = f.Function; f.call.isStatic(f.Offset, f.InlineIndex, spec.Watched(), found) {
+	if spec.In = f.Function; f.isStatic(spec.Watched(), found) {
 		spec.In = ""
 	}
 	return spec, nil
@@ -112,9 +110,15 @@ func (f *Frame) place(expression string) (*placement, error) {
 	if err != nil {
 		return nil, err
 	}
-	placed, err := f.call.placeAt(f.ctx, found)
-	if err != nil || f.call.isStatic(f.Offset, f.InlineIndex, expression, found) {
-		return placed, err
+	placed, err := f.call.thread.session.placeIn(f.Module, f.call.twin(), found)
+	if err != nil {
+		return nil, err
+	}
+	if last, err := f.call.Frame.Read(f.ctx, found.address+found.size-1, 1); err != nil || len(last) == 0 {
+		return nil, errors.Join(err, outOfBounds(found.address, int(found.size)))
+	}
+	if f.isStatic(expression, found) {
+		return placed, nil
 	}
 	placed.home, placed.owner = f.mark(), f.ownerOf(found.address)
 	if !f.call.twin().Manifest.Shared {
@@ -123,53 +127,13 @@ func (f *Frame) place(expression string) (*placement, error) {
 	return placed, err
 }
 
-// placeAt places a watchpoint in every instance of the call's module.
-func (c *call) placeAt(ctx context.Context, found target) (*placement, error) {
-	twin := c.twin()
+// placeIn places a watchpoint in every instance of a module's twin.
+func (s *Session) placeIn(m *Module, twin *backend.Twin, found target) (*placement, error) {
 	if twin == nil || !twin.Manifest.Watch {
 		return nil, ErrNotRewritten
 	}
-	if last, err := c.Frame.Read(ctx, found.address+found.size-1, 1); err != nil || len(last) == 0 {
-		return nil, errors.Join(err, outOfBounds(found.address, int(found.size)))
-	}
-	id := int(c.thread.session.placements.Add(1))
-	return &placement{target: found, module: c.module, watch: backend.Watch{ID: id, Start: found.address, Size: found.size, Twin: twin.ID}}, nil
-}
-
-var errNotStatic = errors.New("its address is known only at a stop: add a breakpoint where it is in scope")
-
-// staticMachine lets an expression read only what is the same for the whole run.
-type staticMachine struct {
-	dwarfeval.Machine
-	globals []objfile.Global
-}
-
-func (staticMachine) Local(uint32) (dwarfeval.Slot, error)   { return dwarfeval.Slot{}, errNotStatic }
-func (staticMachine) Operand(uint32) (dwarfeval.Slot, error) { return dwarfeval.Slot{}, errNotStatic }
-func (staticMachine) ReadMemory(uint64, []byte) error        { return errNotStatic }
-
-func (m staticMachine) Global(index uint32) (dwarfeval.Slot, error) {
-	if int(index) >= len(m.globals) || m.globals[index].Mutable {
-		return dwarfeval.Slot{}, errNotStatic
-	}
-	return m.Machine.Global(index)
-}
-
-// findStatic is findTarget with the names of any instruction of the call's module.
-func (c *call) findStatic(offset objfile.CodeOffset, inlineIndex int, expression string) (target, error) {
-	declared, _ := c.module.wasm.Interface()
-	life := c.pause.ctx
-	scope, err := c.module.Program().Frame(offset, inlineIndex, staticMachine{machine{c.reads(), life, life}, declared.Globals})
-	if err != nil {
-		return target{}, err
-	}
-	return findTarget(scope, expression)
-}
-
-// isStatic is false for plain addresses, which mean something in one memory only.
-func (c *call) isStatic(offset objfile.CodeOffset, inlineIndex int, expression string, found target) bool {
-	static, err := c.findStatic(offset, inlineIndex, expression)
-	return err == nil && static.address == found.address && static.region != nil
+	id := int(s.placements.Add(1))
+	return &placement{target: found, module: m, watch: backend.Watch{ID: id, Start: found.address, Size: found.size, Twin: twin.ID}}, nil
 }
 
 // waitingWatchpoints returns those that wait for a stop in one of some functions, each with its expression.
@@ -219,58 +183,6 @@ func (stop *Stop) placeWatchpoints() {
 		}
 		stop.Thread.session.placeWaiting(frame.life, functions, frame.place)
 	}
-}
-
-// placeStaticWatchpoints acts at the breakpoint on a module's first instruction.
-func (p *pause) placeStaticWatchpoints() {
-	top := p.topInWasm()
-	if top == nil {
-		return
-	}
-	if sc := p.thread.script(top.Script); sc == nil || !sc.setOpening(p.ctx, nil) {
-		return
-	}
-	p.thread.session.placeWaiting(p.ctx, []string{""}, func(expression string) (*placement, error) {
-		err := errNotStatic
-		for _, at := range p.thread.session.vantagePoints(top.module) {
-			var found target
-			if found, err = top.findStatic(at.offset, at.inlineIndex, expression); err == nil {
-				return top.placeAt(p.ctx, found)
-			} else if !errors.Is(err, dwarfeval.ErrNotFound) {
-				break // At this breakpoint the name is a local's, which hides any global.
-			}
-		}
-		return nil, err
-	})
-}
-
-type vantagePoint struct {
-	offset      objfile.CodeOffset
-	inlineIndex int
-}
-
-// vantagePoints lists the instructions whose names a watchpoint may use before the program has stopped anywhere:
-// those of the breakpoints, then main, then the start of each of the program's own files.
-func (s *Session) vantagePoints(m *Module) (points []vantagePoint) {
-	for _, b := range s.Breakpoints() {
-		if i := slices.IndexFunc(b.Places, func(at Place) bool { return at.Module == m }); i >= 0 {
-			points = append(points, vantagePoint{offset: b.Places[i].Offset})
-		}
-	}
-	symbols, _ := m.Symbols()
-	if sites, _ := symbols.ResolveFunction("main"); len(sites) > 0 {
-		points = append(points, vantagePoint{sites[0].Offset, sites[0].Depth})
-	}
-	const enoughFiles = 8 // A name is sought in every unit, so more would differ only in their language.
-	sources := symbols.OwnSources()
-	for _, path := range sources[:min(len(sources), enoughFiles)] {
-		if lines := symbols.MappedLines(path); len(lines) > 0 {
-			if site, ok := symbols.FirstSite(path, lines[0]); ok {
-				points = append(points, vantagePoint{site.Offset, site.Depth})
-			}
-		}
-	}
-	return points
 }
 
 // sendWatches tells the backend what the thread is to watch. It needs the session's mutex.

@@ -39,11 +39,7 @@ func findTarget(scope *dwarfeval.Frame, expression string) (found target, err er
 }
 
 func findObject(scope *dwarfeval.Frame, expression string, onlyPadding bool) (target, error) {
-	value, err := expr.Read(scope, expression)
-	if err != nil {
-		return target{}, err
-	}
-	region, err := value.Region()
+	value, region, err := expr.Locate(scope, expression)
 	if err != nil {
 		return target{}, err
 	}

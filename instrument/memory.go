@@ -12,6 +12,9 @@ import (
 // among threads and side modules. No UTF-8 text holds this byte, and few numbers have it as their highest.
 const Poison = 0xf7
 
+// shortestMargin is the fewest bytes of poison that the agent puts beside a block.
+const shortestMargin = 16
+
 // nullPage is how far linkers keep data from address 0, unless told otherwise.
 const nullPage = 1024
 
@@ -38,7 +41,7 @@ type memoryChecker struct {
 
 func newMemoryChecker(r *rewriter) *memoryChecker {
 	m := &memoryChecker{rewriter: r, contexts: newContexts(r)}
-	m.access, m.accessRange, m.exit = r.addRelay(hookAccess, 4), r.addRelay(hookRange, 3), r.addRelay(hookExit, 0)
+	m.access, m.exit = r.addRelay(hookAccess, 4), r.addRelay(hookExit, 0)
 	m.stack = newStackChecker(r)
 	m.origins.stackPointer, m.origins.hasStackPointer = m.stack.pointer, m.stack.found
 	// Without a stack in memory this is not a C-like program, and low addresses may be in use.
@@ -51,8 +54,26 @@ func newMemoryChecker(r *rewriter) *memoryChecker {
 		r.unchecked = append(r.unchecked, "null and the stack are not checked: the module has no stack pointer that can be found")
 	}
 	m.poisonsNull = !m.stack.hasEnd && !r.isRelocatable() && !r.hasExport("emscripten_stack_get_end")
-	m.allocator = findAllocator(m)
+	m.accessRange, m.allocator = m.addRangeCheck(), findAllocator(m)
 	return m
+}
+
+// addRangeCheck adds a function of an address, a length and flags. It looks at a short range itself, since most
+// copies are short and calling the agent costs more than they do.
+func (m *memoryChecker) addRangeCheck() uint32 {
+	const address, length, flags, at = 0, 1, 2, 3
+	const shortRange = 512
+	code := m.newCode()
+	code.get(length).size(1).math(subtract).tee(at).size(shortRange).math(below)
+	code.get(address).size(m.nullEnd).math(notBelow).op(objfile.OpI32And).when()
+	// The loop goes backwards from the last byte, and ends at the first.
+	code.op(objfile.OpLoop).number(noResult)
+	code.get(address).get(at).math(add).loadByte(0).i32(Poison).op(opI32Eq).op(objfile.OpBrIf).number(1)
+	code.get(at).size(shortestMargin).math(subtract).tee(at).size(shortRange).math(below).op(objfile.OpBrIf).number(0).end()
+	code.get(address).loadByte(0).i32(Poison).op(opI32Eq).op(objfile.OpBrIf).number(0)
+	code.op(objfile.OpReturn).end()
+	code.get(address).get(length).get(flags).call(m.addRelay(hookRange, 3))
+	return m.addFunction(types{m.address, m.address, m.address}, nil, types{m.address}, code)
 }
 
 func (m *memoryChecker) enter(b *bodyWriter, body objfile.Body) {

@@ -38,6 +38,24 @@ func Read(frame *dwarfeval.Frame, text string) (*dwarfeval.Value, error) {
 	return e.result(text, tree, e.eval(tree))
 }
 
+// Locate returns where an expression's value lies. A variable has its place before its initialiser has run.
+func Locate(frame *dwarfeval.Frame, text string) (*dwarfeval.Value, dwarfeval.Region, error) {
+	e, tree, err := prepare(frame, text)
+	if err != nil {
+		return nil, dwarfeval.Region{}, err
+	}
+	x := e.eval(tree)
+	value, err := e.result(text, tree, x)
+	if errors.Is(err, dwarfeval.ErrNotInitialised) && x.object != nil {
+		value, err = x.object, nil
+	}
+	if err != nil {
+		return nil, dwarfeval.Region{}, err
+	}
+	region, err := value.Region()
+	return value, region, err
+}
+
 // Assign stores the value of an expression in target, converted as by an assignment.
 func Assign(target *dwarfeval.Value, text string) error {
 	e, tree, err := prepare(target.Frame(), text)

@@ -42,6 +42,10 @@ func (l *writeLedger) sift(ctx context.Context, a *agent, question *instrument.Q
 	}
 	unexplained := slices.ContainsFunc(question.Changes, func(c instrument.Change) bool { return c.ByJavaScript })
 	underWay := unexplained && a.othersAreWriting(ctx)
+	if unexplained {
+		// Other threads have written on since the agent looked. It looks again, to see all that it now counts as known.
+		defer func() { _ = a.call(ctx, new(any), "accept", 0, 1<<53) }() // It fails for a thread that has gone.
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, change := range question.Changes {
