@@ -243,7 +243,7 @@ func (p *pause) judgeFindings() *Stop {
 	found := p.Findings
 	switch {
 	case found.Exiting != nil:
-		p.reportLeaks(found.Exiting)
+		p.reportLeaks(found.Exiting, found.Roots)
 		return nil
 	case len(found.Faults) > 0:
 		return p.stopForFault(found.Faults[0])

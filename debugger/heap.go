@@ -122,8 +122,8 @@ func Growth(before, after []Allocations) []Allocations {
 	return slices.DeleteFunc(joinAllocations(both), func(a Allocations) bool { return a.Bytes == 0 && a.Count == 0 })
 }
 
-// reportLeaks runs once for each memory, at the first sign of its program's exit.
-func (p *pause) reportLeaks(memory backend.Memory) {
+// reportLeaks acts only at the first sign of the program's exit. Each thread and each host may give another.
+func (p *pause) reportLeaks(memory backend.Memory, roots []uint64) {
 	t, s := p.thread, p.thread.session
 	// A worker's process is only that worker.
 	if t.Kind != MainThread && !slices.ContainsFunc(p.calls(), func(c *call) bool { return c.Script != nil }) && s.options.Target.Node {
@@ -132,7 +132,7 @@ func (p *pause) reportLeaks(memory backend.Memory) {
 	if s.leaksReported.Swap(true) {
 		return
 	}
-	lost, err := memory.LostBlocks(p.ctx, p.valuesInLocals())
+	lost, err := memory.LostBlocks(p.ctx, append(roots, p.valuesInLocals()...))
 	if err != nil {
 		s.notice("cannot look for leaks: %v", err)
 	}

@@ -55,6 +55,19 @@ func (r *rig) faults(want ...string) {
 	}
 }
 
+// leaks waits for the program to succeed, and returns the size and the marker of each leak.
+func (r *rig) leaks() (found []string) {
+	r.Helper()
+	r.until(func(e debugger.Event) bool {
+		if leak, leaked := e.(debugger.Leaked); leaked {
+			found = append(found, fmt.Sprint(leak.Bytes, " ", r.ownLine(leak.Frames)))
+		}
+		exited, ended := e.(debugger.Exited)
+		return ended && exited.Code == 0 && exited.Failure == ""
+	})
+	return found
+}
+
 func TestMemoryChecksWithEachAllocator(t *testing.T) {
 	for name, test := range map[string]struct{ recipe, target string }{
 		"wasi-libc": {"$CC -g faults.c -o faults.wasm", "faults.wasm"},
@@ -97,13 +110,7 @@ func TestMemoryChecksWithEachAllocator(t *testing.T) {
 				own := slices.DeleteFunc(slices.Clone(found.Frames), func(at debugger.Position) bool { return at.Function == "make" })
 				r.equal([]string{fmt.Sprint(found.Bytes, found.Count), r.ownLine(own)}, "72 3", "leak")
 			}
-			r.until(func(e debugger.Event) bool {
-				if leak, again := e.(debugger.Leaked); again {
-					t.Errorf("also leaked: %+v", leak)
-				}
-				_, exited := e.(debugger.Exited)
-				return exited
-			})
+			r.equal(r.leaks())
 
 			r = startChecked(t, dir, launch.Options{Target: test.target, Args: []string{"dig"}})
 			r.faults("dig stack-overflow: stack overflow: the stack (65536 bytes, 64 KiB) is used up; dig holds 4")
@@ -116,7 +123,11 @@ func TestChecksInRust(t *testing.T) {
 		t.Run("opt-level "+level, func(t *testing.T) {
 			dir := fixture.Build(t, "testdata/faults", "rustc -g -C opt-level="+level+" --edition 2021 --crate-type cdylib --target wasm32-unknown-unknown faults.rs")
 			r := startChecked(t, dir, launch.Options{Target: "faults.wasm", Invoke: "clean"})
-			r.equal([]string{await[debugger.Exited](r).Result}, "216")
+			r.equal(r.leaks())
+
+			// The block that the export returns is no leak.
+			r = startChecked(t, dir, launch.Options{Target: "faults.wasm", Invoke: "forget"})
+			r.equal(r.leaks(), "40 forget")
 
 			r = startChecked(t, dir, launch.Options{Target: "faults.wasm", Invoke: "dangle"}, "watch SEEN")
 			r.writes("seen: SEEN changed from 0 to 9")
@@ -130,12 +141,7 @@ func TestLibcxxRunsClean(t *testing.T) {
 	for _, level := range []string{"-O0", "-O2"} {
 		t.Run(level, func(t *testing.T) {
 			r := startChecked(t, fixture.Build(t, "testdata/faults", "$CXX -g "+level+" clean.cpp -o clean.wasm"), launch.Options{Target: "clean.wasm"})
-			r.until(func(e debugger.Event) bool {
-				if leak, found := e.(debugger.Leaked); found {
-					t.Errorf("leaked: %+v", leak)
-				}
-				return e == debugger.Exited{}
-			})
+			r.equal(r.leaks())
 			r.printed("xx")
 		})
 	}

@@ -97,7 +97,8 @@ type Question struct {
 	Changes []Change
 	Shared  bool // other threads can have made those
 	Fault   *Fault
-	Space   int // the memory of the program that exits
+	Space   int      // the memory of the program that exits
+	Roots   []uint64 // addresses that its host still holds
 }
 
 // Change is the bytes of a [Watch] that differ from before.

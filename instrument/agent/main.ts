@@ -1,5 +1,5 @@
 // The agent: the JavaScript that runs in each thread of a program with checks, before the program's own.
-import { answer, hear } from './ask';
+import { answer, ask, hear } from './ask';
 import { poison } from './block';
 import { liveBlocks, lostBlocks } from './census';
 import { blockAround } from './heap';
@@ -10,7 +10,7 @@ import { interceptInstantiation, receive } from './swap';
 
 const find = (id: number): Program | undefined => programs().find(({ space }) => space.id === id);
 
-/** What the debugger calls. */
+/** What the debugger and its WASI host call. */
 const agent = {
   hear(): (Question & { agent: number }) | null {
     const question = hear();
@@ -32,6 +32,14 @@ const agent = {
     if (!space?.reaches(address + 1) || space.bytes[address] !== poison) return null;
     const block = blockAround(space, address);
     return block?.freed ? block : null;
+  },
+  /** For a host that knows when its program is done, and which results it holds. */
+  exit(results: unknown[]): void {
+    const roots = results.map((result) => (typeof result === 'bigint' ? Number(result) : Number(result) >>> 0));
+    for (const { space } of programs()) {
+      if (space.twins.some((twin) => twin.manifest.heap))
+        ask({ kind: 'exit', space: space.id, roots: roots.filter((root) => root > 0 && Number.isSafeInteger(root)) });
+    }
   },
   liveBlocks: (): Group[] => programs().flatMap(({ space }) => liveBlocks(space)),
   lostBlocks(id: number, roots: number[] | null): Group[] {

@@ -72,7 +72,7 @@ export type Question =
   | { kind: 'unchecked'; reason: string }
   | { kind: 'write'; changes: Change[]; shared: boolean }
   | { kind: 'fault'; fault: Fault }
-  | { kind: 'exit'; space: number };
+  | { kind: 'exit'; space: number; roots?: number[] };
 
 /** The functions that the twin calls. `context` is a hash of the call stack, and -1 stands for a missing argument. */
 export interface Hooks {

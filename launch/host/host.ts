@@ -113,6 +113,8 @@ function run(instance: WebAssembly.Instance): void {
   for (const name of program.prepare) call(name);
   const values = program.values.map(({ type, text }) => (type === 'i64' ? BigInt(text) : Number(text)));
   const result = call(program.entry, ...values);
+  // With memory checks, this is the moment to look for leaks. The result may point to a block.
+  Reflect.get(globalThis, Symbol.for('wasmscope'))?.exit([result].flat());
   end({ code: 0, result: result === undefined ? undefined : String(result) });
 }
 

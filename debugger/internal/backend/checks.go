@@ -37,8 +37,9 @@ func (Unchecked) event()     {}
 type Findings struct {
 	Changes []instrument.Change
 	Faults  []*instrument.Fault
-	// Exiting is the memory of a program that is about to end.
+	// Exiting is the memory of a program that is about to end, and Roots are addresses in it that its host holds.
 	Exiting Memory
+	Roots   []uint64
 }
 
 // Watch is a range of bytes to watch.

@@ -125,7 +125,7 @@ func (p *pause) answer(question *instrument.Question) error {
 	case instrument.AskUnchecked:
 		t.emit(backend.Unchecked{Reason: question.Reason})
 	case instrument.AskExit:
-		p.cause = backend.Cause{Findings: &backend.Findings{Exiting: memory{a, question.Space}}}
+		p.cause = backend.Cause{Findings: &backend.Findings{Exiting: memory{a, question.Space}, Roots: question.Roots}}
 	case instrument.AskFault:
 		found.Faults = []*instrument.Fault{question.Fault}
 	case instrument.AskWrite:

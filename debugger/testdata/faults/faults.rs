@@ -23,3 +23,9 @@ pub extern "C" fn dangle() -> u32 {
         *std::hint::black_box(first) + std::ptr::read_volatile(&raw const SEEN) // @read
     }
 }
+
+#[no_mangle]
+pub extern "C" fn forget() -> *mut [u8; 24] {
+    std::hint::black_box(Box::leak(vec![1u8; 40].into_boxed_slice())); // @forget
+    Box::into_raw(Box::new([2; 24]))
+}
