@@ -14,6 +14,9 @@ func (s *Scope) MayHaveEnded(address Address) bool {
 	return slices.ContainsFunc(s.guessed, func(r Range) bool { return r.Contains(address) })
 }
 
+// IsRebuilt reports whether some of a block's ranges come from the lines of its code.
+func (s *Scope) IsRebuilt() bool { return len(s.fragments) > 0 }
+
 // blockRepair rebuilds the lexical blocks of one function.
 type blockRepair struct {
 	tree     *scopeTree

@@ -33,7 +33,7 @@ func (f *Frame) withAsyncArguments(variables []Variable) []Variable {
 	return variables
 }
 
-// readOnEntry reads the argument that a future was made with, for when the body's copy is gone.
+// readOnEntry reads the argument that a future or a coroutine was made with, for when the body's copy is gone.
 func (f *Frame) readOnEntry(v Variable) (*Value, bool) {
 	// What the argument owned has moved on with it.
 	if v.onEntry == nil || OwnsMemory(v.Type()) {
@@ -65,7 +65,7 @@ func (f *Frame) withCoroutineCopies(variables []Variable) []Variable {
 	for i, v := range variables {
 		copied := slices.IndexFunc(members, func(m debuginfo.Member) bool { return m.Name == v.Name && m.Type == v.Type() })
 		if v.Kind == Argument && v.Name != "this" && copied >= 0 {
-			variables[i].capture = &capture{frame, members[copied]}
+			variables[i].capture, variables[i].onEntry = &capture{frame, members[copied]}, &v
 		}
 	}
 	return variables

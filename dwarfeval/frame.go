@@ -20,7 +20,7 @@ type Frame struct {
 	unit    *debuginfo.Unit
 
 	variables func() []Variable
-	named     sync.Map // the entries of the globals that have been read
+	named     *sync.Map // the entries of the globals that have been read
 }
 
 // Frame returns the call at an offset: the innermost for inlineIndex 0, and so
@@ -33,7 +33,7 @@ func (p *Program) Frame(offset objfile.CodeOffset, inlineIndex int, machine Mach
 	if machine == nil {
 		machine = noMachine{}
 	}
-	f := &Frame{program: p, machine: machine, trust: call, unit: call.Unit()}
+	f := &Frame{program: p, machine: machine, trust: call, unit: call.Unit(), named: new(sync.Map)}
 	f.variables = sync.OnceValue(f.listVariables)
 	return f, nil
 }

@@ -19,18 +19,27 @@ import (
 // enumerator from any scope. Without a machine the value still has its type.
 func (f *Frame) Lookup(name string) *Value {
 	found := f.resolve(name)
-	if found.value != nil {
-		return found.value.Named(name)
+	value := found.value
+	if value == nil {
+		found.variable.Name = name
+		value = f.Read(found.variable)
 	}
-	found.variable.Name = name
-	return f.Read(found.variable)
+	value = value.Named(name)
+	if found.variable.scope != nil || !f.trust.MayBeUnlisted(name) {
+		return value
+	}
+	if errors.Is(value.Err, ErrNotFound) {
+		return (&Value{frame: f}).Nothing(name, trust.OptimisedOut("if it is in scope here, the optimiser has lost its block"))
+	}
+	value.Uncertain, value.doubted, value.Doubt = true, true, trust.DoubtHidden
+	return value
 }
 
 // Variable returns what Lookup would read, if that is a variable and not a
 // member of this, an enumerator or a function.
 func (f *Frame) Variable(name string) (Variable, bool) {
 	found := f.resolve(name)
-	return found.variable, found.value == nil
+	return found.variable, found.value == nil && (found.variable.scope != nil || !f.trust.MayBeUnlisted(name))
 }
 
 // meaning is a variable, unless it has a value.

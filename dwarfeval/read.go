@@ -14,7 +14,13 @@ import (
 // Read returns the value of one of the frame's variables.
 func (f *Frame) Read(v Variable) *Value {
 	if v.capture != nil {
-		return v.capture.read(f).Named(v.Name)
+		value := v.capture.read(f).Named(v.Name)
+		if value.Err != nil {
+			if onEntry, ok := f.readOnEntry(v); ok {
+				return onEntry
+			}
+		}
+		return value
 	}
 	t := v.Type()
 	source := Value{frame: f}

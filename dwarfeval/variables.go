@@ -29,7 +29,7 @@ type Variable struct {
 	entry   debuginfo.Entry
 	scope   *debuginfo.Scope
 	capture *capture  // set for what a lambda captures, and for a coroutine's copy of an argument
-	onEntry *Variable // for an argument of an async function, the one that its future was made with
+	onEntry *Variable // for an argument of an async function or a coroutine, the one that it was called with
 }
 
 func (v Variable) declared() trust.Variable {

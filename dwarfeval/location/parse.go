@@ -238,3 +238,14 @@ func InLocal(index uint32, format Format) Piece {
 	ops := []operation{{code: opWasmLocation, a: uint64(Local), b: uint64(index)}, {code: opStackValue, at: 1}}
 	return Piece{ops: ops, end: 2, format: format}
 }
+
+// WithLocal returns the piece with another wasm local in place of each that it names.
+func (p Piece) WithLocal(index uint32) Piece {
+	p.ops = slices.Clone(p.ops)
+	for i, op := range p.ops {
+		if op.code == opWasmLocation && op.slot().Space == Local {
+			p.ops[i].b = uint64(index)
+		}
+	}
+	return p
+}

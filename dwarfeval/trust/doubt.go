@@ -25,7 +25,9 @@ const (
 	doubtDead       = "no code from this line on is known to read it, so a store to it may have been dropped, or its memory reused"
 	doubtDelayed    = "this function is about to store to it, perhaps for a line that has been passed"
 	doubtGuessed    = "wasm-opt has moved this code, and it may belong to another inlined call"
-	doubtScope      = "wasm-opt lost the end of its block, so it may be out of scope here"
+	DoubtHidden     = "the name may mean another variable here, whose block the optimiser has lost"
+	doubtEarly      = "its initialiser may not have run yet"
+	doubtEnded      = "wasm-opt lost the end of its block, so it may be out of scope here"
 	doubtLastKnown  = "the debug info has lost track of it, and this is what its last wasm local holds"
 	doubtStored     = "the function may have changed it since entry"
 )

@@ -21,16 +21,21 @@ type Frame struct {
 	// function is the scope of the wasm function, into which the call may be inlined.
 	function *debuginfo.Scope
 	unit     *debuginfo.Unit
+	// isLineSure is false without a line, and where wasm-opt may have left the wrong one.
+	isLineSure bool
+	// isInCallee says that the instruction belongs to a call that is inlined into this one.
+	isInCallee bool
 	// isGuessed says that the call is inlined, and that the instruction may not belong to it.
 	isGuessed bool
 
-	code        func() (*flow.Function, error)
-	base        func() (uint32, error)
-	linesSeen   func() map[int]bool
-	isOptimised func() bool
-	isCoroutine func() bool
-	before      func() flow.Set // the instructions that can have run
-	rounds      sync.Map        // where a scope starts to the flow.Set of beforeInRound
+	code         func() (*flow.Function, error)
+	base         func() (uint32, error)
+	linesSeen    func() map[int]bool
+	declarations func() []declaration
+	isOptimised  func() bool
+	isCoroutine  func() bool
+	before       func() flow.Set // the instructions that can have run
+	rounds       sync.Map        // where a scope starts to the flow.Set of beforeInRound
 }
 
 // Frame returns the call at an offset: the innermost for inlineIndex 0, and so on outwards.
@@ -50,12 +55,14 @@ func (p *Program) Frame(offset objfile.CodeOffset, inlineIndex int) (*Frame, err
 	f := &Frame{
 		program: p, offset: offset, address: address, file: call.File, line: call.Line,
 		scope: call.Scope, function: calls[len(calls)-1].Scope.Call(), unit: call.Scope.Call().Entry.Declaration().Unit(),
+		isLineSure: call.Line > 0 && !call.Uncertain, isInCallee: inlineIndex > 0,
 		isGuessed: call.Uncertain && inlineIndex < len(calls)-1,
 	}
 	f.code = sync.OnceValues(func() (*flow.Function, error) { return p.flow.FunctionAt(offset) })
 	f.base = sync.OnceValues(f.findFrameBase)
 	f.linesSeen = sync.OnceValue(f.listLinesSeen)
 	f.isOptimised, f.isCoroutine = sync.OnceValue(f.findOptimised), sync.OnceValue(f.findCoroutine)
+	f.declarations = sync.OnceValue(f.listDeclarations)
 	f.before = sync.OnceValue(func() flow.Set { return f.beforeInRound(0) })
 	return f, nil
 }
@@ -73,6 +80,9 @@ func (f *Frame) beforeInRound(start objfile.CodeOffset) flow.Set {
 
 // IsOptimised reports whether the compiler optimised the function.
 func (f *Frame) IsOptimised() bool { return f.isOptimised() }
+
+// isRewritten reports whether the function has passed through Binaryen.
+func (f *Frame) isRewritten() bool { return f.function.Entry.Unit().Lines().IsRewritten() }
 
 // Line is the paused line of this call, or 0.
 func (f *Frame) Line() int { return f.line }

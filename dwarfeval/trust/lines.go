@@ -16,7 +16,8 @@ func (f *Frame) doubtLocal(code *flow.Function, v Variable, local uint32, reassi
 	switch {
 	case f.line == 0 || !slices.ContainsFunc(readers, isToCome) || code.Untouched(local, f.offset) && !code.Uses(local):
 		return doubtUnused
-	case reassigned && slices.ContainsFunc(readers, func(at objfile.CodeOffset) bool { return !isToCome(at) }):
+	case reassigned && (f.isInCallee || slices.ContainsFunc(readers, func(at objfile.CodeOffset) bool { return !isToCome(at) })):
+		// An inlined callee can assign to it through a pointer, and all its code counts as one line.
 		return doubtReassigned
 	case f.isPastPrologue() && f.skipsLineAfter(v.Entry.Declared().Line):
 		// At a function's breakpoint nothing has run, whichever line comes first.

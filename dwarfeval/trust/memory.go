@@ -92,6 +92,9 @@ func (f *Frame) doubtMemory(v Variable, list []debuginfo.Location, p Piece) stri
 	}) {
 		return doubtPrivate
 	}
+	if f.isGivenToInlined(v, accesses) {
+		return doubtDead
+	}
 	accesses = where(accesses, o.code.Ahead(f.offset, where(accesses, isStore)).Has)
 	overwrites := func(a flow.Access) bool { return isStore(a) || a.Kind == flow.Pass && calleeOverwrites(o, a) }
 	stops := where(accesses, overwrites)
@@ -122,6 +125,35 @@ func (f *Frame) isGivenAway(o object, reads []flow.Access) bool {
 		return a.Offset != f.offset && escapes(a) ||
 			a.Kind == flow.Pass && !slices.ContainsFunc(o.code.CalleeAccesses(a), func(a flow.Access) bool { return !isLoad(a) })
 	})
+}
+
+// isGivenToInlined is isGivenAway for an inlined callee, which may have changed a variable that it took by value.
+func (f *Frame) isGivenToInlined(v Variable, accesses []flow.Access) bool {
+	mayBeVariable := func(parameter debuginfo.Entry) bool {
+		size, _ := parameter.Type().Size()
+		return size > int64(2*f.unit.AddressSize()) && hasPart(v.Type(), parameter.Type(), 0)
+	}
+	return !f.hasCConvention() && slices.ContainsFunc(accesses, func(a flow.Access) bool {
+		if isLoad(a) || !f.before().Has(a) && a.Offset != f.offset {
+			return false
+		}
+		for s := f.program.module.Info.ScopeAt(f.addressOf(a.Offset)); s != nil && s.Parent != nil; s = s.Parent {
+			if s.IsCall() && s.Parent.Call() == f.scope.Call() {
+				return slices.ContainsFunc(parametersOf(s.Entry), mayBeVariable) && s.Entry.CallSite().Line != v.Entry.Declared().Line
+			}
+		}
+		return false
+	})
+}
+
+// hasPart reports whether an object of one type is, or contains, one of another.
+func hasPart(whole, part *debuginfo.Type, depth int) bool {
+	const maxDepth = 4
+	if whole = whole.Unaliased(); whole.Name() == part.Unaliased().Name() || depth == maxDepth {
+		return depth < maxDepth
+	}
+	return whole.Kind == debuginfo.KindArray && hasPart(whole.Elem(), part, depth+1) ||
+		slices.ContainsFunc(whole.Members(), func(m debuginfo.Member) bool { return hasPart(m.Type, part, depth+1) })
 }
 
 // calleeOverwrites reports whether a call replaces some of an object's bytes unread, as one

@@ -13,8 +13,7 @@ import (
 )
 
 // ErrRenumbered is the error of a variable whose location an optimiser spoiled.
-var ErrRenumbered = errors.New("its location is not reliable: wasm-opt renumbered the wasm locals without updating " +
-	"the debug info (compile with -O0, which keeps variables in memory)")
+var ErrRenumbered = errors.New("its location is not reliable: wasm-opt renumbered the wasm locals without updating the debug info")
 
 const (
 	// sampledFunctions is how many functions are compared with their DWARF.
@@ -109,4 +108,29 @@ func (f *Frame) isIncoming(code *flow.Function, v Variable, list []debuginfo.Loc
 	current, _ := f.Current(list)
 	entry, err := f.program.candidatesAt(code.Entry())
 	return err == nil && current.Low <= entry.low
+}
+
+// pointsByParameter reports whether a piece of unoptimised code is behind a pointer that arrived
+// as a parameter, in a function whose locals a tool has renumbered since.
+func (f *Frame) pointsByParameter(p Piece) bool {
+	slots := p.Slots()
+	if len(slots) != 1 || slots[0].Space != location.Local || p.IsValue() {
+		return false
+	}
+	code, err := f.code()
+	return err == nil && int(slots[0].Index) < len(code.Signature.Params) && f.isRenumbered(code) && !f.isOptimised()
+}
+
+// followParameter finds the local that has such a pointer now. Unoptimised code never changes it.
+func (f *Frame) followParameter(v Variable, p *Piece) {
+	code, _ := f.code() // pointsByParameter has analysed it.
+	holder, held := code.Holder(flow.Parameter(p.Slots()[0].Index), f.offset)
+	if !held {
+		p.Err = OptimisedOut("the code is done with it, and wasm-opt has not kept its address")
+		return
+	}
+	p.Piece = p.WithLocal(holder)
+	if p.Err = f.checkSet(v, *p); p.Err == nil {
+		p.Doubt = f.doubtScope(v, *p)
+	}
 }

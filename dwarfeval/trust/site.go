@@ -64,6 +64,17 @@ func FormatOf(u *debuginfo.Unit) location.Format {
 
 // SiteOf finds a variable by its DWARF or, failing that, by the calling convention.
 func (f *Frame) SiteOf(v Variable) (Site, error) {
+	s, err := f.findSite(v)
+	if err == nil && f.mayBeMistaken(v) {
+		s.Doubt = DoubtHidden
+		for i := range s.Pieces {
+			s.Pieces[i].Doubt = DoubtHidden
+		}
+	}
+	return s, err
+}
+
+func (f *Frame) findSite(v Variable) (Site, error) {
 	list, err := v.Entry.Locations(debuginfo.AttrLocation)
 	if err != nil {
 		return Site{}, err
@@ -131,6 +142,8 @@ func (f *Frame) describedSite(v Variable, list []debuginfo.Location) (Site, erro
 			p.Err = location.ErrOptimisedOut
 		case v.Kind == Global:
 			p.Doubt = f.doubtStatic(v, *p)
+		case f.pointsByParameter(*p):
+			f.followParameter(v, p)
 		default:
 			f.judge(v, list, p)
 		}
@@ -152,12 +165,24 @@ func (f *Frame) judge(v Variable, list []debuginfo.Location, p *Piece) {
 	if p.Doubt == "" && p.Err == nil {
 		p.Doubt = f.doubt(v, list, *p)
 	}
-	if p.Doubt == "" && f.isGuessed {
-		p.Doubt = doubtGuessed
+	if p.Doubt == "" && p.Err == nil {
+		p.Doubt = f.doubtScope(v, *p)
 	}
-	if p.Doubt == "" && p.Err == nil && f.mayBeOutOfScope(v, *p) {
-		p.Doubt = doubtScope
+}
+
+// doubtScope says why the source may not have reached a variable's declaration, or may have left its block.
+func (f *Frame) doubtScope(v Variable, p Piece) string {
+	switch {
+	case f.isGuessed:
+		return doubtGuessed
+	case v.Kind != Local || isStatic(v, p):
+		return ""
+	case f.mayBeOutOfScope(v, p):
+		return doubtEnded
+	case f.isOptimised() && p.IsValue() && f.sinceDeclaration(v) <= 0, !f.isLineSure && f.sharesEarlierPlace(v):
+		return doubtEarly
 	}
+	return ""
 }
 
 // maxPieceBits keeps the offsets of pieces from overflowing.

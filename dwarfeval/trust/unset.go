@@ -1,6 +1,7 @@
 package trust
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -37,7 +38,8 @@ func (f *Frame) checkSet(v Variable, p Piece) error {
 			return placeless{err}
 		}
 	}
-	if v.Kind == Local && f.hasCConvention() && f.precedesInitialiser(v, o, found) {
+	// Zig leaves a copy of a constant in the original's place, which may be the caller's.
+	if v.Kind == Local && (f.hasCConvention() && f.precedesInitialiser(v, o, found) || f.unit.Language() == debuginfo.LanguageZig && f.sinceDeclaration(v) < 0) {
 		return ErrNotInitialised
 	}
 	return nil
@@ -63,17 +65,32 @@ func (f *Frame) sinceDeclaration(v Variable) int {
 	return f.line - declared.Line
 }
 
+// sharesEarlierPlace reports whether a variable is in the place of one that is declared before it, as Zig's copy of a constant is.
+func (f *Frame) sharesEarlierPlace(v Variable) bool {
+	place, isFixed := v.Entry.Attr(debuginfo.AttrLocation).Block()
+	return isFixed && f.unit.Language() == debuginfo.LanguageZig && slices.ContainsFunc(f.Scopes(), func(s *debuginfo.Scope) bool {
+		return slices.ContainsFunc(DeclaredIn(s.Entry), func(e debuginfo.Entry) bool {
+			other, _ := e.Attr(debuginfo.AttrLocation).Block()
+			return e.Declared().Line < v.Entry.Declared().Line && bytes.Equal(place, other)
+		})
+	})
+}
+
 // checkStackObject looks for an instruction of this call that can have written to a variable.
 // With isPart, the variable may be a member of an object that the debug info does not describe.
 func (f *Frame) checkStackObject(v Variable, o object, isPart bool) error {
 	isPart = isPart || v.Entry.Flag(debuginfo.AttrArtificial)
 	writes, since := possibleWrites(v, o, isPart), f.sinceDeclaration(v)
+	if !f.isLineSure && !f.isOptimised() {
+		since = 0 // Only the code can tell.
+	}
 	if v.Kind == Local && (since <= 0 || !f.isOptimised()) {
-		if since < 0 && (f.hasCConvention() || f.isOptimised() && f.unit.Language() != debuginfo.LanguageRust) {
+		// In Rust a variable's block begins only after its initialiser.
+		if since < 0 && f.unit.Language() != debuginfo.LanguageRust {
 			return ErrNotInitialised
 		}
 		err := f.checkWritten(v, o, writes, since)
-		if err != nil && (since <= 0 && f.hasCConvention() || !f.isResumable(v)) {
+		if err != nil && (since <= 0 && f.isLineSure && f.hasCConvention() || !f.isResumable(v)) {
 			return err
 		}
 	}
@@ -123,6 +140,8 @@ func (f *Frame) checkWritten(v Variable, o object, writes []flow.Access, since i
 		return ErrNotInitialised
 	case len(done) == 0 && (since <= 0 || needsConstructor(v.Type())):
 		return errUnfinished
+	case len(done) > 0 && !isRunning && f.unit.Language() == debuginfo.LanguageZig && !f.isOptimised() && !o.code.AlwaysPasses(writes, f.offset):
+		return ErrNotInitialised // Every declaration writes, so only an earlier round of a loop can have.
 	case len(done) == 0 || slices.ContainsFunc(done, escapes) || v.Type().IsInteger():
 		return nil
 	}

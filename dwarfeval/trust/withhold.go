@@ -3,6 +3,7 @@ package trust
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"sort"
 
@@ -33,6 +34,9 @@ func (f *Frame) checkPiece(v Variable, list []debuginfo.Location, p Piece) (doub
 			return "", err
 		}
 		if f.isRenumbered(code) && !f.isIncoming(code, v, list, slot) {
+			if f.isOptimised() {
+				return "", fmt.Errorf("%w (without optimisation, the compiler keeps variables in memory)", ErrRenumbered)
+			}
 			return "", ErrRenumbered
 		}
 		if slot.Space == location.Operand {

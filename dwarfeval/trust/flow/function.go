@@ -43,11 +43,12 @@ type Function struct {
 	labels    int // how many blocks it has
 
 	// These are worked out on first use.
-	values      func() []Value // by instruction
-	frame       func() (Frame, bool)
-	firstBranch func() objfile.CodeOffset
-	mixedLocals func() map[uint32]bool
-	accesses    sync.Map // an origin's node to its []Access
+	values         func() []Value // by instruction
+	frame          func() (Frame, bool)
+	firstBranch    func() objfile.CodeOffset
+	mixedLocals    func() map[uint32]bool
+	restoredLocals func() map[uint32]bool
+	accesses       sync.Map // an origin's node to its []Access
 
 	splitLocals bool // two neighbouring declarations have one type
 }
@@ -75,6 +76,7 @@ func (m *Module) decode(body objfile.Body) (*Function, error) {
 	f.reachable = f.reachedFrom(0, nil)
 	f.values, f.frame = sync.OnceValue(f.findValues), sync.OnceValues(f.findFrame)
 	f.firstBranch, f.mixedLocals = sync.OnceValue(f.findFirstBranch), sync.OnceValue(f.findMixedLocals)
+	f.restoredLocals = sync.OnceValue(f.findRestoredLocals)
 	d := objfile.NewDecoder(code, body.Start)
 	for _, group := range d.Locals {
 		f.Locals += uint64(group.Count)

@@ -238,9 +238,9 @@ func (f *Function) Holder(v Value, offset objfile.CodeOffset) (local uint32, fou
 }
 
 // survivesSuspension reports whether a local is as the graph says, although Asyncify may have
-// left the function and come back. Asyncify restores only the locals that are read afterwards.
+// left the function and come back. Asyncify restores the locals that are read after some call.
 func (f *Function) survivesSuspension(local uint32, now node) bool {
-	if !f.graph.IsAsyncified() {
+	if !f.graph.IsAsyncified() || f.restoredLocals()[local] {
 		return true
 	}
 	isRead := func(from node) bool {
@@ -263,6 +263,24 @@ func (f *Function) survivesSuspension(local uint32, now node) bool {
 		return survives && !f.writesTo(at, local)
 	})
 	return survives
+}
+
+// findRestoredLocals finds the locals that Asyncify's own code stores at some offset and loads from it again.
+func (f *Function) findRestoredLocals() map[uint32]bool {
+	type slot struct{ local, offset uint64 }
+	saved, restored := map[slot]bool{}, map[uint32]bool{}
+	for at, in := range slices.Backward(f.code) { // It saves at the function's end, and restores at its start.
+		switch first, second := in.operands[0], in.operands[1]; {
+		case f.reachable[at]:
+		case f.isStore(node(at)) && second != unknown && f.code[second].op == objfile.OpLocalGet:
+			saved[slot{f.code[second].immediate, in.immediate}] = true
+		case isWrite(in.op) && first != unknown && saved[slot{in.immediate, f.code[first].immediate}]:
+			if size, _ := f.code[first].op.Access(); size > 0 {
+				restored[uint32(in.immediate)] = true
+			}
+		}
+	}
+	return restored
 }
 
 func isAdd(op objfile.Opcode) bool { return op == objfile.OpI32Add || op == objfile.OpI64Add }
