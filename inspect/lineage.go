@@ -53,7 +53,8 @@ func (l *Lineage) spell() string {
 	owner := l.Parent.owner()
 	candidates := owner.spellings(l.Name)
 	if address, ok := v.Address(); ok {
-		if owner.Parent != nil { // The owner may be a base class or anonymous, which source leaves out.
+		// The owner of a member may be a base class or anonymous, which source leaves out.
+		if owner.Parent != nil && !strings.HasPrefix(l.Name, "[") {
 			candidates = append(owner.Parent.owner().spellings(l.Name), candidates...)
 		}
 		candidates = append(candidates, fmt.Sprintf("*(%s *)%#x", v.TypeName(), address))

@@ -17,8 +17,8 @@ import (
 )
 
 // open runs a program to its first stop, and selects that.
-func open(t *testing.T, target, breakpoint string) (*inspect.Model, *pausetest.Run) {
-	run := pausetest.Start(t, target, breakpoint)
+func open(t *testing.T, target string, breakpoints ...string) (*inspect.Model, *pausetest.Run) {
+	run := pausetest.Start(t, target, breakpoints...)
 	m := inspect.New(inspect.Options{})
 	m.Observe(inspect.Variables|inspect.Watches, func(inspect.Change) {})
 	if err := m.Attach(run.Context, run.Session); err != nil {

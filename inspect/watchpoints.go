@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/dwarfeval/expr"
 	"github.com/wasmscope/wasmscope/layout"
@@ -109,35 +111,61 @@ func (n *node) spellCell(page BytePage, bits layout.Span) (expressions []string)
 	if page.Address == nil || page.Layout == nil || n.item.Value == nil || n.lineage().Expression() == "" {
 		return nil
 	}
-	scope, object := n.item.Value.Frame(), n.lineage().Expression()
-	covers := func(expression string) *dwarfeval.Value {
-		if v, err := expr.Read(scope, expression); err == nil && bitsInMemory(v).Overlaps(bits) {
-			return v
-		}
-		return nil
-	}
+	object := n.lineage().Expression()
 	if page.Place != n.place { // The map shows what the row points to.
 		object = "*" + operand(object)
 	}
 	for _, run := range page.Layout.Runs(layout.Span{BitOffset: bits.BitOffset - int64(*page.Address)*8, BitSize: 1}) {
-		if run.IsPadding() && covers(object) != nil {
+		if whole, _ := n.findCovering(bits, object); run.IsPadding() && whole != "" {
 			return []string{"padding(" + object + ")"}
 		}
 		for _, path := range run.Paths {
-			candidates := append(n.lineage().spellings(path), operand(object)+"."+path)
-			if path == "" {
-				candidates = []string{object}
+			member, v := n.findCovering(bits, append(n.pathSpellings(path), object)...)
+			if member == "" {
+				continue
 			}
-			if i := slices.IndexFunc(candidates, func(c string) bool { return covers(c) != nil }); i >= 0 {
-				expressions = append(expressions, candidates[i])
-				// A layout takes an array of scalars as one member, but one element is often what is wanted.
-				if _, index := covers(candidates[i]).PartAt(uint64(bits.BitOffset / 8)); strings.HasPrefix(index, "[") {
-					expressions = append(expressions, operand(candidates[i])+index)
-				}
+			expressions = append(expressions, member)
+			// A layout takes an array of scalars as one member, but one element is often what is wanted.
+			if indices := indicesOf(v, uint64(bits.BitOffset/8)); indices != "" {
+				expressions = append(expressions, operand(member)+indices)
 			}
 		}
 	}
-	return expressions
+	return slices.Compact(expressions)
+}
+
+// pathSpellings lists the ways in which source may name a member that a layout has at a path. After them come
+// those of the members around it, since source cannot name some, such as a field of a Rust enum.
+func (n *node) pathSpellings(path string) (spellings []string) {
+	for ; path != ""; path = path[:max(0, strings.LastIndexByte(path, '.'))] {
+		if n.item.Value.Frame().Language() == debuginfo.LanguageRust {
+			path = tupleField.ReplaceAllString(path, "$1")
+		}
+		spellings = append(spellings, slices.DeleteFunc(n.lineage().spellings(path), func(s string) bool { return !strings.HasSuffix(s, path) })...)
+	}
+	return spellings
+}
+
+// tupleField matches DWARF's name for a field of a Rust tuple.
+var tupleField = regexp.MustCompile(`\b__(\d+)\b`)
+
+// findCovering returns the first of some expressions whose value lies on some bits of memory, or "".
+func (n *node) findCovering(bits layout.Span, candidates ...string) (string, *dwarfeval.Value) {
+	for _, candidate := range candidates {
+		if v, err := expr.Read(n.item.Value.Frame(), candidate); err == nil && bitsInMemory(v).Overlaps(bits) {
+			return candidate, v
+		}
+	}
+	return "", nil
+}
+
+// indicesOf returns the indices of the element that holds an address, such as "[1][2]", or "" if v is no array.
+func indicesOf(v *dwarfeval.Value, address uint64) string {
+	element, index := v.PartAt(address)
+	if !strings.HasPrefix(index, "[") {
+		return ""
+	}
+	return index + indicesOf(element, address)
 }
 
 // WatchpointOn returns the enabled watchpoint that is on exactly the value with a name and a place. Its ID
