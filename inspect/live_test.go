@@ -71,6 +71,10 @@ func TestAWatchThatNeverEndsDelaysNothingElse(t *testing.T) {
 	if rows := m.State().Variables; !slices.ContainsFunc(rows, func(r inspect.Row) bool { return r.Name == "cost" && r.Changed }) {
 		t.Errorf("the next stop shows %+v", rows)
 	}
+	m.Handle(run.Context, debugger.Navigated{})
+	if m.Reread(); slices.ContainsFunc(m.State().Variables, func(r inspect.Row) bool { return r.Changed }) {
+		t.Error("a value is marked as changed since an earlier run")
+	}
 }
 
 func TestTheExpressionOfARowIsAsTheSourceWouldWriteIt(t *testing.T) {
