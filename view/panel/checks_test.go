@@ -169,7 +169,7 @@ func TestMemoryChecksShowAFaultGrowthAndLeaks(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.WaitText(in(FindingsSection, `[role="alert"]`), "leaked 72 bytes in 3 blocks")
-	r.WaitText(`[aria-label="Leaks"] li`, "make ← main:25")
+	r.WaitText(`[aria-label="Leaks"] li`, "make ← main:25 (calloc)")
 	r.look("leaks")
 
 	t.Log("a new run has no leaks or snapshots of the old one, and the switch turns the checks off")

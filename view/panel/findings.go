@@ -81,10 +81,7 @@ func blockStackHTML(title string, stack []debugger.Position) g.Node {
 func recordedStackHTML(stack []debugger.Position) g.Node {
 	stack = stack[max(0, view.FirstOwn(stack)-1):]
 	return h.Div(h.Class("ws-list ws-recorded"), g.Map(stack, func(at debugger.Position) g.Node {
-		frame, class := view.Frame(at), ""
-		if !frame.IsOwn() {
-			class = "ws-dim"
-		}
-		return h.Div(h.Class("ws-row"), nameHTML(frame.Brief(), class), h.Span(h.Class("ws-grow")), placeButton(frame))
+		frame := view.Frame(at)
+		return h.Div(h.Class("ws-row"), callHTML(frame), h.Span(h.Class("ws-grow")), placeButton(frame))
 	}))
 }

@@ -129,7 +129,12 @@ func (p *page) allocationsHTML(label string, all []debugger.Allocations, signed 
 }
 
 // callersOf names a stack by its innermost calls in the program's own source, and returns the first of those.
+// It adds the library function that this called, since one line can allocate through several.
 func callersOf(stack []debugger.Position) (names string, first view.Frame) {
+	through := ""
+	if own := view.FirstOwn(stack); own > 0 {
+		through = " (" + view.Frame(stack[own-1]).Brief().Function + ")"
+	}
 	if own := slices.DeleteFunc(slices.Clone(stack), func(at debugger.Position) bool { return !view.Frame(at).IsOwn() }); len(own) > 0 {
 		stack = own
 	}
@@ -143,5 +148,5 @@ func callersOf(stack []debugger.Position) (names string, first view.Frame) {
 			functions[i] += ":" + strconv.Itoa(at.Line)
 		}
 	}
-	return strings.Join(functions, " ← "), view.Frame(stack[0])
+	return strings.Join(functions, " ← ") + through, view.Frame(stack[0])
 }

@@ -27,6 +27,14 @@ func nameHTML(f view.Frame, class string) g.Node {
 	}
 }
 
+// callHTML names a call in a stack. One outside the program's own source is dimmed and shortened.
+func callHTML(f view.Frame) g.Node {
+	if f.IsOwn() {
+		return nameHTML(f, "")
+	}
+	return nameHTML(f.Brief(), "ws-dim")
+}
+
 func (p *page) stackHTML() g.Node {
 	frames := p.Frames
 	if len(frames) == 0 {
@@ -37,12 +45,8 @@ func (p *page) stackHTML() g.Node {
 	}
 	var rows g.Group
 	for i, f := range frames {
-		class := ""
-		if f.Values == nil || f.File == "" {
-			class = "ws-dim"
-		}
 		rows = append(rows, option("stack.frame", i, i == p.Frame, i == p.Frame,
-			nameHTML(view.Frame(f.Position), class),
+			callHTML(view.Frame(f.Position)),
 			g.If(f.Values == nil, badge("", "JS", "A JavaScript frame")),
 			h.Span(h.Class("ws-grow")),
 			h.Span(h.Class("ws-ellipsis ws-place"), h.Title(f.File), g.Text(view.Frame(f.Position).Place()))))
