@@ -1,7 +1,7 @@
 package diagnose
 
 import (
-	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -31,34 +31,49 @@ func IsTrace(text string) bool {
 
 // SymbolizeTrace rewrites the module's frames in a trace from V8, Firefox, DevTools or a sanitizer with
 // their functions, lines and inlined calls. All else stays as it is.
-func SymbolizeTrace(m *symbols.Module, text string) Trace {
-	lines := splitTrace(text)
-	frames := make([][]traceFrame, len(lines))
-	for i, line := range lines {
-		frames[i] = parseFrames(line)
+func SymbolizeTrace(m *symbols.Module, text string) (trace Trace) {
+	var out strings.Builder
+	trace.Foreign = SymbolizeLog(m, slices.Values(slices.Collect(strings.Lines(text))), func(line string, frames []TraceFrame) {
+		out.WriteString(line + "\n")
+		trace.Frames = append(trace.Frames, frames...)
+	})
+	if trace.Text = out.String(); !strings.HasSuffix(text, "\n") {
+		trace.Text = strings.TrimSuffix(trace.Text, "\n")
 	}
-	owner := newOwnership(m, lines, frames)
-	var trace Trace
-	for i, line := range lines {
+	return trace
+}
+
+// SymbolizeLog is [SymbolizeTrace] for a text of any length. It goes through the text's lines twice, first to
+// learn which frames are the module's, and keeps none of them. It hands each rewritten line, without its line
+// break, to a function that must not keep the frames. It returns [Trace.Foreign].
+func SymbolizeLog(m *symbols.Module, text iter.Seq[string], each func(line string, frames []TraceFrame)) (foreign int) {
+	owner := newOwnership(m, traceLines(text))
+	known := map[objfile.FileOffset][]symbols.Frame{}
+	var frames []TraceFrame
+	for line := range traceLines(text) {
 		var out strings.Builder
 		done := 0
-		for _, f := range frames[i] {
+		frames = frames[:0]
+		for _, f := range parseFrames(line) {
 			if !owner.owns(f) {
-				trace.Foreign++
+				foreign++
 				continue
 			}
-			calls := callsAt(m, f.offset)
-			trace.Frames = append(trace.Frames, TraceFrame{f.offset, calls})
+			calls, isKnown := known[f.offset]
+			if !isKnown {
+				calls = callsAt(m, f.offset)
+				known[f.offset] = calls
+			}
+			frames = append(frames, TraceFrame{f.offset, calls})
 			if len(calls) > 0 {
 				prefix := owner.withoutName(line[done:f.start], f)
 				out.WriteString(f.rewrite(prefix, calls))
 				done = f.end
 			}
 		}
-		lines[i] = withSummaryPlace(out.String()+line[done:], trace.Frames)
+		each(withSummaryPlace(out.String()+line[done:], known), frames)
 	}
-	trace.Text = strings.Join(lines, "\n")
-	return trace
+	return foreign
 }
 
 // callsAt takes a stack overflow, which engines report at the local declarations, to the first
@@ -91,7 +106,7 @@ func (f traceFrame) rewrite(prefix string, calls []symbols.Frame) string {
 		}
 		text := call.Function + f.separator + place
 		if f.separator == "" {
-			text = fmt.Sprintf("at %s (%s)", call.Function, place)
+			text = "at " + call.Function + " (" + place + ")"
 		} else if f.separator == sanitizerStyle {
 			text = "in " + text
 		}

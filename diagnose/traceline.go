@@ -1,6 +1,8 @@
 package diagnose
 
 import (
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -144,14 +146,30 @@ func nameStart(text string) int {
 // colours that a terminal log has.
 func splitTrace(text string) (lines []string) {
 	const maxQuoting = 3 // a log that holds a log that holds a trace
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
+	text = strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"), "\r", "\n")
 	for line := range strings.SplitSeq(text, "\n") {
 		for i := 0; i < maxQuoting && isQuotedTrace(line); i++ {
 			line = unescape(line)
 		}
-		lines = append(lines, strings.Split(withoutColours(line), "\n")...)
+		lines = slices.AppendSeq(lines, strings.SplitSeq(withoutColours(line), "\n"))
 	}
 	return lines
+}
+
+// traceLines is splitTrace for a text that comes line by line, each with its line break.
+func traceLines(text iter.Seq[string]) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for raw := range text {
+			if content, ended := strings.CutSuffix(raw, "\n"); ended {
+				raw = strings.TrimSuffix(content, "\r")
+			}
+			for _, line := range splitTrace(raw) {
+				if !yield(line) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // isQuotedTrace tells escapes from the backslashes of a Windows path.
@@ -184,6 +202,9 @@ func unescape(line string) string {
 }
 
 func withoutColours(line string) string {
+	if !strings.Contains(line, "\x1b[") {
+		return line
+	}
 	parts := strings.Split(line, "\x1b[")
 	for i, part := range parts[1:] {
 		if rest, isColour := strings.CutPrefix(strings.TrimLeft(part, "0123456789;"), "m"); isColour {

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -40,7 +39,7 @@ func parseSanitizerFrame(line string) (traceFrame, bool) {
 }
 
 // withSummaryPlace gives a report's last line the source of one of the frames before it.
-func withSummaryPlace(line string, frames []TraceFrame) string {
+func withSummaryPlace(line string, before map[objfile.FileOffset][]symbols.Frame) string {
 	const stepBack = 4 // The sanitizer takes a frame's address for that of the next instruction.
 	if !strings.Contains(line, "SUMMARY: ") {
 		return line
@@ -50,11 +49,11 @@ func withSummaryPlace(line string, frames []TraceFrame) string {
 		return line
 	}
 	offset, _ := strconv.ParseInt(line[at[4]:at[5]], 16, 32)
-	i := slices.IndexFunc(frames, func(f TraceFrame) bool { return f.Offset == objfile.FileOffset(offset+stepBack) })
-	if i < 0 || len(frames[i].Frames) == 0 || frames[i].Frames[0].Line == 0 {
+	calls := before[objfile.FileOffset(offset+stepBack)]
+	if len(calls) == 0 || calls[0].Line == 0 {
 		return line
 	}
-	call := frames[i].Frames[0]
+	call := calls[0]
 	return line[:at[2]] + oneLine(symbols.Place(call.File, call.Line, call.Column)+" in "+call.Function) + line[at[3]:]
 }
 

@@ -10,35 +10,13 @@ import (
 	"os"
 	"strings"
 
-	"github.com/spf13/cobra"
 	"github.com/wasmscope/wasmscope/symbols"
-	"golang.org/x/term"
 )
 
 // readText reads what a person saved or piped.
 func readText(r io.Reader) (string, error) {
 	text, err := io.ReadAll(symbols.DecodeText(r))
 	return string(text), err
-}
-
-// readInput reads standard input, but gives way to Ctrl-C.
-func readInput(cmd *cobra.Command) (string, error) {
-	if term.IsTerminal(int(os.Stdin.Fd())) {
-		say(cmd, "paste a stack trace or offsets, then press Ctrl-D (Windows: Ctrl-Z, Enter)")
-	}
-	var text string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		text, err = readText(cmd.InOrStdin())
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return text, err
-	case <-cmd.Context().Done():
-		return "", cmd.Context().Err()
-	}
 }
 
 func readScript(path string) (string, error) {

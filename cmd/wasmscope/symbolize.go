@@ -4,8 +4,8 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,47 +70,81 @@ func (c *symbolizeCommand) run(cmd *cobra.Command, args []string) error {
 		}
 		say(cmd, "%s: only function names are known: %v", args[0], module.NoLines)
 	}
-	if len(args) == 1 {
-		text, err := readInput(cmd)
-		if err != nil {
-			return err
-		}
-		if offsets, err = parseOffsets(strings.FieldsFunc(text, isSeparator)); err != nil {
-			return c.trace(cmd, module, text, err)
-		}
+	out := bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10)
+	if len(args) > 1 {
+		return c.offsets(cmd, out, module, offsets)
 	}
-	results := make([]symbolized, len(offsets))
-	debuginfo.Parallel(len(offsets), func(i int) {
-		results[i] = symbolized{offsets[i], c.frames(module, offsets[i])}
-	})
-	if c.elf != nil && slices.ContainsFunc(results, func(r symbolized) bool { return r.Frames == nil }) {
-		say(cmd, "offsets count from the ELF file's start, or are addresses with --code-offsets; an address that several sections of an object share has no answer")
+	input, err := spoolInput(cmd)
+	if err != nil {
+		return err
 	}
-	return c.print(cmd.OutOrStdout(), results)
+	defer input.close()
+	for line := range input.lines {
+		more, notOffsets := parseOffsets(strings.FieldsFunc(line, isSeparator))
+		if notOffsets != nil {
+			return c.trace(cmd, out, module, input, notOffsets)
+		}
+		offsets = append(offsets, more...)
+	}
+	if input.err != nil {
+		return input.err
+	}
+	return c.offsets(cmd, out, module, offsets)
 }
 
 func isSeparator(r rune) bool { return unicode.IsSpace(r) || r == ',' }
 
-// trace handles input that is not a list of offsets, for the reason given.
-func (c *symbolizeCommand) trace(cmd *cobra.Command, module *symbols.Module, text string, notOffsets error) error {
-	if module.Wasm == nil || !diagnose.IsTrace(text) {
-		return fmt.Errorf("the input has no stack frame such as wasm-function[3]:0x1a2b, and %w", notOffsets)
-	}
-	trace := diagnose.SymbolizeTrace(module, text)
-	var err error
-	if c.asJSON {
-		results := make([]symbolized, len(trace.Frames))
-		for i, frame := range trace.Frames {
-			results[i] = symbolized{int64(frame.Offset), frame.Frames}
+// offsetsAtOnce bounds how many answers are held before they are printed.
+const offsetsAtOnce = 1 << 14
+
+func (c *symbolizeCommand) offsets(cmd *cobra.Command, out *bufio.Writer, module *symbols.Module, all []int64) error {
+	anyUnknown := false
+	for offsets := range slices.Chunk(all, offsetsAtOnce) {
+		results := make([]symbolized, len(offsets))
+		debuginfo.Parallel(len(offsets), func(i int) {
+			results[i] = symbolized{offsets[i], c.frames(module, offsets[i])}
+		})
+		for _, result := range results {
+			c.print(out, result)
+			anyUnknown = anyUnknown || result.Frames == nil
 		}
-		err = c.print(cmd.OutOrStdout(), results)
-	} else {
-		_, err = fmt.Fprintln(cmd.OutOrStdout(), view.SafeLines(strings.TrimSuffix(trace.Text, "\n")))
+		if err := cmp.Or(out.Flush(), cmd.Context().Err()); err != nil {
+			return err
+		}
 	}
-	if trace.Foreign > 0 {
-		say(cmd, "left alone, as being of another module or another build of this one: %s", view.Count(trace.Foreign, "frame"))
+	if c.elf != nil && anyUnknown {
+		say(cmd, "offsets count from the ELF file's start, or are addresses with --code-offsets; an address that several sections of an object share has no answer")
 	}
-	return err
+	return nil
+}
+
+// trace handles input that is not a list of offsets, for the reason given.
+func (c *symbolizeCommand) trace(cmd *cobra.Command, out *bufio.Writer, module *symbols.Module, input *spool, notOffsets error) error {
+	isTrace := false
+	for line := range input.lines {
+		if isTrace = diagnose.IsTrace(line); isTrace {
+			break
+		}
+	}
+	if module.Wasm == nil || !isTrace {
+		return cmp.Or(input.err, fmt.Errorf("the input has no stack frame such as wasm-function[3]:0x1a2b, and %w", notOffsets))
+	}
+	foreign := diagnose.SymbolizeLog(module, input.lines, func(line string, frames []diagnose.TraceFrame) {
+		if !c.asJSON {
+			fmt.Fprintln(out, view.SafeLines(line))
+			return
+		}
+		for _, frame := range frames {
+			c.print(out, symbolized{int64(frame.Offset), frame.Frames})
+		}
+	})
+	if err := cmp.Or(out.Flush(), input.err); err != nil {
+		return err
+	}
+	if foreign > 0 {
+		say(cmd, "left alone, as being of another module or another build of this one: %s", view.Count(foreign, "frame"))
+	}
+	return nil
 }
 
 func parseOffsets(words []string) ([]int64, error) {
@@ -152,27 +186,21 @@ func (c *symbolizeCommand) nativeFrames(module *symbols.Module, offset int64) []
 	return nil
 }
 
-func (c *symbolizeCommand) print(w io.Writer, results []symbolized) error {
-	out := bufio.NewWriterSize(w, 64<<10)
-	encoder := jsonLines(out)
-	for _, result := range results {
-		if c.asJSON {
-			if result.Frames == nil {
-				result.Frames = []symbols.Frame{}
-			}
-			if err := encoder.Encode(result); err != nil {
-				return err
-			}
-			continue
+// print leaves any error for the writer's Flush to report.
+func (c *symbolizeCommand) print(out *bufio.Writer, result symbolized) {
+	if c.asJSON {
+		if result.Frames == nil {
+			result.Frames = []symbols.Frame{}
 		}
-		label := fmt.Sprintf("%#x", result.Offset)
-		if len(result.Frames) == 0 {
-			fmt.Fprintf(out, "%s  no function is known here\n", label)
-		}
-		for _, frame := range result.Frames {
-			fmt.Fprintf(out, "%s  %s\n", label, view.Safe(frame.String()))
-			label = strings.Repeat(" ", len(label))
-		}
+		_ = jsonLines(out).Encode(result)
+		return
 	}
-	return out.Flush()
+	label := fmt.Sprintf("%#x", result.Offset)
+	if len(result.Frames) == 0 {
+		fmt.Fprintf(out, "%s  no function is known here\n", label)
+	}
+	for _, frame := range result.Frames {
+		fmt.Fprintf(out, "%s  %s\n", label, view.Safe(frame.String()))
+		label = strings.Repeat(" ", len(label))
+	}
 }

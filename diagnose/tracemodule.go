@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ type ownership struct {
 	m            *symbols.Module
 	byURL        map[string]*evidence
 	instructions map[int][]instruction // by the body's ordinal
+	names        map[uint32][]string   // by the function's index
 }
 
 type instruction struct {
@@ -27,9 +29,8 @@ type instruction struct {
 
 // setting is what a frame's neighbours say about it.
 type setting struct {
-	callee   *traceFrame // the frame just before it
-	isFault  bool        // an error's message is just before it
-	mayBeCut bool        // the text ends with its offset
+	callee  *traceFrame // the frame just before it
+	isFault bool        // an error's message is just before it
 }
 
 type evidence struct {
@@ -40,22 +41,35 @@ type evidence struct {
 	accepted bool
 }
 
-func newOwnership(m *symbols.Module, lines []string, frames [][]traceFrame) *ownership {
-	o := &ownership{m: m, byURL: map[string]*evidence{}, instructions: map[int][]instruction{}}
-	last := len(lines) - 1
-	for last > 0 && strings.TrimSpace(lines[last]) == "" {
-		last--
-	}
-	for i := range frames {
-		for j, f := range frames[i] {
-			s := setting{isFault: i > 0 && strings.Contains(lines[i-1], "Error"), mayBeCut: i == last && f.end == len(lines[i])}
-			if j > 0 {
-				s.callee = &frames[i][j-1]
-			} else if i > 0 && len(frames[i-1]) > 0 && !strings.Contains(lines[i][:f.start], "Error:") {
-				s.callee = &frames[i-1][len(frames[i-1])-1]
-			}
-			o.weigh(f, s)
+func newOwnership(m *symbols.Module, lines iter.Seq[string]) *ownership {
+	o := &ownership{m: m, byURL: map[string]*evidence{}, instructions: map[int][]instruction{}, names: map[uint32][]string{}}
+	var (
+		lineBefore   string
+		framesBefore []traceFrame
+		// A frame that does not fit is forgiven if the text ends with its offset, which may then be cut short.
+		doubted *evidence
+	)
+	for line := range lines {
+		if doubted != nil && strings.TrimSpace(line) != "" {
+			doubted.refuted, doubted = true, nil
 		}
+		frames := parseFrames(line)
+		for i, f := range frames {
+			s := setting{isFault: strings.Contains(lineBefore, "Error")}
+			if i > 0 {
+				s.callee = &frames[i-1]
+			} else if len(framesBefore) > 0 && !strings.Contains(line[:f.start], "Error:") {
+				s.callee = &framesBefore[len(framesBefore)-1]
+			}
+			switch e := o.evidenceOf(f.url); {
+			case o.weigh(e, f, s):
+			case f.end == len(line):
+				doubted = e
+			default:
+				e.refuted = true
+			}
+		}
+		lineBefore, framesBefore = line, frames
 	}
 	o.decide()
 	return o
@@ -63,15 +77,20 @@ func newOwnership(m *symbols.Module, lines []string, frames [][]traceFrame) *own
 
 func (o *ownership) owns(f traceFrame) bool {
 	e := o.byURL[f.url]
-	return e.accepted && e.fitting[f.offset]
+	return e != nil && e.accepted && e.fitting[f.offset]
 }
 
-func (o *ownership) weigh(f traceFrame, s setting) {
-	e := o.byURL[f.url]
+func (o *ownership) evidenceOf(url string) *evidence {
+	e := o.byURL[url]
 	if e == nil {
-		e = &evidence{fitting: map[objfile.FileOffset]bool{}, named: o.isOurURL(f.url)}
-		o.byURL[f.url] = e
+		e = &evidence{fitting: map[objfile.FileOffset]bool{}, named: o.isOurURL(url)}
+		o.byURL[strings.Clone(url)] = e
 	}
+	return e
+}
+
+// weigh reports whether a frame can be of our module, and if so adds what it shows to its URL's evidence.
+func (o *ownership) weigh(e *evidence, f traceFrame, s setting) bool {
 	body, inBody := o.bodyOf(f)
 	index := o.m.Wasm.FunctionIndex(body)
 	// Firefox's traces have no first line, so one may start where the last ended.
@@ -84,10 +103,10 @@ func (o *ownership) weigh(f traceFrame, s setting) {
 			e.fitting[f.offset] = true
 			e.named = e.named || same && strings.HasPrefix(f.name, o.m.Wasm.Names().Module+".")
 			e.vouched = e.vouched || same || f.function >= 0
-			return
+			return true
 		}
 	}
-	e.refuted = e.refuted || !s.mayBeCut
+	return false
 }
 
 // decide takes the URLs that are ours by name. Failing those it takes the one that has the most
@@ -185,20 +204,13 @@ func canTrap(op objfile.Opcode) bool {
 // side has no name.
 func (o *ownership) compareNames(printed string, index uint32) (same, known bool) {
 	printed = strings.TrimPrefix(printed, "$")
-	if printed == fmt.Sprintf("func%d", index) {
+	if strings.HasPrefix(printed, "func") && printed == fmt.Sprintf("func%d", index) {
 		return true, true
 	}
-	raw := o.m.SymbolName(index)
-	if raw == "" || printed == "" || strings.HasSuffix(printed, ".wasm") || printed == o.m.Wasm.Names().Module ||
+	names := o.namesOf(index)
+	if names[0] == "" || printed == "" || strings.HasSuffix(printed, ".wasm") || printed == o.m.Wasm.Names().Module ||
 		strings.Contains(printed, "wasm-function") || strings.Contains(printed, "anonymous>") || printed == "(anonymous)" {
 		return false, false
-	}
-	names := []string{raw, o.m.FunctionName(index)}
-	iface, _ := o.m.Wasm.Interface()
-	for _, export := range iface.Exports {
-		if export.Kind == objfile.ExternFunction && export.Index == index {
-			names = append(names, export.Name)
-		}
 	}
 	// Engines put the module's name first, and a name with spaces may have lost its first words.
 	words := strings.TrimLeft(printed, "*&")
@@ -208,11 +220,25 @@ func (o *ownership) compareNames(printed string, index uint32) (same, known bool
 	}), true
 }
 
+// namesOf lists what an engine may call a function. The first is its entry in the name section, or empty.
+func (o *ownership) namesOf(index uint32) []string {
+	if o.names[index] == nil {
+		o.names[index] = []string{o.m.SymbolName(index), o.m.FunctionName(index)}
+		iface, _ := o.m.Wasm.Interface()
+		for _, export := range iface.Exports {
+			if export.Kind == objfile.ExternFunction && export.Index == index {
+				o.names[index] = append(o.names[index], export.Name)
+			}
+		}
+	}
+	return o.names[index]
+}
+
 // withoutName drops from a frame's prefix the first words of its function's name, such as a
 // template's result type, which only the module can tell from a log's prefix.
 func (o *ownership) withoutName(prefix string, f traceFrame) string {
 	body, _ := o.bodyOf(f)
-	firstWords, ok := strings.CutSuffix(o.m.SymbolName(o.m.Wasm.FunctionIndex(body)), f.name)
+	firstWords, ok := strings.CutSuffix(o.namesOf(o.m.Wasm.FunctionIndex(body))[0], f.name)
 	if rest, found := strings.CutSuffix(prefix, firstWords); ok && found && f.separator != "" && firstWords != "" {
 		return rest[:strings.LastIndexAny(rest, " \t\"'")+1]
 	}
