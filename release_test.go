@@ -47,6 +47,15 @@ func TestInstalling(t *testing.T) {
 		wantPage(t, filepath.Join(clone, "dist", "wasmscope"))
 	})
 	t.Run("from an archive", func(t *testing.T) {
+		// With an unverified Go, the refusal is all that there is to test. With a verified one, it is provoked.
+		verified, refuse := exec.Command("go", "run", "./internal/postlink", "-check").Run() == nil, "./build.sh release"
+		if verified {
+			refuse = "GOFLAGS=-ldflags=-X=main.verifiedGo=none " + refuse
+		}
+		wantText(t, shell(t, clone, "if "+refuse+"; then exit 1; fi; test ! -e dist/release"), "verified only with", "A release needs the faster core")
+		if !verified {
+			return
+		}
 		unpacked, platform := t.TempDir(), runtime.GOOS+"/"+runtime.GOARCH
 		shell(t, clone, "WASMSCOPE_PLATFORMS="+platform+" ./build.sh release; cd dist/release; shasum -a 256 -c SHA256SUMS; "+
 			"tar -xzf *.tar.gz --strip-components 1 -C "+unpacked)

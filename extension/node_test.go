@@ -3,7 +3,9 @@
 package extension_test
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/wasmscope/wasmscope/internal/browsertest"
+	"github.com/wasmscope/wasmscope/internal/fixture"
 )
 
 func TestPluginRunsInNode(t *testing.T) {
@@ -40,13 +43,20 @@ ledger = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, …] (object, 1000 B in memory)
 ledger[249] = 34 (number, 4 B in memory)
 price = 1 fails: cannot assign to price: DevTools lets a plugin only read memory: edit the value in the wasmscope pane, while it is attached
 `
-	plugin := filepath.Join(browsertest.Bundle(t, "plugin"), "index.mjs")
-	for _, module := range []string{"post.wasm", "compacted.wasm", "split.wasm"} {
+	folder := browsertest.Bundle(t, "plugin")
+	// A Go that postlink was not verified with makes the core as it was linked, so that must work too.
+	unrewritten := t.TempDir()
+	if err := errors.Join(os.CopyFS(unrewritten, os.DirFS(folder)),
+		os.WriteFile(filepath.Join(unrewritten, "core.wasm"), fixture.Read(t, folder, "../extension-linked.wasm"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range [][2]string{{folder, "post.wasm"}, {folder, "compacted.wasm"}, {folder, "split.wasm"}, {unrewritten, "compacted.wasm"}, {unrewritten, "split.wasm"}} {
+		plugin, module := filepath.Join(c[0], "index.mjs"), c[1]
 		got, err := exec.CommandContext(t.Context(), "node", "testdata/plugin.mjs", plugin, filepath.Join(buildPost(t), module),
 			fmt.Sprint("/post.c:", postLine(t, "returns price")),
 			"price", "price > 3", "parcel", "ledger", "ledger[249]", "price = 1").CombinedOutput()
 		if diff := cmp.Diff(want, string(got)); err != nil || diff != "" {
-			t.Fatalf("%s: %v\n%s", module, err, diff)
+			t.Fatalf("%s with %s: %v\n%s", module, plugin, err, diff)
 		}
 	}
 }

@@ -1,6 +1,10 @@
 # Writes dist/release: the DevTools extension's zip, the VS Code extension, an archive for each system, and
 # their checksums. build.sh sources this. WASMSCOPE_PLATFORMS narrows the systems.
 
+if ! go run ./internal/postlink -check; then
+  echo 'A release needs the faster core, so build it with a verified Go: set GOTOOLCHAIN to one.' >&2
+  exit 1
+fi
 have zip || need_packages zip
 need_vsce
 build_browser_parts

@@ -18,9 +18,10 @@ import (
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
-// verifiedGo lists the releases on which the tests have passed with these rewrites, which rest on private
-// conventions that even a patch release may change. To add one, run ./build.sh test with it.
-var verifiedGo = []string{"go1.26.8"}
+// verifiedGo lists the releases, between spaces, on which the tests have passed with these rewrites. They rest on
+// private conventions that even a patch release may change. Add a release here, and keep it if ./build.sh test
+// then passes with it.
+var verifiedGo = "go1.26.8"
 
 func main() {
 	log.SetFlags(0)
@@ -32,8 +33,8 @@ func main() {
 
 func run(args []string, goRelease string, warn func(string, ...any)) error {
 	var unverified error
-	if !slices.Contains(verifiedGo, goRelease) {
-		unverified = fmt.Errorf("the faster core is verified only with %s, and this is %s", strings.Join(verifiedGo, ", "), goRelease)
+	if !slices.Contains(strings.Fields(verifiedGo), goRelease) {
+		unverified = fmt.Errorf("the faster core is verified only with %s, and this is %s", verifiedGo, goRelease)
 	}
 	switch {
 	case slices.Equal(args, []string{"-check"}):

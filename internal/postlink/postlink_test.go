@@ -54,7 +54,7 @@ func TestRewrittenProgramIsSmallerAndBehavesAsNative(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !slices.Contains(verifiedGo, runtime.Version()) {
+	if !slices.Contains(strings.Fields(verifiedGo), runtime.Version()) {
 		if !bytes.Equal(before, after) {
 			t.Error("the output of an unverified release was changed")
 		}
@@ -81,7 +81,7 @@ func TestAnUnverifiedReleaseGetsThePlainCoreAndIsTold(t *testing.T) {
 	if !bytes.Equal(fixture.Read(t, in), fixture.Read(t, out)) {
 		t.Error("the module was changed")
 	}
-	if run([]string{"-check"}, "go1.26.999", warn) == nil || run([]string{"-check"}, verifiedGo[0], warn) != nil {
+	if run([]string{"-check"}, "go1.26.999", warn) == nil || run([]string{"-check"}, strings.Fields(verifiedGo)[0], warn) != nil {
 		t.Error("-check does not tell verified releases from others")
 	}
 }
