@@ -14,7 +14,7 @@ const modulePath = "github.com/wasmscope/wasmscope"
 
 // layers lists the top-level packages from the top down. Each may import only those after it.
 var layers = []string{
-	"cmd", "wasm_exec", "extension", "web", "script", "dap", "view", "inspect", "launch", "debugger", "diagnose", "instrument",
+	"cmd", "wasm_exec", "extension", "web", "script", "prompt", "dap", "view", "inspect", "launch", "debugger", "diagnose", "instrument",
 	"dwarfeval", "compact", "symbols", "layout", "offsetmap", "sourcemap", "debuginfo", "objfile", "cdp", "examples", "",
 }
 

@@ -65,7 +65,8 @@ func (t *Terminal) Values(values []dwarfeval.Snapshot) error {
 func (t *Terminal) Value(v dwarfeval.Snapshot) error {
 	return t.print(func(p *page) {
 		p.namedValue(v, true)
-		if v.Shape == dwarfeval.List && !slices.ContainsFunc(v.Children, needsOwnLine) {
+		isList := areElements(v.Children)
+		if isList && !slices.ContainsFunc(v.Children, needsOwnLine) {
 			p.numbers(v.Children)
 		} else {
 			for _, child := range v.Children {
@@ -74,12 +75,22 @@ func (t *Terminal) Value(v dwarfeval.Snapshot) error {
 		}
 		if rest := v.ChildCount - int64(len(v.Children)); len(v.Children) > 0 && rest > 0 {
 			hint := ""
-			if v.Shape == dwarfeval.List {
+			if isList {
 				hint = fmt.Sprintf("; a range such as [%d..%d] shows them", len(v.Children), min(v.ChildCount, 2*int64(len(v.Children))))
 			}
 			p.spaces(2).putf(faint, "… %d more%s", rest, hint).end()
 		}
 	})
+}
+
+// areElements reports whether children are named by their positions, as those of a list are, also behind a pointer.
+func areElements(children []dwarfeval.Snapshot) bool {
+	for i, child := range children {
+		if child.Name != "["+strconv.Itoa(i)+"]" {
+			return false
+		}
+	}
+	return true
 }
 
 func needsOwnLine(v dwarfeval.Snapshot) bool {
