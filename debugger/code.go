@@ -36,7 +36,11 @@ func (m *Module) open(ctx context.Context, debugFile objfile.Data) *code {
 		if err != nil {
 			return nil, err
 		}
-		return &code{wasm: m.wasm, symbols: module, program: dwarfeval.NewProgram(module, library.Format), flow: step.NewCode(m.wasm, module)}, nil
+		c := &code{wasm: m.wasm, symbols: module, program: dwarfeval.NewProgram(module, library.Format), flow: step.NewCode(m.wasm, module)}
+		if module.Info != nil {
+			c.flow.Values = c.program
+		}
+		return c, nil
 	})
 	if err != nil {
 		return &code{wasm: m.wasm, err: err, flow: step.NewCode(m.wasm, nil)}

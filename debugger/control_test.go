@@ -19,11 +19,10 @@ import (
 func TestAClientEndsOnlyItsOwnPauses(t *testing.T) {
 	owner, attach := running(t, "idle.html")
 	one, other := start(t, owner.dir, attach), start(t, owner.dir, attach)
-	one.inPage("await load('plain.wasm'); console.log('loaded')")
+	one.inPage("await load('plain.wasm'); setInterval(() => {}, 5); console.log('loaded')")
 	one.printed("loaded")
 	for range 3 {
 		other.must(other.Pause(other.ctx))
-		go func() { _, _ = other.EvaluateJavaScript(other.ctx, "0") }()
 		paused := other.stop()
 		one.stop()
 		other.resume(paused)

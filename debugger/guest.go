@@ -56,8 +56,11 @@ func (stop *Stop) ExpectStep(kind StepKind) *guest.Step {
 	if p.topInWasm() == nil {
 		return nil
 	}
-	expected := guest.Expect(guest.SystemClock{}, step.Kind(kind), p.thread.session.SkipList(), p.forStep().Stack, p.place(), p.ctx.Done())
-	if stop.do(func(l *loop) error { l.setJourney(guestStep{expected}); return nil }) != nil {
+	from := p.forStep()
+	steps := step.New(step.Kind(kind), step.Guest, p.thread.session.SkipList(), from.Stack, 0)
+	steps.Depart(from)
+	expected := guest.Expect(guest.SystemClock{}, step.Kind(kind), steps, p.place(), p.ctx.Done())
+	if stop.do(func(l *loop) error { l.setJourney(guestStep{expected, &returns{step: steps}}); return nil }) != nil {
 		expected.End()
 	}
 	return expected
@@ -71,7 +74,10 @@ func (p *pause) place() guest.Place {
 }
 
 // guestStep is the journey of a step that DevTools began.
-type guestStep struct{ *guest.Step }
+type guestStep struct {
+	*guest.Step
+	*returns
+}
 
 func (g guestStep) advance(p *pause) verdict {
 	switch action, outcome := g.Next(p.forStep(), p.Cause, p.place()); outcome {

@@ -35,7 +35,7 @@ func (p *pause) judgeBreakpoints() *Stop {
 		}
 	}
 	s.mu.Unlock()
-	if len(hits) == 0 || p.isReplaying(top) {
+	if len(hits) == 0 || top.forStep().Code.IsReplaying(machine{top.reads(), p.ctx, p.ctx}) {
 		return nil
 	}
 
@@ -74,17 +74,6 @@ func (p *pause) judgeBreakpoints() *Stop {
 	}
 	stop.Description = strings.Join(problems, "; ")
 	return stop
-}
-
-// isReplaying reports whether Asyncify is unwinding or rewinding a call. It then makes again the calls that led
-// to the suspension, which the program's source does only once.
-func (p *pause) isReplaying(c *call) bool {
-	asyncify := c.forStep().Code.Asyncify()
-	if asyncify == nil {
-		return false
-	}
-	state, err := machine{c.reads(), p.ctx, p.ctx}.Global(asyncify.State)
-	return err == nil && state.Lo != 0
 }
 
 // run counts the hit and writes its message, and reports whether to stop. The error is the condition's.

@@ -49,6 +49,7 @@ type verdict struct {
 	motion      backend.Motion
 	journey     journey          // what goes on, if anything
 	breakpoints step.Breakpoints // those that it needs
+	skipsCalls  bool             // the motion misses what calls return
 }
 
 // mailbox is a queue of messages that never blocks its writers.

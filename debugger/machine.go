@@ -141,7 +141,11 @@ func (m machine) slot(kind backend.SlotKind, index uint32) (dwarfeval.Slot, erro
 	if int(index-key.first) >= len(run) {
 		return dwarfeval.Slot{}, fmt.Errorf("the frame has no %s[%d]", kind, index)
 	}
-	valueType, value, _ := strings.Cut(string(run[index-key.first]), ":")
+	return slotOf(run[index-key.first])
+}
+
+func slotOf(text backend.Slot) (dwarfeval.Slot, error) {
+	valueType, value, _ := strings.Cut(string(text), ":")
 	return ParseSlot(valueType, value)
 }
 

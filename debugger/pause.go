@@ -65,7 +65,7 @@ func (p *pause) judge(current journey, request pauseRequest) verdict {
 	}
 	p.placeStaticWatchpoints()
 	p.endWatchpoints()
-	v := p.decide(current, request)
+	v := p.collectReturns(current, func() verdict { return p.decide(current, request) })
 	p.thread.setStepBreakpoints(p.ctx, v.breakpoints)
 	if v.stop != nil {
 		v.stop.prepare(p)

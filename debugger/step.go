@@ -33,8 +33,8 @@ func (stop *Stop) Step(ctx context.Context, kind StepKind) error {
 	if s.plainSteps.Load() {
 		mode = step.Plain
 	}
-	st := stepping{step.New(step.Kind(kind), mode, s.SkipList(), from.Stack, stop.hidden)}
-	v := verdictOf(st.Begin(from, stop.hidden), st)
+	st := &stepping{returns{step: step.New(step.Kind(kind), mode, s.SkipList(), from.Stack, stop.hidden)}}
+	v := verdictOf(st.step.Begin(from, stop.hidden), st)
 	if v.stop != nil {
 		return stop.replace(v.stop)
 	}
@@ -42,11 +42,11 @@ func (stop *Stop) Step(ctx context.Context, kind StepKind) error {
 }
 
 // stepping is the journey of a step that this session began.
-type stepping struct{ *step.Step }
+type stepping struct{ returns }
 
-func (st stepping) advance(p *pause) verdict { return verdictOf(st.Next(p.forStep()), st) }
+func (st *stepping) advance(p *pause) verdict { return verdictOf(st.step.Next(p.forStep()), st) }
 
-func (stepping) end() {}
+func (*stepping) end() {}
 
 func verdictOf(action step.Action, goesOn journey) verdict {
 	switch {
@@ -56,7 +56,7 @@ func verdictOf(action step.Action, goesOn journey) verdict {
 		return verdict{motion: action.Motion}
 	}
 	action.Motion.ToBreakpoint = len(action.Breakpoints) > 0
-	return verdict{motion: action.Motion, journey: goesOn, breakpoints: action.Breakpoints}
+	return verdict{motion: action.Motion, journey: goesOn, breakpoints: action.Breakpoints, skipsCalls: action.SkipsCalls}
 }
 
 // RunTo resumes until the thread reaches a location, written as for a breakpoint, or stops for another reason.

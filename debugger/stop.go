@@ -40,6 +40,9 @@ type Stop struct {
 	Checked bool
 	// Block is the block of the heap that such a trap concerns, if any.
 	Block *Block
+	// Returned holds, in order, the values of the calls that a step over has passed in the program's own source, and
+	// that of the call that any step has left. It lacks those whose calling convention is not certain.
+	Returned []Returned
 	// Frames is the call stack, innermost first, with inlined calls and JavaScript.
 	Frames []*Frame
 	// Focus is the index of the frame to show first. After a trap, a throw or a pause within a library, it is the

@@ -16,6 +16,7 @@ type Program struct {
 	trust     *trust.Program
 	layouts   layout.Cache
 	members   sync.Map // *debuginfo.Type to *members
+	results   sync.Map // the start of a function to its *Result
 	shared    func() sharedSymbols
 	vtables   vtables
 }

@@ -39,11 +39,11 @@ type Step struct {
 	changed chan struct{} // closed and replaced at each pause; nil once the step has ended
 }
 
-// Expect prepares for a step from a pause, whose end closes left.
-func Expect(clock Clock, kind step.Kind, skip step.SkipList, stack []step.Frame, origin Place, left <-chan struct{}) *Step {
+// Expect prepares to finish a step, made in [step.Guest] mode, from a pause whose end closes left.
+func Expect(clock Clock, kind step.Kind, steps *step.Step, origin Place, left <-chan struct{}) *Step {
 	asked := make(chan struct{})
 	return &Step{
-		clock: clock, kind: kind, step: step.New(kind, step.Guest, skip, stack, 0), origin: origin, left: left,
+		clock: clock, kind: kind, step: steps, origin: origin, left: left,
 		asked: asked, noteAsked: sync.OnceFunc(func() { close(asked) }),
 		active: clock.Now(), changed: make(chan struct{}),
 	}

@@ -17,7 +17,7 @@ var (
 func expectStep(clock Clock, kind step.Kind) *Step {
 	left := make(chan struct{})
 	close(left)
-	return Expect(clock, kind, step.SkipList{"*"}, inLibrary.Stack[1:], origin, left)
+	return Expect(clock, kind, step.New(kind, step.Guest, step.SkipList{"*"}, inLibrary.Stack[1:], 0), origin, left)
 }
 
 func TestStepOverWaitsOnceForDevToolsToAsk(t *testing.T) {

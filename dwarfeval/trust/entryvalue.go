@@ -2,7 +2,6 @@ package trust
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval/location"
@@ -121,11 +120,7 @@ func (f *Frame) checkArrived(code *flow.Function, local uint32) error {
 
 func (f *Frame) arrivalOf(code *flow.Function, param debuginfo.Entry) (arrival, bool) {
 	function := f.function.Entry
-	if convention, ok := function.Uint(debuginfo.AttrCallingConvention); ok && convention != conventionNormal {
-		return arrival{}, false
-	}
-	// A clone, such as a coroutine's .resume, keeps the prototype but takes other arguments.
-	if strings.Contains(function.Attr(debuginfo.AttrLinkageName).Text(), ".") {
+	if !keepsItsSignature(function) {
 		return arrival{}, false
 	}
 	params := parametersOf(function)

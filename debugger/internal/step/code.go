@@ -9,15 +9,20 @@ import (
 
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 )
 
 // Code is a module's lines and control flow. It is safe for concurrent use.
 type Code struct {
+	// Values, if set, lets steps read what calls return.
+	Values *dwarfeval.Program
+
 	wasm             *objfile.Wasm
 	symbols          *symbols.Module // nil if even the names cannot be read
 	functions        sync.Map        // *function by the start of its body
+	sites            sync.Map        // []callSite by the same
 	asyncify         func() *symbols.Asyncify
 	exceptionImports func() map[uint32]exceptionRole
 }
@@ -41,6 +46,17 @@ func (c *Code) Asyncify() *symbols.Asyncify {
 		return nil
 	}
 	return c.asyncify()
+}
+
+// IsReplaying reports whether Asyncify is unwinding or rewinding a frame. It then makes again the calls that led
+// to the suspension, which the program's source makes only once.
+func (c *Code) IsReplaying(frame dwarfeval.Machine) bool {
+	asyncify := c.Asyncify()
+	if asyncify == nil {
+		return false
+	}
+	state, err := frame.Global(asyncify.State)
+	return err == nil && state.Lo != 0
 }
 
 // function says which of a function's code the compiler has added for its own ends.

@@ -65,6 +65,8 @@ type Action struct {
 	Breakpoints Breakpoints
 	// Abandoned says that the motion leaves the last frame, so that the step has nowhere to end.
 	Abandoned bool
+	// SkipsCalls says that the motion runs through a loop at full speed, and so misses what its calls return.
+	SkipsCalls bool
 }
 
 // Step is a step in progress. It is not safe for concurrent use.
@@ -85,6 +87,9 @@ type Step struct {
 	sleeper Frame // one whose module has Asyncify, if the step has seen any
 	sleep   *sleep
 	await   *await
+
+	leaving *awaited // the call being stepped, if its value can be read
+	called  *awaited // a call that it is making
 }
 
 // origin is the source line at which a step began.
@@ -132,6 +137,7 @@ func (st *Step) Begin(p Pause, hidden int) Action {
 	if calls := p.Stack[0].Calls(); st.kind == Into && 0 < hidden && hidden <= len(calls) && !st.skip.Skips(calls[hidden-1].Position) {
 		return Action{Arrived: true, Hidden: hidden - 1}
 	}
+	st.Depart(p)
 	return st.move(p, st.choose(p))
 }
 
@@ -154,7 +160,11 @@ func (st *Step) Next(p Pause) Action {
 	if st.mode == Guest {
 		return st.nextAsGuest(p)
 	}
-	return st.move(p, st.choose(p))
+	action := st.move(p, st.choose(p))
+	if action.SkipsCalls = action.Motion.Kind == backend.Continue; action.SkipsCalls {
+		st.called = nil
+	}
+	return action
 }
 
 func (st *Step) move(p Pause, motion backend.Motion) Action {
@@ -255,14 +265,15 @@ func (st *Step) stepPassing(stack []Frame) backend.Motion {
 	return motion
 }
 
-// mustPause lists the places where the function being stepped may change from one call to another: where it
-// suspends and, in case it is recursive, its first instruction and the one that the call returns to.
+// mustPause lists the places where a value can be read, and those where the function being stepped may change from
+// one call to another: where it suspends and, in case it is recursive, its first instruction and the one that the
+// call returns to.
 func (st *Step) mustPause(stack []Frame) Breakpoints {
 	o := st.origin
 	if o == nil {
 		return nil
 	}
-	offsets := slices.Clone(st.suspends())
+	offsets := slices.Concat(st.suspends(), st.callPauses())
 	if entry, ok := o.code.Breakable(o.body.Start); ok {
 		offsets = append(offsets, entry)
 	}

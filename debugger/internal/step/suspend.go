@@ -77,6 +77,7 @@ func (st *Step) followAwait(p Pause) (waiting bool) {
 	switch own := depth == st.depth && o.holds(top); {
 	case st.await != nil && atDispatch && st.await.isResumedAt(p):
 		st.resumeIn(top, depth)
+		st.Depart(p)
 	case st.await != nil && (st.await.left || depth < st.depth || depth == st.depth && (!own || atDispatch)):
 		st.await.left = true
 		return true

@@ -8,6 +8,9 @@ type owedPauses struct {
 	// requests counts those that may yet be answered. V8 drops one that comes during a pause, but keeps one
 	// that a breakpoint overtakes, so the count can be too high.
 	requests int
+	// dormant counts the requests that were either dropped, or came too late in a task to interrupt it. Those
+	// pause the thread as the next task begins.
+	dormant int
 	// asked says that a request was sent since the last pause.
 	asked bool
 	// stepping says that V8 was told to step, and has not paused since.
@@ -30,19 +33,22 @@ const (
 	answersRequest
 )
 
-// paused settles what a pause pays for.
-func (o *owedPauses) paused(cause backend.Cause, settings backend.Settings) answer {
+// paused works out what a pause with a stack of some depth answers, and stops counting that.
+func (o *owedPauses) paused(cause backend.Cause, depth int, settings backend.Settings) answer {
 	o.changes++
 	if cause.Holding {
 		return answersOrder // V8 keeps steps and requests through this kind of pause.
 	}
-	stepping := o.stepping
-	o.stepping, o.stale, o.asked = false, false, false
+	stepping, dormant := o.stepping, o.dormant
+	o.stepping, o.stale, o.asked, o.dormant = false, false, false, 0
 	switch {
 	case cause.Thrown != nil && settings.Exceptions, cause.Thrown == nil && stepping:
 		return answersOrder
 	case cause == backend.Cause{} && o.requests > 0:
-		o.requests--
+		o.requests += dormant - 1
+		return answersRequest
+	case cause == backend.Cause{} && dormant > 0 && depth <= 1:
+		o.requests = dormant - 1
 		return answersRequest
 	}
 	return answersNothing
@@ -57,14 +63,14 @@ func (o *owedPauses) pageLeft(guest bool) bool {
 // mayBeLost says that the requests still counted are all older than the last pause.
 func (o *owedPauses) mayBeLost() bool { return o.requests > 0 && !o.asked && !o.stepping }
 
-// forgetLostRequests stops counting requests once the running thread has answered a later command, since it
-// would have acted on them first.
+// forgetLostRequests counts requests as dormant once the thread has answered a later command. If it were running
+// code, it would have acted on them first.
 func (t *thread) forgetLostRequests(changes int) {
 	t.CatchUp(t.ctx)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.owed.changes == changes {
-		t.owed.requests = 0
+		t.owed.dormant, t.owed.requests = t.owed.dormant+t.owed.requests, 0
 	}
 }
 

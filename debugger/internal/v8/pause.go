@@ -73,7 +73,7 @@ func (t *thread) paused(e pausedEvent) {
 		p.entries = append(p.entries, entry)
 	}
 	t.endPause()
-	t.pause, p.answers = p, t.owed.paused(p.cause, t.settings)
+	t.pause, p.answers = p, t.owed.paused(p.cause, len(e.CallFrames), t.settings)
 	concernsChecks := p.concernsChecks()
 	t.mu.Unlock()
 	if !p.cause.Holding {
