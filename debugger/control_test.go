@@ -26,6 +26,7 @@ func TestAClientEndsOnlyItsOwnPauses(t *testing.T) {
 		paused := other.stop()
 		one.stop()
 		other.resume(paused)
+		await[debugger.Resumed](one)
 
 		b := one.breakAt("scale")
 		one.inPage("wasm.scale(4)")
@@ -43,7 +44,9 @@ func TestAClientEndsOnlyItsOwnPauses(t *testing.T) {
 		})
 		one.expect(stop, "scaled", "8")
 		one.must(one.RemoveBreakpoint(one.ctx, b.ID))
+		last := other.Threads()[0].Stop()
 		one.resume(stop)
+		<-last.Done()
 	}
 }
 

@@ -106,11 +106,18 @@ func guestsOfAPage(t *testing.T) (join func(debugger.Options) *rig) {
 	owner, attach := running(t, "idle.html")
 	target, err := launch.Start(owner.ctx, attach)
 	owner.must(err)
-	return func(options debugger.Options) *rig {
+	dial := func() *cdp.Conn {
 		transport, err := target.Dial(owner.ctx)
 		owner.must(err)
+		return cdp.NewConn(transport)
+	}
+	// This stands for DevTools, without which a guest's breakpoints are not active.
+	devTools := dial()
+	t.Cleanup(func() { _ = devTools.Close() })
+	owner.must(devTools.Call(owner.ctx, "", "Debugger.enable", nil, nil))
+	return func(options debugger.Options) *rig {
 		options.Guest = true
-		session, err := debugger.Attach(owner.ctx, cdp.NewConn(transport), options)
+		session, err := debugger.Attach(owner.ctx, dial(), options)
 		owner.must(err)
 		t.Cleanup(session.Close)
 		return &rig{TB: t, Session: session, ctx: owner.ctx, dir: owner.dir}

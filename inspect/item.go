@@ -7,6 +7,7 @@ import (
 	"maps"
 	"strconv"
 
+	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 )
 
@@ -29,10 +30,22 @@ type Item struct {
 	from, to int64
 	// index is the value's place among all the children of its parent.
 	index int64
+	// isReturned says that the value came from a call, so that no expression gives it.
+	isReturned bool
 }
 
 // ItemOf returns the item for a value.
 func ItemOf(v *dwarfeval.Value) Item { return Item{Name: v.Name, Value: v} }
+
+// ReturnedAt returns the items for what calls returned in the step that led to a stop. They go before the variables of its
+// innermost frame.
+func ReturnedAt(stop *debugger.Stop) (items []Item) {
+	for _, returned := range stop.Returned {
+		value := returned.Value()
+		items = append(items, Item{Name: value.Name, Value: value, isReturned: true})
+	}
+	return items
+}
 
 // GlobalsOf returns the group of the globals of a frame's unit.
 func GlobalsOf(frame *dwarfeval.Frame) Item {

@@ -47,7 +47,9 @@ func (l *Lineage) owner() *Lineage {
 // foresee, so it tries each likely one, and takes the first that does give the same value.
 func (l *Lineage) spell() string {
 	v := l.Value
-	if l.Parent == nil {
+	if l.isReturned {
+		return ""
+	} else if l.Parent == nil {
 		return l.Name
 	}
 	owner := l.Parent.owner()

@@ -209,6 +209,11 @@ func (m *Model) readVariables(r *reading) *tree {
 	t := m.newTree(r.history)
 	function := r.frames[r.index].Function
 	call := fmt.Sprint(r.thread, " ", len(r.frames)-r.index)
+	if r.stop != nil && r.index == 0 {
+		for i, item := range ReturnedAt(r.stop) {
+			t.addRoot(RowID("returned", item.Name, fmt.Sprint(i)), "", item)
+		}
+	}
 	for _, variable := range r.scope.Variables() {
 		t.addRoot(RowID("variable", function, variable.Name), call, ItemOf(r.scope.Read(variable)))
 	}

@@ -91,6 +91,7 @@ func stopMembers() []member {
 		field("frames", "The call stack, innermost first, with inlined calls and JavaScript.", func(s stop) any { return s.Frames }),
 		field("writes", "The Writes that watchpoints stopped for.", func(s stop) any { return s.Writes }),
 		field("block", "The Block that a memory fault concerns, or None.", func(s stop) any { return s.Block }),
+		field("returned", "After a step, a Value for each call that it left or passed over, where the calling convention makes that certain.", returnedAt),
 		field("thread", "The Thread that stopped.", func(s stop) any { return s.Thread }),
 		method("breakpoints", "The Breakpoints that were hit.", breakpointsOf),
 	}

@@ -29,6 +29,14 @@ func frameSource(f *debugger.Frame, c call) (text any, err error) {
 	return text, err
 }
 
+func returnedAt(stop *debugger.Stop) any {
+	var values []*value
+	for _, returned := range stop.Returned {
+		values = append(values, newValue(returned.Value()))
+	}
+	return values
+}
+
 func frameArguments(f *debugger.Frame, _ call) (any, error) { return variables(f, true) }
 
 func frameLocals(f *debugger.Frame, _ call) (any, error) { return variables(f, false) }

@@ -18,6 +18,8 @@ type Stop struct {
 	// Source is that frame's whole file. SourceNote says why it is missing or doubtful.
 	Source     []byte
 	SourceNote string
+	// Returned holds the values of the calls that a step has left or passed over.
+	Returned []dwarfeval.Snapshot
 	// Values can have byte maps only if they were taken with their bytes.
 	Values []dwarfeval.Snapshot
 	// Named says that the user chose the values, and that they are not simply the frame's variables.

@@ -23,10 +23,13 @@ func (t *Terminal) Stop(s Stop) error {
 		p.heading(s, top)
 		p.source(s, top.Line)
 		p.end()
+		for _, v := range s.Returned {
+			p.spaces(2).returned(v)
+		}
 		for _, v := range s.Values {
 			p.value(v, s.ByteMaps == AllByteMaps || s.ByteMaps != NoByteMaps && (s.Named || v.ByValue))
 		}
-		if len(s.Values) > 0 {
+		if len(s.Returned)+len(s.Values) > 0 {
 			p.blankLine()
 		}
 		p.stack(s.Frames, s.Focus)
@@ -68,6 +71,11 @@ func (p *page) sourceLine(number, digits int, line string, isCurrent bool) {
 }
 
 // value is namedValue, indented as one of a list.
+// returned prints a value whose name ends in a verb: "area() returned 7".
+func (p *page) returned(v dwarfeval.Snapshot) {
+	p.put(nameStyle, v.Name).put(plain, " "+v.Marked()).put(faint, "  // "+v.Type).end()
+}
+
 func (p *page) value(v dwarfeval.Snapshot, withMap bool) { p.spaces(2).namedValue(v, withMap) }
 
 // namedValue prints a value, and its byte map too if withMap and it was taken with its bytes.
