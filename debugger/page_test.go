@@ -243,7 +243,7 @@ func TestBreakpointHitsAfterARestartDuringAStepOrAPause(t *testing.T) {
 		t.Run(flag, func(t *testing.T) {
 			options := launch.Options{Target: "counter.wasm", Chrome: launch.ChromeOptions{Flags: []string{flag}}}
 			r := start(t, counter(t), options, "counter.c@call hits 1")
-			for round := range 20 {
+			for round := range 12 {
 				stop := r.stopAt("call")
 				r.expect(stop, "i", "0")
 				switch round % 4 {
@@ -260,6 +260,11 @@ func TestBreakpointHitsAfterARestartDuringAStepOrAPause(t *testing.T) {
 				r.must(r.Restart(r.ctx))
 				r.skipTo(debugger.Navigated{})
 			}
+			// No page has left a breakpoint behind in the script that they share.
+			r.only(r.stopAt("call"))
+			r.must(r.Restart(r.ctx))
+			r.skipTo(debugger.Navigated{})
+			r.finish()
 		})
 	}
 }

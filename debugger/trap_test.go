@@ -63,3 +63,14 @@ func TestStackOverflowIsReportedWithItsStack(t *testing.T) {
 		t.Error(exit)
 	}
 }
+
+func TestBreakpointHitsAfterATrapHasCutAStepShort(t *testing.T) {
+	r := start(t, pages(t), launch.Options{Target: "idle.html"}, "peek")
+	r.printed("ready")
+	r.inPage("await load('plain.wasm'); for (const where of [-8, 4]) try { wasm.peek(where) } catch {}")
+	stop := r.step(r.stopAt("peek"), over, "peek")
+	r.resume(stop)
+	if next := r.stopAt("peek"); stop.Reason != debugger.ReasonTrap || next.Reason != debugger.ReasonBreakpoint {
+		t.Errorf("the stops are for a %s and a %s", stop.Reason, next.Reason)
+	}
+}

@@ -44,7 +44,13 @@ func (sc *script) wantedSites() map[objfile.CodeOffset]backend.Filter {
 
 // arm makes V8's breakpoints in the script those that are wanted, in one round trip.
 func (sc *script) arm() error {
-	t, wanted := sc.thread, sc.wantedSites()
+	t := sc.thread
+	t.mu.Lock()
+	wanted, isKnown := sc.wanted, t.scripts[sc.id] == sc
+	t.mu.Unlock()
+	if !isKnown {
+		return nil
+	}
 	var removals []*cdp.Pending
 	for offset, have := range sc.armed {
 		if filter, ok := wanted[offset]; !ok || filter != have.filter {
@@ -74,4 +80,28 @@ func (sc *script) arm() error {
 	}
 	sc.drainWhileFiltering()
 	return errors.Join(failures...)
+}
+
+// If the next page loads the same bytes, V8 may give it the same script, with the old page's breakpoints still set.
+// They can be removed only once V8 has reported the script again. Before that, a removal makes V8 forget a
+// breakpoint's ID, and leaves it pausing the thread for good.
+
+// leaveBreakpoints notes those of a script whose page has gone. It runs within the thread's inTurn.
+func (sc *script) leaveBreakpoints() error {
+	for _, site := range sc.armed {
+		sc.thread.leftBreakpoints[sc.id] = append(sc.thread.leftBreakpoints[sc.id], site.id)
+	}
+	clear(sc.armed)
+	sc.drainWhileFiltering()
+	return nil
+}
+
+// removeLeftBreakpoints runs within the thread's inTurn, before a new script gets any breakpoint.
+func (sc *script) removeLeftBreakpoints() error {
+	t := sc.thread
+	for _, id := range t.leftBreakpoints[sc.id] {
+		t.start("Debugger.removeBreakpoint", cdp.Params{"breakpointId": id})
+	}
+	delete(t.leftBreakpoints, sc.id)
+	return nil
 }

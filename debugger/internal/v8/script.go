@@ -54,6 +54,7 @@ func (t *thread) scriptParsed(e scriptParsed) {
 	case instrument.IsHookModule(e.URL):
 	case sc == nil:
 		sc = &script{thread: t, id: e.ScriptID, info: info, armed: map[objfile.CodeOffset]armedSite{}}
+		t.inTurn(sc.removeLeftBreakpoints)
 		if t.scripts[e.ScriptID] = sc; !t.adoptTwin(sc) {
 			added, t.checks.lastParsed = sc, sc
 		}
@@ -68,12 +69,11 @@ func (t *thread) scriptParsed(e scriptParsed) {
 	}
 }
 
-// forgetScripts needs the thread's mutex. It removes the scripts' breakpoints, because if the next page loads
-// the same bytes, V8 gives it the same script, in which they may still be set.
+// forgetScripts needs the thread's mutex.
 func (t *thread) forgetScripts() {
 	for _, sc := range t.scripts {
 		sc.wanted = nil
-		t.inTurn(sc.arm)
+		t.inTurn(sc.leaveBreakpoints)
 	}
 	clear(t.scripts)
 	clear(t.javaScript)

@@ -24,10 +24,11 @@ type thread struct {
 	ctx     context.Context
 	end     context.CancelCauseFunc
 
-	evaluated atomic.Bool // V8 has reported an evaluation since the last drain
-	yielding  atomic.Bool // a guest has left it to DevTools whether breakpoints are active
-	holdID    string      // the breakpoint that holds scripts; used only within inTurn
-	moving    sync.Mutex  // orders the sending of commands that pause and resume; taken before mu
+	evaluated       atomic.Bool         // V8 has reported an evaluation since the last drain
+	yielding        atomic.Bool         // a guest has left it to DevTools whether breakpoints are active
+	leftBreakpoints map[string][]string // the IDs of earlier pages' breakpoints, by script; used only within inTurn
+	holdID          string              // the breakpoint that holds scripts; used only within inTurn
+	moving          sync.Mutex          // orders the sending of commands that pause and resume; taken before mu
 
 	mu         sync.Mutex
 	scripts    map[string]*script
@@ -42,6 +43,7 @@ type thread struct {
 
 func (p *Program) addThread(t *thread) *thread {
 	t.program, t.scripts, t.javaScript = p, map[string]*script{}, map[string]scriptParsed{}
+	t.leftBreakpoints = map[string][]string{}
 	t.ctx, t.end = context.WithCancelCause(p.ctx)
 	p.mu.Lock()
 	defer p.mu.Unlock()
