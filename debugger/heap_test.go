@@ -160,3 +160,20 @@ func TestAModuleWithoutAnAllocatorSaysSo(t *testing.T) {
 		}
 	}
 }
+
+// A constructor that ran at build time leaves blocks that the checks never saw allocated.
+func TestBlocksFromBuildTimeCanBeFreed(t *testing.T) {
+	dir := fixture.BuildFiles(t, map[string]string{"early.c": `#include <stdio.h>
+		#include <stdlib.h>
+		#include <string.h>
+		static char *early;
+		__attribute__((constructor)) static void prepare(void) { early = strdup("early"); }
+		int main(void) {
+			puts(early = realloc(early, 99));
+			free(early);
+			volatile char *late = malloc(4);
+			return late[4];
+		}`}, "emcc-121 -O1 --profiling-funcs -sEVAL_CTORS early.c -o early.js")
+	r := startChecked(t, dir, launch.Options{Target: "early.js"})
+	r.equal([]string{string(r.stop().Cause)}, "heap-overflow")
+}

@@ -141,6 +141,9 @@ func (t target) describe(machine dwarfeval.Machine, change instrument.Change) Wr
 			if write.Old != write.New {
 				return write
 			}
+			if was.Shape() != was.Raw().Shape() {
+				break // A container's own members say less than its bytes.
+			}
 			var name string
 			was, _ = was.PartAt(change.Address)
 			is, name = is.PartAt(change.Address)

@@ -165,6 +165,9 @@ func (a *allocator) finish(manifest *Manifest) {
 		return
 	}
 	manifest.Heap = &Heap{HasOtherEntries: a.family.hasOtherEntries, MaxPages: a.iface.Memories[0].MaxPages}
+	if !a.family.hasOtherEntries && !manifest.Shared {
+		manifest.Heap.State = slices.Sorted(maps.Keys(a.state))
+	}
 	a.exportSource("obtain", hookAllocate)
 	a.exportSource("release", hookFree)
 	a.exportSource("resize", hookReallocate)

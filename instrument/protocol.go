@@ -48,6 +48,8 @@ type Heap struct {
 	HasOtherEntries bool `json:"hasOtherEntries"`
 	// MaxPages is the limit of the memory, or 0.
 	MaxPages uint64 `json:"maxPages"`
+	// State is addresses of the allocator's variables that are 0 until it is first used.
+	State []uint64 `json:"state,omitempty"`
 }
 
 // Plan is the answer to [AskInstantiate], once the agent has received the twin's bytes.

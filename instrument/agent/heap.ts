@@ -31,6 +31,8 @@ export class Heap {
   private oldest = 0;
   private heldBytes = 0;
   private readonly budget: number;
+  /** Up to here may lie blocks from a run at build time, as Wizer and Emscripten's -sEVAL_CTORS leave them. */
+  private readonly inheritedEnd: number;
 
   constructor(
     private readonly space: Space,
@@ -44,6 +46,9 @@ export class Heap {
     // Emscripten's memory is often 16 MiB that cannot grow, and each thread has a quarantine of its own.
     const limit = (heap?.maxPages || Number.POSITIVE_INFINITY) * pageSize;
     this.budget = Math.min(largestQuarantine, limit / 16) / (shared ? 4 : 1);
+    space.renew();
+    const wasUsed = heap?.state?.some((address) => space.words[Math.floor(address / 4)]);
+    this.inheritedEnd = wasUsed ? space.bytes.length : 0;
     const entry = (name: string): Entry => twin.entry(name) ?? (() => 0);
     this.real = {
       obtain: entry('obtain'),
@@ -154,6 +159,7 @@ export class Heap {
     const block = blockAround(this.space, pointer);
     const { heap, is64 } = this.twin.manifest;
     if (!block && (heap?.hasOtherEntries || is64) && pointer > this.floor) return true;
+    if (!block && pointer < this.inheritedEnd) return true;
     ask({ kind: 'fault', fault: { kind: 'free', address: pointer, block } });
     return false;
   }

@@ -13,7 +13,7 @@ export interface Manifest {
   nullEnd: number;
   staticEnd: number;
   poisonsNull: boolean;
-  heap?: { hasOtherEntries: boolean; maxPages: number };
+  heap?: { hasOtherEntries: boolean; maxPages: number; state?: number[] };
 }
 
 /** The answer to an `instantiate` question. The twin's bytes come before it. */
