@@ -177,3 +177,17 @@ func TestBlocksFromBuildTimeCanBeFreed(t *testing.T) {
 	r := startChecked(t, dir, launch.Options{Target: "early.js"})
 	r.equal([]string{string(r.stop().Cause)}, "heap-overflow")
 }
+
+func TestABlockThatJavaScriptKeepsIsNoLeak(t *testing.T) {
+	dir := fixture.BuildFiles(t, map[string]string{"kept.c": `#include <emscripten.h>
+		#include <setjmp.h>
+		#include <stdlib.h>
+		int main(void) {
+			jmp_buf unused;
+			setjmp(unused); // Calls now pass through JavaScript.
+			calloc(1, 12); // @lost
+			return *emscripten_run_script_string("''");
+		}`}, "emcc -g -w kept.c -o kept.js")
+	r := startChecked(t, dir, launch.Options{Target: "kept.js"})
+	r.equal(r.leaks(), "12 lost")
+}

@@ -2,6 +2,7 @@
 import * as layout from './block';
 import type { Block, Group } from './protocol';
 import type { Space } from './space';
+import { calledByJavaScript } from './stacks';
 
 /** Yields every block in order of address. Blocks are found by their headers, so those of all threads are among them. */
 function* allBlocks(space: Space): Generator<[header: number, block: Block]> {
@@ -66,6 +67,7 @@ export function lostBlocks(space: Space, is64: boolean, roots: number[], dead: [
   }
 
   for (const root of roots) mark(root);
+  for (const block of live) if (block.allocated & calledByJavaScript) mark(block.start);
   let from = 0;
   for (const [header, block] of all) {
     scanRoots(from, header);
