@@ -21,7 +21,7 @@ var plantedCount = flag.Int("planted", 40, "how many random functions get a plan
 // writeScenario writes a function that uses a few blocks, and most often makes one mistake with one of them.
 func writeScenario(source *strings.Builder, number int, random *rand.Rand) {
 	pick := func(options ...string) string { return options[random.IntN(len(options))] }
-	element := pick("char", "short", "int", "double", "long long", "struct Pair")
+	element := pick("char", "short", "int", "double", "long long", "struct Pair", "struct Wide")
 	fmt.Fprintf(source, "static void scenario%d(void) {\n  typedef %s T;\n  T item = {0}, *blocks[3];\n", number, element)
 	var counts [3]int
 	for i := range counts {
@@ -36,7 +36,9 @@ func writeScenario(source *strings.Builder, number int, random *rand.Rand) {
 	touch := func(index int) string { return fmt.Sprintf(pick("item = p[%d];", "p[%d] = item;"), index) }
 	frees := true
 	switch random.IntN(10) {
-	case 0, 1:
+	case 0:
+		fmt.Fprintf(source, "  sink = ((char *)&p[%d])[sizeof(T) - 1];\n", count)
+	case 1:
 		fmt.Fprintln(source, " ", touch(count+random.IntN(2)))
 	case 2:
 		fmt.Fprintln(source, " ", touch(-1-random.IntN(2)))
@@ -62,7 +64,7 @@ func writeScenario(source *strings.Builder, number int, random *rand.Rand) {
 func plantedProgram() string {
 	var source strings.Builder
 	source.WriteString("#include <malloc.h>\n#include <stdlib.h>\n#include <string.h>\n" +
-		"struct Pair { int a, b; };\nvolatile int sink, one = 1;\nchar scratch[8000];\n")
+		"struct Pair { int a, b; };\nstruct Wide { int a[11]; };\nvolatile int sink, one = 1;\nchar scratch[40000];\n")
 	random, calls := rand.New(rand.NewPCG(5, 6)), ""
 	for number := range *plantedCount {
 		writeScenario(&source, number, random)

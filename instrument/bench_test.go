@@ -4,7 +4,9 @@ package instrument_test
 
 import (
 	"fmt"
+	"os/exec"
 	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/wasmscope/wasmscope/instrument"
@@ -40,6 +42,38 @@ func luaWork(rounds int) []string {
 		print(total)`, rounds)}
 }
 
+// sanitizerCost returns how many times as long a program runs when Emscripten builds it with AddressSanitizer.
+func sanitizerCost(b *testing.B, build string, args []string) float64 {
+	dir := fixture.Build(b, "testdata/sql", fmt.Sprintf(`cd %q
+		for name in plain sanitized; do
+			emcc-121 -w -g2 -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB -sINVOKE_RUN=0 -sMODULARIZE -sEXPORTED_RUNTIME_METHODS=callMain \
+				$([ $name = plain ] || echo -fsanitize=address) %s -o "$OLDPWD/$name.js"
+		done`, fixture.Corpus(b, "src"), build))
+	var seconds [2]float64
+	for i, name := range []string{"plain.js", "sanitized.js"} {
+		output, err := exec.Command("node", append([]string{"testdata/time.cjs", filepath.Join(dir, name)}, args...)...).Output()
+		check(b, err)
+		seconds[i], err = strconv.ParseFloat(string(output), 64)
+		check(b, err)
+	}
+	return seconds[1] / seconds[0]
+}
+
+// BenchmarkAddressSanitizer is the peer of BenchmarkChecks. It needs a rebuild, which takes minutes the first time.
+func BenchmarkAddressSanitizer(b *testing.B) {
+	const sqlite, lua = ` -DSQLITE_THREADSAFE=0 -I. sqlite3.c "$OLDPWD/main.c"`, " $(ls lua/src/*.c | grep -v luac.c)"
+	for _, level := range []string{"-O0", "-O2"} {
+		b.Run("sqlite"+level, func(b *testing.B) { b.ReportMetric(sanitizerCost(b, level+sqlite, sqliteWork(sqliteRows)), "asan-x") })
+		b.Run("lua"+level, func(b *testing.B) { b.ReportMetric(sanitizerCost(b, level+lua, luaWork(luaRounds)), "asan-x") })
+	}
+}
+
+// The benchmarks' work takes most of a second without checks.
+const (
+	sqliteRows = 250_000
+	luaRounds  = 1500
+)
+
 // idleWatches are on bytes that no program writes.
 func idleWatches(count int) (watches []instrument.Watch) {
 	for i := range count {
@@ -55,8 +89,8 @@ func BenchmarkChecks(b *testing.B) {
 		name, module string
 		args         []string
 	}{
-		{"sqlite-O0", sqliteShell(b, "-O0"), sqliteWork(60_000)}, {"sqlite-O2", sqliteShell(b, "-O2"), sqliteWork(60_000)},
-		{"lua-O0", fixture.Corpus(b, "lua-O0.wasm"), luaWork(300)}, {"lua-O2", fixture.Corpus(b, "lua-O2.wasm"), luaWork(300)},
+		{"sqlite-O0", sqliteShell(b, "-O0"), sqliteWork(sqliteRows)}, {"sqlite-O2", sqliteShell(b, "-O2"), sqliteWork(sqliteRows)},
+		{"lua-O0", fixture.Corpus(b, "lua-O0.wasm"), luaWork(luaRounds)}, {"lua-O2", fixture.Corpus(b, "lua-O2.wasm"), luaWork(luaRounds)},
 	} {
 		b.Run(program.name, func(b *testing.B) {
 			plain := job{module: program.module, args: program.args}

@@ -26,9 +26,11 @@ const leftMargins = [shortestMargin, 64] as const;
 
 export const leftMargin = (size: number): number => (size <= smallBlock ? leftMargins[0] : leftMargins[1]);
 
-/** A large block gets a larger margin, since its elements tend to be larger. It ends on a multiple of 8. */
-export const rightMargin = (size: number): number =>
-  (-size & 7) + (size <= smallBlock ? shortestMargin : Math.min(512, (size >>> 5) * 8));
+/** The margin should hold one more element of an array, and a larger block may have larger elements. */
+export function rightMargin(size: number): number {
+  const wanted = Math.max(shortestMargin, Math.min(size, 128), Math.min(size >>> 2, 2048));
+  return wanted + (-(size + wanted) & 7); // It ends on a multiple of 8.
+}
 
 export const startOf = (header: number, size: number): number => header + headerSize + leftMargin(size);
 
