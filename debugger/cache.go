@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
@@ -37,7 +38,7 @@ type Cache struct {
 	modules    []*Module
 	debugFiles map[string]objfile.Data // chosen by the user, by module URL
 	watchers   map[*func(*Module)]bool
-	page       int // counts navigations
+	pageBegan  time.Time // at the last navigation
 }
 
 // Module is a WebAssembly module with its debug information.
@@ -49,15 +50,19 @@ type Module struct {
 	data    objfile.Data
 	wasm    *objfile.Wasm // nil if the bytes could not be had
 	pageURL string
+	started func() time.Time // when the first program that ran it began; nil if none did
+	digest  func() string
 	ready   chan struct{}
 	code    atomic.Pointer[code]
 
-	users, page int // guarded by the cache's mutex
+	// The cache's mutex guards these.
+	users    int
+	lastSeen time.Time
 }
 
 // NewCache returns an empty cache that opens modules with the given options.
 func NewCache(options symbols.Options) *Cache {
-	c := &Cache{debugFiles: map[string]objfile.Data{}, watchers: map[*func(*Module)]bool{}}
+	c := &Cache{debugFiles: map[string]objfile.Data{}, watchers: map[*func(*Module)]bool{}, pageBegan: time.Now()}
 	c.SetOptionsFor(func(string, string) symbols.Options { return options })
 	return c
 }
@@ -98,22 +103,27 @@ func (c *Cache) Modules() []*Module {
 // for finding its debug file and sources. Trouble with its debug information is no error here: see
 // [Module.Symbols].
 func (c *Cache) Open(ctx context.Context, data objfile.Data, url, pageURL string) (*Module, error) {
+	return c.open(ctx, data, url, pageURL, nil)
+}
+
+func (c *Cache) open(ctx context.Context, data objfile.Data, url, pageURL string, started func() time.Time) (*Module, error) {
 	wasm, err := objfile.OpenWasm(data)
 	if err != nil {
 		return nil, err
 	}
-	return c.findOrLoad(ctx, wasm, url, pageURL).await(ctx)
+	return c.findOrLoad(ctx, wasm, url, pageURL, started).await(ctx)
 }
 
-func (c *Cache) findOrLoad(ctx context.Context, wasm *objfile.Wasm, url, pageURL string) *Module {
+func (c *Cache) findOrLoad(ctx context.Context, wasm *objfile.Wasm, url, pageURL string, started func() time.Time) *Module {
 	c.matching.Lock()
 	defer c.matching.Unlock()
 	data := wasm.Data
 	m := c.acquire(func(m *Module) bool { return sameModule(m.wasm, wasm) })
 	if m == nil {
 		m = &Module{URL: url, Size: data.Size(), cache: c, data: data, wasm: wasm, pageURL: pageURL, ready: make(chan struct{}), users: 1}
+		m.started, m.digest = started, sync.OnceValue(func() string { return backend.Digest(wasm) })
 		c.mu.Lock()
-		c.modules, m.page = append(c.modules, m), c.page
+		c.modules, m.lastSeen = append(c.modules, m), time.Now()
 		c.mu.Unlock()
 		go m.load(context.WithoutCancel(ctx)) // Others may come to wait for it.
 	}
@@ -132,7 +142,7 @@ func (c *Cache) acquire(match func(*Module) bool) *Module {
 		c.mu.Lock()
 		alive := m.users > 0
 		if alive {
-			m.users, m.page = m.users+1, c.page
+			m.users, m.lastSeen = m.users+1, time.Now()
 		}
 		c.mu.Unlock()
 		if alive {
@@ -161,13 +171,24 @@ func sameModule(a, b *objfile.Wasm) bool {
 func (c *Cache) pageChanged() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.page++
+	c.pageBegan = time.Now()
 }
 
 func (c *Cache) seenOnThisPage(m *Module) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return m.page == c.page
+	return !m.lastSeen.Before(c.pageBegan)
+}
+
+// predatesPage reports whether a file was last written before the page began to load.
+func (c *Cache) predatesPage(file objfile.Data) bool {
+	written := file.Modified()
+	if written.Nanosecond() == 0 { // HTTP gives whole seconds.
+		written = written.Add(time.Second)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return !file.Modified().IsZero() && written.Before(c.pageBegan)
 }
 
 func (c *Cache) watch(changed func(*Module)) (stop func()) {

@@ -29,6 +29,7 @@ type code struct {
 func (m *Module) open(ctx context.Context, debugFile objfile.Data) *code {
 	opened, err := guarded(func() (*code, error) {
 		options := m.cache.optionsFor(m.URL, m.pageURL)
+		options.Started = m.started
 		if debugFile.Size() > 0 {
 			options.DebugData = debugFile
 		}

@@ -87,11 +87,14 @@ func (t *Tab) checkIdentities(scripts map[string][]*debugger.Module) {
 		others := slices.DeleteFunc(slices.Clone(scripts[m.url]), func(other *debugger.Module) bool {
 			return other == nil || other == m.module
 		})
-		if len(others) == 0 || m.module == nil {
+		if len(others) == 0 || m.module == nil && !m.unproven {
 			continue
 		}
 		if len(others) == len(scripts[m.url]) && len(slices.Compact(others)) == 1 && others[0].Problem() == nil {
-			t.browser.RenewPlugin() // The plugin had to guess, and can now be given what runs.
+			if m.unproven {
+				t.showNotice("")
+			}
+			t.browser.RenewPlugin() // The plugin can now be given what runs.
 			return
 		}
 		t.plugin.mu.Lock()

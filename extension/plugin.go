@@ -40,9 +40,10 @@ type rawModule struct {
 	ready   chan struct{} // closed when loading is over
 
 	// These are set before ready is closed.
-	module  *debugger.Module
-	symbols *symbols.Module // nil without debug information
-	sources sourceNames
+	module   *debugger.Module
+	symbols  *symbols.Module // nil without debug information
+	sources  sourceNames
+	unproven bool // it was not loaded, since its URL may serve another build
 
 	// The plugin's mutex guards the rest.
 	lastLookup  lookup
@@ -113,6 +114,9 @@ func (p *Plugin) AddRawModule(ctx context.Context, raw RawModule) (any, error) {
 
 	var err error
 	if m.module, err = p.open(ctx, raw); err != nil {
+		if m.unproven = errors.Is(err, errUnproven); m.unproven {
+			p.tab.showNotice(err.Error())
+		}
 		return nil, err
 	}
 	err = m.module.Problem()
@@ -159,9 +163,11 @@ func (p *Plugin) open(ctx context.Context, raw RawModule) (*debugger.Module, err
 	a := p.accessFor(raw.URL, "")
 	symbolsURL := resolveSymbolsURL(raw, a.PageURL)
 	module, err := p.openCode(ctx, raw, a)
-	if err != nil && symbolsURL != "" {
+	if err != nil && !errors.Is(err, errUnproven) && symbolsURL != "" {
 		// DevTools keeps back the bytes of a module that has a debug file, which usually holds a copy of the code.
-		if data, fetchErr := a.Fetch(ctx, symbolsURL); fetchErr == nil {
+		if data, fetchErr := a.Fetch(ctx, symbolsURL); fetchErr == nil && p.tab != nil && p.tab.isNewerThanPage(ctx, data) {
+			err = errUnproven
+		} else if fetchErr == nil {
 			return p.cache.Open(ctx, data, symbolsURL, a.PageURL)
 		}
 	}
@@ -192,7 +198,7 @@ func (p *Plugin) openCode(ctx context.Context, raw RawModule, a access) (*debugg
 	data := raw.Code
 	if data.Size() == 0 {
 		var err error
-		if data, err = a.Fetch(ctx, raw.URL); err != nil {
+		if data, err = p.fetchRunning(ctx, raw.URL, a); err != nil {
 			return nil, err
 		}
 	}

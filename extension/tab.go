@@ -21,6 +21,10 @@ type Browser struct {
 	Attach func(context.Context) (cdp.Transport, error)
 	// ScriptBytes is as in debugger.Options.
 	ScriptBytes func(ctx context.Context, session cdp.SessionID, scriptID string) (objfile.Data, error)
+	// Received says what DevTools' network log knows of the page's last request for a URL.
+	Received func(ctx context.Context, url string) (Received, error)
+	// PageStarted says when the page or process began, or gives the zero time.
+	PageStarted func(context.Context) time.Time
 	// Show updates sections of the sidebar with HTML.
 	Show func(map[panel.Section]string)
 	// SwapSite compares and writes what is remembered of an origin, as an [inspect.Swap] does.

@@ -33,8 +33,8 @@ type Options struct {
 	Fetcher   Fetcher // nil to read nothing but the module and DebugData
 	// DWARFOnly leaves the module's source map unread, for a host that reads such maps itself.
 	DWARFOnly bool
-	// Started is when the program that runs the module was started, if known.
-	Started time.Time
+	// Started says when the program that runs the module was started. It may be nil.
+	Started func() time.Time
 	// Report is told once of each damaged part or missing .dwo file, when it is met.
 	Report func(error)
 }

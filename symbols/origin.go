@@ -87,8 +87,8 @@ func (m *Module) findBuildTime() time.Time {
 	if built = earlier(built, m.mapWritten); m.DebugWasm != nil {
 		built = earlier(built, m.DebugWasm.Data.Modified())
 	}
-	if built.IsZero() {
-		return m.options.Started // The file has gone, or has been rebuilt since.
+	if built.IsZero() && m.options.Started != nil {
+		return m.options.Started() // The file has gone, or has been rebuilt since.
 	}
 	return built
 }

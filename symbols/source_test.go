@@ -132,7 +132,8 @@ func TestWithoutAChecksumASourceNewerThanItsModuleHasChanged(t *testing.T) {
 			writeFile(t, dir+"/app.wasm", fixture.Read(t, buildIn(t, "/other", c.flags)))
 		}
 		m := openModule(t, running, symbols.Options{
-			URL: cmp.Or(c.url, symbols.FileURL(dir+"/app.wasm")), PageURL: symbols.FileURL(dir + "/main.js"), Started: built.Add(time.Second),
+			URL: cmp.Or(c.url, symbols.FileURL(dir+"/app.wasm")), PageURL: symbols.FileURL(dir + "/main.js"),
+			Started: func() time.Time { return built.Add(time.Second) },
 		})
 		if source, err := m.ReadSource(t.Context(), "/build/src/main.c"); err != nil || source.Changed != c.changed {
 			t.Errorf("%s: %+v, %v", c.name, source, err)

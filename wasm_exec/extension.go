@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/wasmscope/wasmscope/extension"
 	"github.com/wasmscope/wasmscope/inspect"
@@ -16,8 +17,16 @@ var inspected = sync.OnceValue(func() *extension.Tab {
 	return extension.NewTab(plugin, extension.Browser{
 		Attach:      attachToTab,
 		ScriptBytes: scriptBytes,
-		Show:        func(sections map[panel.Section]string) { emit("extension.show", sections) },
-		Reveal:      func(at extension.SourceLocation) { emit("extension.reveal", at) },
+		Received:    received,
+		PageStarted: func(ctx context.Context) (started time.Time) {
+			var milliseconds float64
+			if err := ask(ctx, "extension.pageStarted", nil, &milliseconds); err == nil && milliseconds > 0 {
+				started = time.UnixMilli(int64(milliseconds))
+			}
+			return started
+		},
+		Show:   func(sections map[panel.Section]string) { emit("extension.show", sections) },
+		Reveal: func(at extension.SourceLocation) { emit("extension.reveal", at) },
 		CatchUp: func(ctx context.Context) {
 			_ = ask(ctx, "extension.catchUp", nil, new(none)) // It fails only when ctx ends.
 		},
@@ -29,6 +38,20 @@ var inspected = sync.OnceValue(func() *extension.Tab {
 		},
 	})
 })
+
+func received(ctx context.Context, url string) (result extension.Received, err error) {
+	var reply struct {
+		Version string      `json:"version"`
+		Body    sharedBytes `json:"body"`
+	}
+	// Waiting on, whatever becomes of the module, means that the handle is always released.
+	if err = ask(context.WithoutCancel(ctx), "extension.received", url, &reply); err == nil && reply.Body != 0 {
+		defer emit("tab.release", reply.Body)
+		result.Body, err = reply.Body.data()
+	}
+	result.Version = reply.Version
+	return result, err
+}
 
 type configuration struct {
 	extension.Environment

@@ -3,6 +3,7 @@ import { startCore } from '../../wasm_exec/ts/browser';
 import { serveAttachment } from './attachment';
 import { catchUp, describePage, isWasm, listResources, onSiteChanged, swapSite } from './page';
 import { createLanguagePlugin, type Plugin, type SourceLocation } from './plugin';
+import { pageStarted, received } from './received';
 import type { SidebarPane } from './sidebar-pane';
 import type { PauseStage } from './sidebar-protocol';
 import { Sources } from './sources';
@@ -26,6 +27,11 @@ export class Engine {
     core.on('extension.catchUp', () => this.#answered.then(catchUp));
     core.on<PauseStage>('extension.pause', (stage) => sidebar.notePause(stage));
     core.on('extension.renewPlugin', renewPlugin);
+    core.on<string>('extension.received', async (url) => {
+      const { version, body } = await received(url);
+      return { version, body: body ? core.share(body) : 0 };
+    });
+    core.on('extension.pageStarted', pageStarted);
     core.on('extension.swapSite', swapSite);
     onSiteChanged((origin) => core.notify('extension.siteChanged', origin));
     core.on<SourceLocation & { lineNumber: number }>('extension.reveal', async (source) => {

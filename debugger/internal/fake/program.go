@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/objfile"
@@ -224,6 +225,10 @@ func (sc *script) Info() backend.ScriptInfo {
 func (sc *script) Bytes(context.Context) (objfile.Data, error) {
 	return sc.thread.program.wasm.Data, nil
 }
+
+func (sc *script) Digests(context.Context) []string { return nil }
+
+func (sc *script) Started(context.Context) (time.Time, error) { return time.Time{}, nil }
 
 func (sc *script) SetBreakpoints(wanted map[objfile.CodeOffset]backend.Filter) backend.Reply {
 	sc.thread.program.mu.Lock()
