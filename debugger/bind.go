@@ -157,6 +157,9 @@ func (sc *script) sendBreakpoints() backend.Reply {
 	for _, b := range sc.thread.session.breakpoints {
 		if bound := b.bindings[sc.module]; bound != nil && b.appliesTo(sc.thread) {
 			for offset, site := range bound.sites {
+				if sc.presumed.Load() { // A filter would read another build's layout unnoticed.
+					site.filter, site.report = "", nil
+				}
 				if filters.add(offset, site); site.report != nil {
 					sc.thread.reports[site.report.Key] = site.report
 				}

@@ -60,12 +60,21 @@ type call struct {
 
 // resolve joins the engine's calls to their modules, once those are loaded.
 func (t *Thread) resolve(ctx context.Context, stack []backend.Call) []*call {
+	return t.resolveWith(stack, func(sc *script, frame backend.Frame) *Module { return sc.confirmed(ctx, frame) })
+}
+
+// resolveHeld is resolve for a hold, in which a presumed module cannot be confirmed.
+func (t *Thread) resolveHeld(ctx context.Context, stack []backend.Call) []*call {
+	return t.resolveWith(stack, func(sc *script, _ backend.Frame) *Module { return sc.await(ctx) })
+}
+
+func (t *Thread) resolveWith(stack []backend.Call, moduleOf func(*script, backend.Frame) *Module) []*call {
 	calls := make([]*call, len(stack))
 	for i, found := range stack {
 		c := &call{Call: found, thread: t}
 		c.reads = sync.OnceValue(func() *readCache { return newReadCache(c) })
 		if sc := t.script(found.Script); sc != nil {
-			c.module = sc.await(ctx)
+			c.module = moduleOf(sc, found.Frame)
 		}
 		if found.Script != nil && c.module == nil {
 			c.module = unreadableModule(found.Script.Info().URL, found.Script.Info().Size, ErrResumed)

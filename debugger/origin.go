@@ -3,9 +3,7 @@ package debugger
 import (
 	"context"
 	"encoding/hex"
-	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
@@ -13,33 +11,31 @@ import (
 	"github.com/wasmscope/wasmscope/symbols"
 )
 
-// This file decides where a script's module comes from: the cache, a URL, or the backend. A URL may serve
-// another build by now, even one of the same size, so its bytes count only once they are shown to be those that run.
+// This file decides where a script's module comes from: the cache, a URL, or the backend. A URL may serve another
+// build by now, even one of the same size. So a module from there is only presumed to be the one that runs, until
+// the first pause in it. Its digest is then compared with one that is computed in the page, before anything is shown.
 
 const (
 	// maxTransferred is the size up to which a module is simply taken from the backend, at some 30 MB a second.
-	// A larger one is digested where it runs, and compared with the file at its URL.
 	maxTransferred = 16 << 20
 	// busyPatience is how long to wait for a thread that answers questions only when it is idle or paused.
 	busyPatience = 2 * time.Second
-	// digestRate is the bytes a second that even a slow computer digests.
-	digestRate = 100 << 20
 )
 
 // open returns the script's module, with one more user.
 func (sc *script) open() (*Module, error) {
 	s := sc.thread.session
 	cache := s.options.Modules
-	digests := sync.OnceValue(sc.digests)
 	known := cache.acquire(func(m *Module) bool {
 		// Reading a large module once for each worker would take minutes.
-		return sc.fits(m.wasm) && (sc.BuildID != "" || cache.seenOnThisPage(m) && len(digests()) > 0 && slices.Contains(digests(), m.digest()))
+		return sc.fits(m.wasm) && (sc.BuildID != "" || sc.mayPresume(m.wasm) && m.URL == sc.URL && cache.seenOnThisPage(m))
 	})
 	if known != nil {
+		sc.presumed.Store(sc.BuildID == "")
 		return known.await(sc.ctx)
 	}
 	s.events.push(Loading{sc.URL, sc.Size})
-	data, ok := sc.fetchIfRunning(digests)
+	data, ok := sc.fetch()
 	if !ok {
 		var err error
 		if data, err = sc.engine.Bytes(sc.ctx); err != nil {
@@ -49,14 +45,66 @@ func (sc *script) open() (*Module, error) {
 	return cache.open(sc.ctx, data, sc.URL, sc.PageURL, sc.startTime())
 }
 
-// digests returns none for a module that is small enough to transfer, or whose thread stays busy.
-func (sc *script) digests() []string {
-	if sc.Size <= maxTransferred {
-		return nil
+// mayPresume reports whether a module that fits the script may stand for it until their digests can be compared.
+// A digest covers only DWARF, so it will not do for a module without any, or for one whose code is to be rewritten.
+func (sc *script) mayPresume(wasm *objfile.Wasm) bool {
+	return sc.Size > maxTransferred && !sc.mustTransfer && !sc.wantedOnLoad.Any() && wasm.Custom(".debug_info").Size() > 0
+}
+
+// fetch returns the file at the script's URL, if that is known or may be presumed to be the module that runs.
+func (sc *script) fetch() (objfile.Data, bool) {
+	options, url := sc.thread.session.options, sc.sourceURL()
+	served := options.Target.Served && symbols.SameOrigin(sc.URL, options.Target.URL)
+	if url == "" || sc.mustTransfer || !served && sc.BuildID == "" && sc.Size <= maxTransferred {
+		return objfile.Data{}, false
 	}
-	ctx, cancel := context.WithTimeout(sc.ctx, busyPatience+time.Duration(sc.Size/digestRate)*time.Second)
-	defer cancel()
-	return sc.engine.Digests(ctx)
+	data, err := options.Modules.fetch(sc.ctx, url, sc.PageURL)
+	if err != nil {
+		return data, false
+	}
+	switch wasm, err := objfile.OpenWasm(data); {
+	case err != nil || !sc.fits(wasm):
+		return data, false
+	case sc.BuildID != "" || served && options.Modules.predatesPage(data):
+		return data, true
+	default:
+		sc.presumed.Store(sc.mayPresume(wasm))
+		return data, sc.presumed.Load()
+	}
+}
+
+// confirmed returns the module that surely runs, or nil if the script or the context ends first. The frame is one
+// of the script's in a pause, or nil, in which case a presumed module can only be replaced.
+func (sc *script) confirmed(ctx context.Context, frame backend.Frame) *Module {
+	module := sc.await(ctx)
+	if module == nil || !sc.presumed.Load() {
+		return module
+	}
+	if frame != nil && module.wasm != nil {
+		go module.digest() // Both sides work at once.
+		running, err := frame.Digest(ctx)
+		if ctx.Err() != nil {
+			return nil
+		}
+		if err == nil && running == module.digest() {
+			sc.presumed.Store(false)
+			_ = sc.arm(ctx) // Its breakpoints get their filters. A failure means that the thread has gone.
+			return module
+		}
+	}
+	if exact := sc.replace(); exact != nil {
+		return exact.await(ctx)
+	}
+	return nil
+}
+
+// pauseToConfirm makes a held script pause at its first instruction, if its breakpoints may be another build's.
+func (p *pause) pauseToConfirm(sc *script) {
+	if top := p.topInWasm(); top != nil && sc.presumed.Load() && len(p.thread.session.Breakpoints()) > 0 {
+		if first, ok := top.module.code.Load().flow.Breakable(top.Offset); ok {
+			sc.setOpening(p.ctx, []objfile.CodeOffset{first})
+		}
+	}
 }
 
 // startTime returns a function that says when the script's program began, or else when the script was first seen.
@@ -87,26 +135,4 @@ func (sc *script) fits(wasm *objfile.Wasm) bool {
 	_, hasCode := wasm.Section(objfile.SectionCode)
 	return wasm.Data.Size() == sc.Size && (!hasCode || wasm.FileOffset(0) == sc.CodeStart) &&
 		(sc.BuildID == "" || strings.EqualFold(sc.BuildID, hex.EncodeToString(wasm.BuildID())))
-}
-
-// fetchIfRunning returns the file at the script's URL, if that can be shown to be the module that runs.
-func (sc *script) fetchIfRunning(digests func() []string) (objfile.Data, bool) {
-	options, url := sc.thread.session.options, sc.sourceURL()
-	served := options.Target.Served && symbols.SameOrigin(sc.URL, options.Target.URL)
-	if url == "" || !served && sc.BuildID == "" && sc.Size <= maxTransferred {
-		return objfile.Data{}, false
-	}
-	if !served && sc.BuildID == "" {
-		go digests() // The page works while the file arrives.
-	}
-	data, err := options.Modules.fetch(sc.ctx, url, sc.PageURL)
-	if err != nil {
-		return data, false
-	}
-	wasm, err := objfile.OpenWasm(data)
-	if err != nil || !sc.fits(wasm) {
-		return data, false
-	}
-	return data, sc.BuildID != "" || served && options.Modules.predatesPage(data) ||
-		len(digests()) > 0 && slices.Contains(digests(), backend.Digest(wasm))
 }

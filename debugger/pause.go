@@ -27,7 +27,11 @@ type pause struct {
 func newPause(t *Thread, paused backend.Pause) *pause {
 	p := &pause{Cause: paused.Cause(), thread: t, engine: paused, ctx: paused.Context()}
 	p.calls = sync.OnceValue(func() []*call {
-		calls := t.resolve(p.ctx, paused.Stack(p.ctx))
+		resolve := t.resolve
+		if p.Holding {
+			resolve = t.resolveHeld
+		}
+		calls := resolve(p.ctx, paused.Stack(p.ctx))
 		for _, c := range calls {
 			c.pause = p
 		}
@@ -124,6 +128,7 @@ func (p *pause) hold(current journey) verdict {
 		if m := sc.await(p.ctx); m != nil && options.BeforeStart != nil {
 			options.BeforeStart(p.ctx, m)
 		}
+		p.pauseToConfirm(sc)
 	}
 	return verdict{journey: current}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/objfile"
@@ -19,6 +20,11 @@ type script struct {
 	ctx    context.Context // ends when the script is forgotten
 	end    context.CancelFunc
 	ready  chan struct{} // closed once the module is loaded and breakpoints are armed
+
+	// presumed says that the module came from a URL, and has yet to be compared with the one that runs.
+	presumed atomic.Bool
+	// mustTransfer says that this comparison has failed before.
+	mustTransfer bool
 
 	module          *Module              // guarded by the session's mutex until ready
 	twin            *backend.Twin        // what runs in its place, if anything; likewise
@@ -52,11 +58,30 @@ func (t *Thread) addScript(engine backend.Script) {
 	t.session.mu.Lock()
 	defer t.session.mu.Unlock()
 	if t.ctx.Err() == nil {
-		sc := &script{ScriptInfo: engine.Info(), engine: engine, thread: t, wantedOnLoad: t.session.wantedChecks(), ready: make(chan struct{})}
-		sc.ctx, sc.end = context.WithCancel(t.ctx)
-		t.scripts[engine] = sc
-		go sc.load()
+		t.startScript(&script{engine: engine, wantedOnLoad: t.session.wantedChecks()})
 	}
+}
+
+// startScript needs the session's mutex.
+func (t *Thread) startScript(sc *script) {
+	sc.ScriptInfo, sc.thread, sc.ready = sc.engine.Info(), t, make(chan struct{})
+	sc.ctx, sc.end = context.WithCancel(t.ctx)
+	t.scripts[sc.engine] = sc
+	go sc.load()
+}
+
+// replace loads the script again, from the backend. It returns the new script, or nil if its page has gone.
+func (sc *script) replace() *script {
+	t := sc.thread
+	t.session.mu.Lock()
+	defer t.session.mu.Unlock()
+	if t.scripts[sc.engine] == sc {
+		sc.end()
+		sc.module.Release()
+		t.startScript(&script{engine: sc.engine, wantedOnLoad: sc.wantedOnLoad, mustTransfer: true})
+		t.session.unbindAllBut(t.session.modules())
+	}
+	return t.scripts[sc.engine]
 }
 
 // script returns nil for JavaScript, and for a script of an earlier page.

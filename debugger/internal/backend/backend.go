@@ -90,10 +90,7 @@ type Script interface {
 	Info() ScriptInfo
 	// Bytes returns the module that the script's offsets refer to.
 	Bytes(ctx context.Context) (objfile.Data, error)
-	// Digests returns the module's [Digest] without transferring it, among those of modules of other sizes.
-	// It gives none if it cannot tell, and waits for as long as the thread is busy.
-	Digests(ctx context.Context) []string
-	// Started returns when the page, worker or process that runs the script began. It waits likewise.
+	// Started returns when the page, worker or process that runs the script began. It waits while that is busy.
 	Started(ctx context.Context) (time.Time, error)
 	// SetBreakpoints replaces the script's breakpoints. Each must be on an instruction that can take one.
 	SetBreakpoints(map[objfile.CodeOffset]Filter) Reply

@@ -8,19 +8,16 @@ import (
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
-// DigestedSections are those that a [Digest] covers. A module without the first has no digest.
+// DigestedSections are those that a [Digest] covers.
 var DigestedSections = []string{
 	".debug_info", ".debug_abbrev", ".debug_types", ".debug_line", ".debug_str", ".debug_line_str", ".debug_str_offsets",
 	".debug_addr", ".debug_ranges", ".debug_rnglists", ".debug_loc", ".debug_loclists", "name",
 }
 
-// Digest sums up the DWARF and names in a module, or is "" if it has no DWARF or cannot be read. It tells
-// builds apart, and is no defence against forgery. A page can compute the same from a compiled module, which
-// shows its custom sections but not its code.
+// Digest sums up the DWARF and names in a module, or is "" if they cannot be read. It tells builds apart, and is
+// no defence against forgery. A page can compute the same from a compiled module, which shows its custom sections
+// but not its code.
 func Digest(module *objfile.Wasm) string {
-	if module.Custom(DigestedSections[0]).Size() == 0 {
-		return ""
-	}
 	var sums []string
 	var buffer []byte
 	for _, name := range DigestedSections {

@@ -134,6 +134,8 @@ type Frame interface {
 	Write(ctx context.Context, address uint64, data []byte) (fits bool, err error)
 	// Memory returns nil unless the call's instance has checks.
 	Memory(ctx context.Context) (Memory, error)
+	// Digest computes the [Digest] of the call's module where it runs. It must not be used in a hold.
+	Digest(ctx context.Context) (string, error)
 	// Evaluate runs JavaScript in the call's scope.
 	Evaluate(ctx context.Context, expression string) (any, error)
 }

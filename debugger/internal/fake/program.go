@@ -226,8 +226,6 @@ func (sc *script) Bytes(context.Context) (objfile.Data, error) {
 	return sc.thread.program.wasm.Data, nil
 }
 
-func (sc *script) Digests(context.Context) []string { return nil }
-
 func (sc *script) Started(context.Context) (time.Time, error) { return time.Time{}, nil }
 
 func (sc *script) SetBreakpoints(wanted map[objfile.CodeOffset]backend.Filter) backend.Reply {

@@ -1,5 +1,5 @@
-// Runs on an array of WebAssembly.Module objects. It must agree with backend.Digest in Go.
-function digests(names) {
+// Runs on a paused frame's module scope. It must agree with backend.Digest in Go.
+function digest(names) {
   function mix(state, word) {
     const product = Math.imul(state ^ word, 0x2c1b3c6d);
     return product ^ (product >>> 15);
@@ -18,13 +18,7 @@ function digests(names) {
     return `${size}:${even >>> 0}:${odd >>> 0}`;
   }
 
-  return this.map((module) => {
-    const sums = [];
-    for (const name of names) {
-      const [section = new ArrayBuffer(0)] = WebAssembly.Module.customSections(module, name);
-      if (section.byteLength === 0 && name === names[0]) return '';
-      sums.push(digestSection(section));
-    }
-    return sums.join(' ');
-  });
+  return names
+    .map((name) => digestSection(WebAssembly.Module.customSections(this.module, name)[0] ?? new ArrayBuffer(0)))
+    .join(' ');
 }
