@@ -23,6 +23,6 @@ export async function received(url: string): Promise<Received> {
 /** In milliseconds since 1970, or 0 if the page does not say. */
 export function pageStarted(): Promise<number> {
   return new Promise((resolve) =>
-    chrome.devtools.inspectedWindow.eval('performance.timeOrigin', (time) => resolve(Number(time) || 0)),
+    chrome.devtools.inspectedWindow.eval('performance.timeOrigin', (...[time]) => resolve(Number(time) || 0)),
   );
 }
