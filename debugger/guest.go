@@ -39,6 +39,19 @@ func (s *Session) AcquireModule(ctx context.Context, url string) *Module {
 	return nil
 }
 
+// ConfirmedModule returns the module of a script with a URL, if it is known to be the one that runs. That of
+// [Session.AcquireModule] may be a large file from that URL, which is checked only at the first pause in it.
+func (s *Session) ConfirmedModule(ctx context.Context, url string) *Module {
+	for _, t := range s.Threads() {
+		for _, sc := range t.wasmScripts() {
+			if sc.URL == url && sc.await(ctx) != nil && !sc.presumed.Load() {
+				return sc.module
+			}
+		}
+	}
+	return nil
+}
+
 // IsAt reports whether a breakpoint that was set at an offset in the module would stop at the frame's instruction.
 func (f *Frame) IsAt(offset objfile.FileOffset) bool {
 	if f.JavaScript || f.code.problem() != nil {

@@ -71,6 +71,7 @@ func (t *Tab) drop(link *attachment, why error) {
 		t.showResumed(nil)
 		t.showModules()
 		t.showAttachment()
+		t.reloadPresumed()
 	}
 }
 

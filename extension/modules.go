@@ -91,6 +91,9 @@ func (t *Tab) checkIdentities(scripts map[string][]*debugger.Module) {
 			continue
 		}
 		if len(others) == len(scripts[m.url]) && len(slices.Compact(others)) == 1 && others[0].Problem() == nil {
+			if m.presumed.Load() && t.correctPresumed(m) {
+				continue
+			}
 			if m.unproven {
 				t.showNotice("")
 			}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/wasmscope/wasmscope/debugger"
@@ -45,11 +46,18 @@ type rawModule struct {
 	sources  sourceNames
 	unproven bool // it was not loaded, since its URL may serve another build
 
+	// presumed says that the attachment has yet to check that the module is the one that runs.
+	presumed atomic.Bool
+
 	// The plugin's mutex guards the rest.
 	lastLookup  lookup
 	asked       map[string]time.Time        // when DevTools last asked for the code of a line, by source path
 	breakpoints map[objfile.CodeOffset]bool // every instruction given for one, even if since removed
 	confusable  bool                        // another module has the same ID
+}
+
+func newRawModule(id, url string) *rawModule {
+	return &rawModule{id: id, url: url, ready: make(chan struct{}), asked: map[string]time.Time{}, breakpoints: map[objfile.CodeOffset]bool{}}
 }
 
 // NewPlugin returns a plugin that trusts its modules as it would the user, until a [Tab] takes it over.
@@ -99,10 +107,7 @@ type missingSymbols struct {
 
 // AddRawModule returns the URLs of a module's sources, or the debug files that it lacks.
 func (p *Plugin) AddRawModule(ctx context.Context, raw RawModule) (any, error) {
-	m := &rawModule{
-		id: raw.ID, url: raw.URL, ready: make(chan struct{}),
-		asked: map[string]time.Time{}, breakpoints: map[objfile.CodeOffset]bool{},
-	}
+	m := newRawModule(raw.ID, raw.URL)
 	p.replaceModule(raw.ID, m)
 	defer func() {
 		p.noteCall()
@@ -119,6 +124,7 @@ func (p *Plugin) AddRawModule(ctx context.Context, raw RawModule) (any, error) {
 		}
 		return nil, err
 	}
+	m.presumed.Store(raw.Code.Size() == 0 && p.tab != nil && p.tab.presumes(ctx, m))
 	err = m.module.Problem()
 	if missing, ok := errors.AsType[*symbols.MissingError](err); ok {
 		return missingSymbols{[]string{missing.Name}}, nil

@@ -3,13 +3,19 @@ package extension
 import (
 	"context"
 	"errors"
+	"slices"
+	"time"
 
+	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 )
 
-// Without the attachment, a module cannot be read from the browser, and its URL may serve another build by now.
-// This file shows by other means which bytes the page runs.
+// A module's URL may serve another build by now. This file makes sure that DevTools gets values only from the
+// build that the page runs: by the attachment's word or, without one, by DevTools' network log.
+
+// confirmPatience is how long a pause waits for the attachment to compare a large module with the one that runs.
+const confirmPatience = time.Minute
 
 var errUnproven = errors.New("it may have been rebuilt since the page loaded it: reload the page, or choose Attach in the wasmscope pane")
 
@@ -47,4 +53,53 @@ func (p *Plugin) fetchRunning(ctx context.Context, url string, a access) (objfil
 func (t *Tab) isNewerThanPage(ctx context.Context, file objfile.Data) bool {
 	started := t.browser.PageStarted(ctx)
 	return !started.IsZero() && file.Modified().After(started)
+}
+
+// presumes reports whether the attachment has given the plugin a module that it has not checked yet.
+func (t *Tab) presumes(ctx context.Context, m *rawModule) bool {
+	session := t.session()
+	return session != nil && slices.Contains(session.Modules(), m.module) && session.ConfirmedModule(ctx, m.url) != m.module
+}
+
+// confirmedModule waits at a pause for that check, and returns the module to read values with, or nil.
+func (p *Plugin) confirmedModule(m *rawModule) *debugger.Module {
+	if !m.presumed.Load() {
+		return m.module
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), confirmPatience)
+	defer cancel()
+	for session := p.tab.session(); session != nil && session == p.tab.session() && ctx.Err() == nil; time.Sleep(scriptPoll) {
+		if module := session.ConfirmedModule(ctx, m.url); module != nil {
+			m.presumed.Store(module != m.module)
+			return module
+		}
+	}
+	return nil
+}
+
+// correctPresumed puts the build that runs in the place of the one that was presumed. That is found out at a
+// pause, whose Scope pane would lose its variables if DevTools were made to hand the module over again.
+func (t *Tab) correctPresumed(old *rawModule) bool {
+	session := t.session()
+	if session == nil {
+		return false
+	}
+	m := newRawModule(old.id, old.url)
+	if m.module = session.AcquireModule(context.Background(), old.url); m.module == nil {
+		return false
+	}
+	m.symbols, _ = m.module.Symbols()
+	t.plugin.mu.Lock()
+	m.sources, m.asked, m.breakpoints = old.sources, old.asked, old.breakpoints // DevTools still has these.
+	t.plugin.mu.Unlock()
+	close(m.ready)
+	t.plugin.replaceModule(m.id, m)
+	return true
+}
+
+// reloadPresumed follows the end of the attachment, which can no longer check the modules that it gave.
+func (t *Tab) reloadPresumed() {
+	if loaded, _ := t.plugin.loadedModules(); slices.ContainsFunc(loaded, func(m *rawModule) bool { return m.presumed.Load() }) {
+		t.browser.RenewPlugin()
+	}
 }

@@ -37,20 +37,19 @@ func TestDetachedExtensionReadsTheBuildThatThePageGot(t *testing.T) {
 		})
 		r.reload()
 	}
-	stopsInTheOldBuild := func() {
-		t.Helper()
-		r.devtools.WaitText(gutter + ".cm-breakpoint:not(.cm-breakpoint-unbound)")
-		r.run(1)
-		r.waitScope("price: 34")
-		r.resume()
-	}
 	reloadWith(0, "", "")
-	stopsInTheOldBuild()
+	r.devtools.WaitText(gutter + ".cm-breakpoint:not(.cm-breakpoint-unbound)")
+	r.run(1)
+	r.waitScope("price: 34")
+	r.resume()
 
 	// DevTools does not keep a body of this size.
 	reloadWith(60<<20, `"old"`, `"new"`)
 	r.sidebar.WaitText(section("banner"), "may have been rebuilt")
 	r.activate("[data-action=attach]", "Attach")
-	r.openSource("/post.c", 1)
-	stopsInTheOldBuild()
+	r.sidebar.WaitGone(section("banner"), "may have been rebuilt")
+	r.page.Wait("window.run")
+	// DevTools gives no sign once it has set its breakpoint anew.
+	r.page.Eval("setInterval(() => run(1), 200)", nil)
+	r.waitScope("price: 34")
 }

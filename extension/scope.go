@@ -50,7 +50,11 @@ func (p *Plugin) scopeAt(at RawLocation, machine dwarfeval.Machine) (*dwarfeval.
 	if m == nil {
 		return nil, errNoSource
 	}
-	return m.module.Program().Frame(at.CodeOffset, at.InlineFrameIndex, machine)
+	module := p.confirmedModule(m)
+	if module == nil || module.Program() == nil {
+		return nil, errNoSource
+	}
+	return module.Program().Frame(at.CodeOffset, at.InlineFrameIndex, machine)
 }
 
 // VariablesInScope lists the arguments and locals at an instruction, and its unit's globals.
