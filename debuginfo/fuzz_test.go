@@ -1,6 +1,7 @@
 package debuginfo_test
 
 import (
+	"io/fs"
 	"maps"
 	"testing"
 
@@ -12,6 +13,42 @@ func FuzzUnits(f *testing.F)  { fuzzSections(f, "info", "abbrev") }
 func FuzzLines(f *testing.F)  { fuzzSections(f, "line", "line_str") }
 func FuzzLists(f *testing.F)  { fuzzSections(f, "ranges", "loc") }
 func FuzzLists5(f *testing.F) { fuzzSections(f, "rnglists", "loclists") }
+
+// FuzzPublicNames replaces the index that tells which split units to fetch for a name.
+func FuzzPublicNames(f *testing.F) {
+	indexes := []string{".debug_gnu_pubnames", ".debug_gnu_pubtypes", ".debug_names"}
+	modules := map[string]*objfile.Wasm{}
+	for i, name := range indexes {
+		flags := map[bool]string{true: "-gdwarf-5 -gsplit-dwarf -gpubnames", false: "-gdwarf-4 -gsplit-dwarf -ggnu-pubnames"}[name == ".debug_names"]
+		modules[name] = buildTypes(f, flags)
+		index, err := modules[name].Custom(name).All()
+		if err != nil || len(index) == 0 {
+			f.Fatalf("the module has no %s: %v", name, err)
+		}
+		f.Add(uint8(i), index)
+	}
+	f.Fuzz(func(t *testing.T, which uint8, index []byte) {
+		replaced := indexes[int(which)%len(indexes)]
+		info, err := debuginfo.Open(func(name string) objfile.Data {
+			if name == replaced {
+				return objfile.FromBytes(index)
+			}
+			return modules[replaced].Custom(name)
+		}, debuginfo.Options{Split: noSplitFiles{}})
+		if err != nil {
+			t.Fatalf("a damaged index cost the module its DWARF: %v", err)
+		}
+		findOfEveryKind(info)
+	})
+}
+
+type noSplitFiles struct{}
+
+func (noSplitFiles) Package(*debuginfo.Info) *debuginfo.Package { return nil }
+
+func (noSplitFiles) File(debuginfo.SplitRef, func(debuginfo.Sections) error) error {
+	return fs.ErrNotExist
+}
 
 // fuzzSections replaces two sections of a real module and then asks for everything.
 func fuzzSections(f *testing.F, first, second string) {
@@ -59,6 +96,10 @@ func exercise(t *testing.T, info *debuginfo.Info) {
 			}
 		}
 	}
+	findOfEveryKind(info)
+}
+
+func findOfEveryKind(info *debuginfo.Info) {
 	for _, kind := range []debuginfo.NameKind{debuginfo.NameType, debuginfo.NameFunction, debuginfo.NameVariable, debuginfo.NameEnumerator} {
 		for e := range info.Find(kind, "outer::Holder", nil) {
 			e.QualifiedName()

@@ -163,6 +163,7 @@ func FuzzTrace(f *testing.F) {
 	for _, text := range pastedForms(f) {
 		f.Add(text)
 	}
+	f.Add("    #1 0x00000c9b in main+0xc9b (/app/main.js+0xc9b)\nSUMMARY: AddressSanitizer: heap-use-after-free (/app/main.js+0xc97) in main+0xc97")
 	f.Fuzz(func(t *testing.T, text string) {
 		trace := diagnose.SymbolizeTrace(m, text)
 		if found := len(trace.Frames)+trace.Foreign > 0; found != diagnose.IsTrace(text) {

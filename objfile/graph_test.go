@@ -60,17 +60,21 @@ func FuzzGraph(f *testing.F) {
 		}
 		bodies, _ := wasm.Bodies()
 		for _, body := range bodies {
-			g, err := wasm.Graph(body)
-			if err != nil {
-				continue
-			}
-			for at := range objfile.Node(g.Size()) {
-				for next := range g.Successors(at) {
-					if !slices.Contains(slices.Collect(g.Predecessors(next)), at) {
-						t.Fatalf("the edge from %d to %d cannot be followed back", at, next)
-					}
+			for _, build := range []func(objfile.Body) (*objfile.Graph, error){wasm.Graph, wasm.FeasibleGraph} {
+				if g, err := build(body); err == nil {
+					checkEdges(t, g)
 				}
 			}
 		}
 	})
+}
+
+func checkEdges(t *testing.T, g *objfile.Graph) {
+	for at := range objfile.Node(g.Size()) {
+		for next := range g.Successors(at) {
+			if !slices.Contains(slices.Collect(g.Predecessors(next)), at) {
+				t.Fatalf("the edge from %d to %d cannot be followed back", at, next)
+			}
+		}
+	}
 }

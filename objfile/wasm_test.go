@@ -112,6 +112,13 @@ func FuzzContainer(f *testing.F) {
 		w.Producers()
 		w.IsObject()
 		w.BuildID()
+		w.StartFunction()
+		w.InitialGlobal(0)
+		w.IsReadOnly(1024)
+		if low, high, ok := w.InitialData(); ok && low > high {
+			t.Errorf("the data reaches from %d back to %d", low, high)
+		}
+		_ = slices.Collect(w.TableFunctions())
 	})
 }
 
