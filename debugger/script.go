@@ -29,7 +29,7 @@ type script struct {
 	module          *Module              // guarded by the session's mutex until ready
 	twin            *backend.Twin        // what runs in its place, if anything; likewise
 	offered         bool                 // it has been instantiated with checks wanted; likewise
-	opening         []objfile.CodeOffset // where watchpoints on its globals are yet to be tried; likewise
+	opening         []objfile.CodeOffset // where it must pause once, to be confirmed or to place watchpoints; likewise
 	wantedOnLoad    Checks
 	stepBreakpoints []objfile.CodeOffset // guarded by the session's mutex
 	trapBreakpoints []objfile.CodeOffset // likewise

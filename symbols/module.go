@@ -75,6 +75,7 @@ type Module struct {
 	mappedLines    memo[string, []int]
 	bodyLines      memo[int, []Line]
 	inheritedLines memo[int, []Span]
+	foldedCode     memo[int, []Span]
 	texts          memo[string, *Source]
 }
 

@@ -1,8 +1,6 @@
 package symbols
 
 import (
-	"sort"
-
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/objfile"
 )
@@ -12,6 +10,7 @@ const (
 	doubtLine    = "wasm-opt kept no line for this instruction, so this is the line of the code before it"
 	doubtCalls   = "wasm-opt damaged the record of which inlined calls this code belongs to"
 	doubtNoLine  = "wasm-opt kept no line for this instruction, and may have lost inlined calls with it"
+	doubtFolded  = "wasm-opt may have merged the same code from several lines here, and kept only the first line"
 	doubtGarbled = "wasm-opt misread the line table, which has discriminators, so most lines are lost"
 )
 
@@ -41,6 +40,8 @@ func (m *Module) markRewritten(frames []Frame, body objfile.Body, offset objfile
 		doubt = doubtLine
 	case function.IsGuessed(address):
 		doubt = doubtCalls
+	case hasRow && Covers(m.foldedCode.get(body.Ordinal, func() []Span { return m.findFoldedCode(body, function) }), offset):
+		doubt = doubtFolded
 	}
 	for i := range frames {
 		frames[i].Uncertain, frames[i].Doubt = doubt != "", doubt
@@ -50,6 +51,5 @@ func (m *Module) markRewritten(frames []Frame, body objfile.Body, offset objfile
 // keepsItsLine reports whether the row that covers an instruction was surely written for it.
 func (m *Module) keepsItsLine(body objfile.Body, function *debuginfo.Function, offset objfile.CodeOffset) bool {
 	unsure := m.inheritedLines.get(body.Ordinal, func() []Span { return m.findInheritedLines(body, function) })
-	i := sort.Search(len(unsure), func(i int) bool { return unsure[i].End > offset })
-	return i == len(unsure) || !unsure[i].Contains(offset)
+	return !Covers(unsure, offset)
 }

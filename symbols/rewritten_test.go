@@ -70,7 +70,7 @@ func TestStacksAfterWasmOptAreRightOrMarked(t *testing.T) {
 		{fixture.Corpus(t, "lua-O2.wasm"), "wasm-opt -O3", 50},
 		{fixture.Corpus(t, "cjson-O2.wasm"), "wasm-opt-121", 45},
 		{fixture.Corpus(t, "cjson-O0.wasm"), "wasm-opt-121 --asyncify -O2", 60},
-		{filepath.Join(dir, "rust.wasm"), "wasm-opt-121 -O2", 55},
+		{filepath.Join(dir, "rust.wasm"), "wasm-opt-121 -O2", 45},
 		{filepath.Join(dir, "rust.wasm"), "wasm-opt-121 --asyncify", 50},
 		{filepath.Join(dir, "rust.wasm"), "wasm-opt -O3", 45},
 		{filepath.Join(dir, "zig.wasm"), "wasm-opt-121 -O3", 4},
