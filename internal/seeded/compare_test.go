@@ -19,9 +19,11 @@ type tally struct {
 	values, exact, recovered, uncertain           int
 	uncertainWrong                                int
 	calls, exactCalls, doubtedCalls, doubtedWrong int
-	pending                                       int
-	wrong                                         []string
-	missing                                       map[string]int // by reason
+	// entriesUnknown says that a recovered argument cannot be checked, for want of its value on entry.
+	entriesUnknown bool
+	pending        int
+	wrong          []string
+	missing        map[string]int // by reason
 }
 
 func percent(n, of int) float64 { return 100 * float64(n) / float64(of) }
@@ -39,7 +41,7 @@ func (c *tally) fail(frame *debugger.Frame, format string, args ...any) {
 	c.wrong = append(c.wrong, place+fmt.Sprintf(format, args...))
 }
 
-// wasmFrame is one frame of the engine's stack: the calls of generated code in it, innermost first.
+// wasmFrame is one frame of the engine's stack: the calls of interest in it, innermost first.
 type wasmFrame struct {
 	calls []*debugger.Frame
 	// unsure says that it is marked or lacks a line, and so may stand for any calls.
@@ -48,14 +50,15 @@ type wasmFrame struct {
 
 var generatedName = regexp.MustCompile(`\bf\d+_\d+`)
 
-func groupFrames(frames []*debugger.Frame, file string, firstLine int) (stack []wasmFrame) {
+// groupFrames keeps only the calls that are of interest.
+func groupFrames(frames []*debugger.Frame, keep func(*debugger.Frame) bool) (stack []wasmFrame) {
 	var current wasmFrame
 	for _, f := range frames {
 		if f.JavaScript {
 			continue
 		}
 		current.unsure = current.unsure || f.Uncertain || f.Line == 0
-		if f.Line >= firstLine && path.Base(f.File) == file || f.Line == 0 && generatedName.MatchString(f.Function) {
+		if keep(f) {
 			current.calls = append(current.calls, f)
 		}
 		if !f.Inlined {
@@ -72,7 +75,7 @@ func isClosure(f *debugger.Frame) bool {
 
 func isCall(got *debugger.Frame, want seeded.Call) bool {
 	name := generatedName.FindString(got.Function)
-	return isClosure(got) == want.Closure && (name == want.Function || name == "" && want.Closure)
+	return got.Function == want.Function || isClosure(got) == want.Closure && (name == want.Function || name == "" && want.Closure)
 }
 
 // match pairs frames with the calls that they are. It fails if the unmarked ones are not the true stack.
@@ -186,7 +189,7 @@ func (c *tally) addValue(frame *debugger.Frame, want seeded.Value) {
 		if c.uncertain += counted; !is(want.Now) {
 			c.uncertainWrong += counted
 		}
-	case v.Recovered && (want.OnEntry != nil && is(*want.OnEntry) || is(want.Now)):
+	case v.Recovered && (c.entriesUnknown || want.OnEntry != nil && is(*want.OnEntry) || is(want.Now)):
 		c.recovered += counted
 	case !v.Recovered && is(want.Now):
 		c.exact += counted

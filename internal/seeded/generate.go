@@ -155,6 +155,10 @@ func (g *generator) compound(depth int) *statement {
 		s.other = []*statement{g.probe(), g.leave()}
 	} else {
 		s.other = g.nested(1, depth)
+		if g.oneIn(3) { // Optimisers merge the ends of two arms that are the same.
+			shared := g.probe()
+			s.body, s.other = append(s.body, shared), append(s.other, &statement{kind: probe, value: shared.value})
+		}
 	}
 	return s
 }

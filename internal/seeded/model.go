@@ -3,6 +3,7 @@
 // One model of a program is printed as C, C++, Rust or Zig, and also interpreted. The compiled
 // program calls probe between statements, and the interpreter says what a debugger should find
 // there. The two must arrive at the same checksum, which keeps the interpreter honest.
+// The tests make the same comparison on real programs, with their unoptimised build for a model.
 package seeded
 
 import "fmt"

@@ -5,11 +5,13 @@ package seeded_test
 import (
 	"flag"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/internal/pausetest"
 	"github.com/wasmscope/wasmscope/internal/seeded"
@@ -69,8 +71,11 @@ func compile(t *testing.T, program seeded.Program, recipe, flags string) string 
 func (c *tally) run(t *testing.T, language *seeded.Language, program seeded.Program, dir string) {
 	wrongBefore := len(c.wrong)
 	run := pausetest.Start(t, filepath.Join(dir, "host.js"))
+	isGenerated := func(f *debugger.Frame) bool {
+		return f.Line >= program.FirstLine && path.Base(f.File) == language.File || f.Line == 0 && generatedName.MatchString(f.Function)
+	}
 	for _, want := range program.Stops {
-		c.addStop(groupFrames(run.Next().Frames, language.File, program.FirstLine), want)
+		c.addStop(groupFrames(run.Next().Frames, isGenerated), want)
 	}
 	if run.NextOrExit() != nil {
 		t.Fatal("the program stops more often than its model")
