@@ -10,6 +10,7 @@ import (
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/instrument"
 	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 // Checks says what a module is rewritten for as it loads. With Watch it can have watchpoints. With Memory it
@@ -153,12 +154,12 @@ func (m *twinMaker) rewrite(ctx context.Context, module *Module, checks Checks) 
 		return nil, module.Problem()
 	}
 	options := instrument.Options{Checks: checks}
-	if symbols, err := module.Symbols(); err == nil {
-		if symbols.DebugWasm != nil && module.wasm.Custom("name").Size() == 0 {
-			options.Names = symbols.DebugWasm
+	if loaded, err := module.Symbols(); err == nil {
+		if loaded.DebugWasm != nil && module.wasm.Custom("name").Size() == 0 {
+			options.Names = loaded.DebugWasm
 		}
-		if symbols.Info != nil {
-			options.StaticEnd = module.Program().StaticEnd
+		if loaded.Info != nil {
+			options.StaticEnd, options.IsInlined = module.Program().StaticEnd, module.isInlined
 		}
 	}
 	rewritten, err := instrument.Rewrite(ctx, module.wasm, options)
@@ -175,6 +176,12 @@ func (m *twinMaker) rewrite(ctx context.Context, module *Module, checks Checks) 
 		}
 		rewritten.Module.AddVector("padding", nil)
 	}
+}
+
+func (m *Module) isInlined(function string) bool {
+	loaded, _ := m.Symbols()
+	sites, _ := loaded.ResolveFunction(function) // A function that is not there has no copies.
+	return slices.ContainsFunc(sites, func(site symbols.Site) bool { return site.Inlined })
 }
 
 func (m *twinMaker) hasSize(size int64) bool {
@@ -198,19 +205,22 @@ func (p *pause) startChecked() {
 		return
 	}
 	s.mu.Lock()
-	missed := !sc.offered
+	missed, plain := !sc.offered, sc.twin == nil
 	s.mu.Unlock()
 	// One without debug information may be Node's own.
 	if missed && (sc.module.Problem() == nil || !s.options.Target.Node) {
 		s.notice("%s runs without checks: it was not instantiated through the WebAssembly API after they were asked for", sc.module.name())
+	}
+	if plain && sc.module.Problem() == nil {
+		s.placeWaiting(p.ctx, []string{""}, func(string) (*placement, error) { return nil, fmt.Errorf("%s runs without checks", sc.module.name()) })
 	}
 	p.awaitRelocation(sc)
 }
 
 // name is the last part of the module's URL, or what a module that was compiled from bytes calls itself.
 func (m *Module) name() string {
-	if symbols, err := m.Symbols(); err == nil {
-		return symbols.Name()
+	if loaded, err := m.Symbols(); err == nil {
+		return loaded.Name()
 	}
 	return m.URL
 }

@@ -118,10 +118,12 @@ func TestMemoryChecksWithEachAllocator(t *testing.T) {
 	}
 }
 
+const rustFaults = "rustc -g --edition 2021 --crate-type cdylib --target wasm32-unknown-unknown faults.rs "
+
 func TestChecksInRust(t *testing.T) {
 	for _, level := range []string{"0", "2"} {
 		t.Run("opt-level "+level, func(t *testing.T) {
-			dir := fixture.Build(t, "testdata/faults", "rustc -g -C opt-level="+level+" --edition 2021 --crate-type cdylib --target wasm32-unknown-unknown faults.rs")
+			dir := fixture.Build(t, "testdata/faults", rustFaults+"-C opt-level="+level)
 			r := startChecked(t, dir, launch.Options{Target: "faults.wasm", Invoke: "clean"})
 			r.equal(r.leaks())
 
@@ -147,18 +149,45 @@ func TestLibcxxRunsClean(t *testing.T) {
 	}
 }
 
-func TestAModuleWithoutAnAllocatorSaysSo(t *testing.T) {
-	r := startChecked(t, pages(t), launch.Options{Target: "node.mjs"})
+// notice waits for the session's first message, which the rig would take for a failure.
+func (r *rig) notice(want string) {
+	r.Helper()
 	for {
 		event, err := r.Next(r.ctx)
 		r.must(err)
 		if notice, ok := event.(debugger.Notice); ok {
-			if !strings.Contains(notice.Text, "the heap is not checked: the module has no allocator") {
-				t.Error(notice.Text)
+			if !strings.Contains(notice.Text, want) {
+				r.Errorf("got %s, want %s", notice.Text, want)
 			}
 			return
 		}
 	}
+}
+
+func TestWhatIsNotCheckedIsSaid(t *testing.T) {
+	startChecked(t, pages(t), launch.Options{Target: "node.mjs"}).notice("the heap is not checked: the module has no allocator")
+
+	dir := fixture.BuildFiles(t, map[string]string{"t.cjs": `
+		const seven = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 127, 3, 2, 1, 0, 7, 5, 1, 1, 102, 0, 0, 10, 6, 1, 4, 0, 65, 7, 11];
+		console.log(new WebAssembly.Instance(new WebAssembly.Module(new Uint8Array(seven))).exports.f());`}, "true")
+	r := startChecked(t, dir, launch.Options{Target: "t.cjs"})
+	r.notice("runs without checks: it has no linear memory")
+	r.printed("7")
+}
+
+// Copies of an allocator in its callers would make false alarms.
+func TestRustsGlobalAllocatorIsCheckedUnlessInlined(t *testing.T) {
+	build := func(level string) string {
+		return fixture.Build(t, "testdata/faults", rustFaults+"--cfg own_allocator -C opt-level="+level)
+	}
+	r := startChecked(t, build("0"), launch.Options{Target: "faults.wasm", Invoke: "forget"})
+	if leaks := r.leaks(); len(leaks) != 1 || !strings.HasPrefix(leaks[0], "40 ") {
+		t.Errorf("leaked %q", leaks)
+	}
+
+	r = startChecked(t, build("2"), launch.Options{Target: "faults.wasm", Invoke: "clean"})
+	r.notice("the heap is not checked: the #[global_allocator] may be inlined")
+	r.equal(r.leaks())
 }
 
 // A constructor that ran at build time leaves blocks that the checks never saw allocated.

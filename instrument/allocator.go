@@ -1,8 +1,6 @@
 package instrument
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -16,12 +14,7 @@ type allocator struct {
 	family     *family
 	entries    map[uint32]*entry
 	agentCalls uint32 // a global that is set while the agent calls, and for good if the heap is not checked
-
-	// An optimiser may copy part of the allocator into its caller, where it would be handed blocks that it cannot
-	// read. Such a copy gives itself away by writing to the allocator's own variables.
-	inner    map[uint32]bool // the functions that the entries call
-	state    map[uint64]bool // the addresses that freeing writes
-	intruder string
+	inlining
 }
 
 func findAllocator(m *memoryChecker) *allocator {
@@ -41,6 +34,7 @@ func findAllocator(m *memoryChecker) *allocator {
 		if a.match(named) {
 			a.agentCalls = m.addGlobal("agentCalls", objfile.I32)
 			a.findState()
+			a.findInlinedEntry(named)
 			return a
 		}
 	}
@@ -112,56 +106,9 @@ func (a *allocator) enter(b *bodyWriter) {
 	b.op(objfile.OpReturn).end()
 }
 
-func (a *allocator) findState() {
-	a.inner, a.state = map[uint32]bool{}, map[uint64]bool{}
-	for function, e := range a.entries {
-		if e.hook == hookFree {
-			a.walk(function, true)
-		}
-	}
-	for function := range a.entries {
-		a.walk(function, false)
-	}
-}
-
-// walk marks a function and the allocator's functions that it calls.
-func (a *allocator) walk(function uint32, frees bool) {
-	body, defined := a.wasm.BodyOf(function)
-	if !defined || a.inner[function] {
-		return
-	}
-	a.inner[function] = true
-	var callees []uint32
-	b := &a.body
-	if b.reset(a.rewriter, body) != nil {
-		return // Rewriting it will report that.
-	}
-	for a.origins.reset(b, body); b.in.Next(); a.origins.follow(&b.in.Instruction) {
-		if b.in.Op == objfile.OpCall {
-			callees = append(callees, b.in.Index())
-		} else if _, writes := b.in.Op.Access(); writes && frees && a.origins.operand(1).kind == fromConstant {
-			offset, _ := b.in.Immediate(objfile.ImmOffset)
-			a.state[a.origins.operand(1).value+offset] = true
-		}
-	}
-	for _, callee := range callees {
-		// Freeing also calls the likes of sbrk, whose variables are not the allocator's.
-		if !frees || isInnerName(a.functionName(callee)) {
-			a.walk(callee, frees)
-		}
-	}
-}
-
-func (a *allocator) noteStaticWrite(function uint32, address uint64) {
-	if a.state[address] && !a.inner[function] && !a.family.hasOtherEntries && !isOwnName(a.functionName(function)) {
-		a.intruder = cmp.Or(a.intruder, a.functionName(function), fmt.Sprint("function ", function))
-	}
-}
-
 func (a *allocator) finish(manifest *Manifest) {
-	if a.intruder != "" {
-		a.unchecked = append(a.unchecked, fmt.Sprintf(
-			"the heap is not checked: part of the allocator is inlined in %s; link with -g and without LTO", a.intruder))
+	if a.problem != "" {
+		a.unchecked = append(a.unchecked, "the heap is not checked: "+a.problem)
 		return
 	}
 	manifest.Heap = &Heap{HasOtherEntries: a.family.hasOtherEntries, MaxPages: a.iface.Memories[0].MaxPages}

@@ -40,6 +40,7 @@ type family struct {
 	entries []entry
 	// hasOtherEntries says that it also hands out blocks in ways that are not diverted.
 	hasOtherEntries bool
+	isRusts         bool
 }
 
 func aliases(prefixes, names string) (all []string) {
@@ -77,7 +78,7 @@ var families = []family{
 		),
 	},
 	{entries: cEntries("dl emmalloc_ __libc_ emscripten_builtin_")},
-	{entries: []entry{
+	{isRusts: true, entries: []entry{
 		{hookAllocate, []meaning{size, alignment}, []string{"__rust_alloc", "__rdl_alloc"}},
 		{hookAllocateZeroed, []meaning{size, alignment}, []string{"__rust_alloc_zeroed", "__rdl_alloc_zeroed"}},
 		{hookReallocate, []meaning{pointer, ignored, alignment, size}, []string{"__rust_realloc", "__rdl_realloc"}},

@@ -128,6 +128,9 @@ func (m *memoryChecker) beforeCall(b *bodyWriter, toImport bool) {
 	if toImport && m.endsProgram(b.in.Index()) {
 		b.callAndLand(m.exit)
 	}
+	if m.allocator != nil && b.in.Op == objfile.OpCall {
+		m.allocator.noteCall(b.function, b.in.Index())
+	}
 	m.contexts.beforeCall(b)
 }
 

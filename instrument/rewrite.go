@@ -34,6 +34,8 @@ type Options struct {
 	// StaticEnd, if set, returns an address up to which the module is known to keep static data. It is called only
 	// where that is the best bound for the stack or the heap.
 	StaticEnd func() uint64
+	// IsInlined, if set, reports whether the debug information has an inlined copy of a function.
+	IsInlined func(function string) bool
 }
 
 // Twin is a module with checks. It has no custom sections.

@@ -29,3 +29,26 @@ pub extern "C" fn forget() -> *mut [u8; 24] {
     std::hint::black_box(Box::leak(vec![1u8; 40].into_boxed_slice())); // @forget
     Box::into_raw(Box::new([2; 24]))
 }
+
+#[cfg(own_allocator)]
+mod own {
+    use std::alloc::{GlobalAlloc, Layout};
+
+    static mut ARENA: [u64; 1 << 19] = [0; 1 << 19];
+    static mut USED: usize = 0;
+
+    struct Bump;
+
+    unsafe impl GlobalAlloc for Bump {
+        unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+            let start = (&raw mut ARENA as usize + USED).next_multiple_of(layout.align());
+            USED = start + layout.size() - &raw mut ARENA as usize;
+            start as *mut u8
+        }
+
+        unsafe fn dealloc(&self, _: *mut u8, _: Layout) {}
+    }
+
+    #[global_allocator]
+    static BUMP: Bump = Bump;
+}
