@@ -5,6 +5,7 @@ package wasmscope
 import (
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -71,6 +72,16 @@ func TestImportsPointDown(t *testing.T) {
 					t.Errorf("%s must not import %s", importer, imported)
 				}
 			}
+		}
+	}
+}
+
+// A pattern that is compiled as a package starts delays each start of the core: see warmup.Regexp.
+func TestCoreCompilesNoPatternAsItStarts(t *testing.T) {
+	eager := regexp.MustCompile(`(?m)^(var |\t)\w+ += regexp\.MustCompile\(`)
+	for _, path := range goList(t, asWasm, "-deps", "-f", `{{if .Module}}{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}{{end}}`, "./wasm_exec") {
+		if source, err := os.ReadFile(path); err != nil || eager.Match(source) {
+			t.Errorf("%s: %v %s", path, err, eager.Find(source))
 		}
 	}
 }

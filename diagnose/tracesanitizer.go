@@ -1,10 +1,10 @@
 package diagnose
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/wasmscope/wasmscope/internal/warmup"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 )
@@ -14,8 +14,8 @@ import (
 //	#1 0x00000c9b in main+0xc9b (/app/main.js+0xc9b)
 //	SUMMARY: AddressSanitizer: heap-use-after-free (/app/main.js+0xc97) in main+0xc97
 var (
-	sanitizerFrame   = regexp.MustCompile(`#\d+ +0x[0-9a-f]+ +((?:in (.+?)(?:\+0x[0-9a-f]+)? )?(\(([^()]*)\+0x([0-9a-f]+)\)))`)
-	sanitizerSummary = regexp.MustCompile(`SUMMARY: \w+Sanitizer: \S+ (\([^()]*\+0x([0-9a-f]+)\)(?: in .*\+0x[0-9a-f]+)?)`)
+	sanitizerFrame   = warmup.Regexp(`#\d+ +0x[0-9a-f]+ +((?:in (.+?)(?:\+0x[0-9a-f]+)? )?(\(([^()]*)\+0x([0-9a-f]+)\)))`)
+	sanitizerSummary = warmup.Regexp(`SUMMARY: \w+Sanitizer: \S+ (\([^()]*\+0x([0-9a-f]+)\)(?: in .*\+0x[0-9a-f]+)?)`)
 )
 
 // sanitizerStyle is the separator of a sanitizer's frames.
@@ -26,7 +26,7 @@ func parseSanitizerFrame(line string) (traceFrame, bool) {
 	if !strings.Contains(line, "+0x") {
 		return traceFrame{}, false
 	}
-	at := sanitizerFrame.FindStringSubmatchIndex(line)
+	at := sanitizerFrame().FindStringSubmatchIndex(line)
 	if at == nil {
 		return traceFrame{}, false
 	}
@@ -44,7 +44,7 @@ func withSummaryPlace(line string, before map[objfile.FileOffset][]symbols.Frame
 	if !strings.Contains(line, "SUMMARY: ") {
 		return line
 	}
-	at := sanitizerSummary.FindStringSubmatchIndex(line)
+	at := sanitizerSummary().FindStringSubmatchIndex(line)
 	if at == nil {
 		return line
 	}

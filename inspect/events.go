@@ -130,4 +130,3 @@ func (m *Model) leaveEndedStep(ctx context.Context) {
 		m.moveOn(ctx, nil)
 	}
 }
-

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/dwarfeval/expr"
+	"github.com/wasmscope/wasmscope/internal/warmup"
 	"github.com/wasmscope/wasmscope/layout"
 )
 
@@ -139,7 +139,7 @@ func (n *node) spellCell(page BytePage, bits layout.Span) (expressions []string)
 func (n *node) pathSpellings(path string) (spellings []string) {
 	for ; path != ""; path = path[:max(0, strings.LastIndexByte(path, '.'))] {
 		if n.item.Value.Frame().Language() == debuginfo.LanguageRust {
-			path = tupleField.ReplaceAllString(path, "$1")
+			path = tupleField().ReplaceAllString(path, "$1")
 		}
 		spellings = append(spellings, slices.DeleteFunc(n.lineage().spellings(path), func(s string) bool { return !strings.HasSuffix(s, path) })...)
 	}
@@ -147,7 +147,7 @@ func (n *node) pathSpellings(path string) (spellings []string) {
 }
 
 // tupleField matches DWARF's name for a field of a Rust tuple.
-var tupleField = regexp.MustCompile(`\b__(\d+)\b`)
+var tupleField = warmup.Regexp(`\b__(\d+)\b`)
 
 // findCovering returns the first of some expressions whose value lies on some bits of memory, or "".
 func (n *node) findCovering(bits layout.Span, candidates ...string) (string, *dwarfeval.Value) {

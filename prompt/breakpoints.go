@@ -7,32 +7,32 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/inspect"
+	"github.com/wasmscope/wasmscope/internal/warmup"
 	"github.com/wasmscope/wasmscope/symbols"
 	"github.com/wasmscope/wasmscope/view"
 )
 
-const (
-	bareLine   = `^\d+(:\d+)?(\s|$)`
-	noLocation = `^($|(if|hits)\s)`
+var (
+	bareLine   = warmup.Regexp(`^\d+(:\d+)?(\s|$)`)
+	noLocation = warmup.Regexp(`^($|(if|hits)\s)`)
 )
 
 // expand spells out gdb's short locations: a line of the current file, *0x1a4, and none for the current line.
 func (p *prompt) expand(text string) (string, error) {
 	switch {
-	case regexp.MustCompile(noLocation).MatchString(text):
+	case noLocation().MatchString(text):
 		frame, err := p.frame()
 		if err != nil || frame.Line == 0 {
 			return "", errors.New("there is no current line: give a location, such as main.c:12 or a function's name")
 		}
 		return inspect.SpecAt(frame.File, frame.Line).Location + " " + text, nil
-	case regexp.MustCompile(bareLine).MatchString(text):
+	case bareLine().MatchString(text):
 		file, err := p.currentFile()
 		return file.path + ":" + text, err
 	}

@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/dwarfeval/literal"
 	"github.com/wasmscope/wasmscope/inspect"
+	"github.com/wasmscope/wasmscope/internal/warmup"
 	"github.com/wasmscope/wasmscope/view"
 )
 
@@ -23,7 +23,7 @@ import (
 const maxString = 256
 
 // examineLetters matches a count, and a format with a size before or after it.
-const examineLetters = `^(\d{0,6})([bhwg]?)([xduotcfsi]?)([bhwg]?)$`
+var examineLetters = warmup.Regexp(`^(\d{0,6})([bhwg]?)([xduotcfsi]?)([bhwg]?)$`)
 
 var unitSizes = map[string]int{"b": 1, "h": 2, "w": 4, "g": 8}
 
@@ -36,7 +36,7 @@ type examination struct {
 
 // choose applies gdb's letters. What they leave out stays as it was.
 func (e *examination) choose(letters string) error {
-	parts := regexp.MustCompile(examineLetters).FindStringSubmatch(letters)
+	parts := examineLetters().FindStringSubmatch(letters)
 	if parts == nil || parts[2] != "" && parts[4] != "" {
 		return errUsage
 	}

@@ -402,6 +402,8 @@ $ print/r *coins
 len: 30
 $ layout till
 cents
+$ finish
+add() returned 31
 $ continue
 returned 37`))
 }

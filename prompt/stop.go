@@ -75,6 +75,9 @@ func (p *prompt) showStop(stop *debugger.Stop) error {
 		p.shown = callOf(stop, stop.Focus)
 		failures = append(failures, p.out.Heading(shown), p.showSource(frame, stopContext), p.showArguments(frame))
 	}
+	for _, returned := range stop.Returned {
+		failures = append(failures, p.out.Returned(returned.Value().Snapshot(dwarfeval.SnapshotOptions{})))
+	}
 	if stop.Reason == debugger.ReasonTrap {
 		failures = append(failures, p.out.Stack(shown.Frames, stop.Focus))
 	}

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/dwarfeval/expr"
 	"github.com/wasmscope/wasmscope/inspect"
+	"github.com/wasmscope/wasmscope/internal/warmup"
 	"github.com/wasmscope/wasmscope/view"
 )
 
@@ -28,7 +28,7 @@ type request struct {
 }
 
 // assignment matches the usual kind, and captures what is assigned to.
-const assignment = `^([^="']*[\w\])])\s*(?:[-+*/%&|^]|<<|>>)?=[^=]`
+var assignment = warmup.Regexp(`^([^="']*[\w\])])\s*(?:[-+*/%&|^]|<<|>>)?=[^=]`)
 
 // parseRequest reads "[/LETTERS] EXPRESSION".
 func parseRequest(text string) (r request, err error) {
@@ -36,7 +36,7 @@ func parseRequest(text string) (r request, err error) {
 		return r, errUsage
 	}
 	r.name = r.expression
-	if parts := regexp.MustCompile(assignment).FindStringSubmatch(r.expression); parts != nil {
+	if parts := assignment().FindStringSubmatch(r.expression); parts != nil {
 		r.name = parts[1]
 	}
 	r.raw = strings.Contains(r.letters, "r")

@@ -61,6 +61,11 @@ func (t *Terminal) Values(values []dwarfeval.Snapshot) error {
 	})
 }
 
+// Returned prints the value of a call that a step has left or passed over.
+func (t *Terminal) Returned(v dwarfeval.Snapshot) error {
+	return t.print(func(p *page) { p.spaces(4).returned(v) })
+}
+
 // Value prints a value that was asked for, with its children and its byte map if it was taken with those.
 func (t *Terminal) Value(v dwarfeval.Snapshot) error {
 	return t.print(func(p *page) {

@@ -70,12 +70,12 @@ func (p *page) sourceLine(number, digits int, line string, isCurrent bool) {
 	p.putf(style, "%s %*d | %s", mark, digits, number, line).end()
 }
 
-// value is namedValue, indented as one of a list.
 // returned prints a value whose name ends in a verb: "area() returned 7".
 func (p *page) returned(v dwarfeval.Snapshot) {
 	p.put(nameStyle, v.Name).put(plain, " "+v.Marked()).put(faint, "  // "+v.Type).end()
 }
 
+// value is namedValue, indented as one of a list.
 func (p *page) value(v dwarfeval.Snapshot, withMap bool) { p.spaces(2).namedValue(v, withMap) }
 
 // namedValue prints a value, and its byte map too if withMap and it was taken with its bytes.

@@ -1,10 +1,10 @@
 package crash
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/wasmscope/wasmscope/internal/warmup"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 )
@@ -71,9 +71,9 @@ func (s Stack) undefinedBehaviour() (string, bool) {
 }
 
 var (
-	colours = regexp.MustCompile("\x1b\\[[0-9;]*m")
+	colours = warmup.Regexp("\x1b\\[[0-9;]*m")
 	// addressFacts are the parts of a report that say what happened, without its stacks and registers.
-	addressFacts = regexp.MustCompile(`(?m)ERROR: (AddressSanitizer: .*?)(?: at pc .*| in thread T.*|:)?$|^((?:READ|WRITE) of size \d+)|` +
+	addressFacts = warmup.Regexp(`(?m)ERROR: (AddressSanitizer: .*?)(?: at pc .*| in thread T.*|:)?$|^((?:READ|WRITE) of size \d+)|` +
 		`^(?:Address )?(0x\w+ is located .*?)(?: \[0x.*| in frame)?$`)
 )
 
@@ -84,8 +84,8 @@ func (s Stack) addressError(reporter int) string {
 	if buffer, known := s[reporter].variable(len(s[reporter].frames())-1, "error_message_buffer"); known {
 		address, _ := buffer.Uint()
 		const largestReport = 1 << 16
-		report := colours.ReplaceAllString(string(m.bytes(m.pointer(address, 0), min(m.pointer(address, 2), largestReport))), "")
-		for _, match := range addressFacts.FindAllStringSubmatch(report[max(0, strings.LastIndex(report, "ERROR: AddressSanitizer")):], 3) {
+		report := colours().ReplaceAllString(string(m.bytes(m.pointer(address, 0), min(m.pointer(address, 2), largestReport))), "")
+		for _, match := range addressFacts().FindAllStringSubmatch(report[max(0, strings.LastIndex(report, "ERROR: AddressSanitizer")):], 3) {
 			facts = append(facts, strings.Join(match[1:], ""))
 		}
 	}

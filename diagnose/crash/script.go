@@ -1,13 +1,13 @@
 package crash
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf16"
 
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/js"
+	"github.com/wasmscope/wasmscope/internal/warmup"
 )
 
 // Script is a call of a JavaScript function.
@@ -55,7 +55,7 @@ func (s *Script) mayCatch() bool {
 }
 
 // promiseHead is what stands before the parameters of a function whose exception may reject a promise.
-var promiseHead = regexp.MustCompile(`(\basync\b[\s\w$*]*|(\.then|\.catch|\.finally|\bPromise)\s*\(\s*(function[\s\w$]*)?)$`)
+var promiseHead = warmup.Regexp(`(\basync\b[\s\w$*]*|(\.then|\.catch|\.finally|\bPromise)\s*\(\s*(function[\s\w$]*)?)$`)
 
 // mayReject reports whether an exception that leaves the call may reject a promise that its script handles.
 func (s *Script) mayReject() bool {
@@ -65,7 +65,7 @@ func (s *Script) mayReject() bool {
 	}
 	source, err := s.Source()
 	start := s.Start.offsetIn(source)
-	isReaction := strings.HasPrefix(source[start:], "async") || promiseHead.MatchString(source[max(0, start-longestHead):start]) ||
+	isReaction := strings.HasPrefix(source[start:], "async") || promiseHead().MatchString(source[max(0, start-longestHead):start]) ||
 		s.Function != "" && strings.Contains(source, "then("+s.Function)
 	return err != nil || isReaction && strings.Contains(source, "catch")
 }

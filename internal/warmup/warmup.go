@@ -1,4 +1,4 @@
-// Package warmup spares a program's first answers the cost of garbage collection.
+// Package warmup spares a program's first answers the work that can wait.
 package warmup
 
 import (

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/internal/warmup"
 )
 
 const (
@@ -14,7 +15,7 @@ const (
 	maxLearnedURLs   = 200
 )
 
-var endsAsJavaScript = regexp.MustCompile(javaScriptEnding)
+var endsAsJavaScript = warmup.Regexp(javaScriptEnding)
 
 // ignoreJavaScript is for a guest. V8 does not hold a script that this client ignores, which spares DevTools a
 // pause for each one. And it steps through only what every client ignores, which leaves that choice to DevTools.
@@ -28,7 +29,7 @@ func (t *thread) ignoreJavaScript() {
 
 // learnJavaScript notes a script whose URL does not show what it is, such as a route's or a dev server's.
 func (t *thread) learnJavaScript(url string) {
-	if !t.program.options.Guest || !strings.HasPrefix(url, "http") || endsAsJavaScript.MatchString(url) {
+	if !t.program.options.Guest || !strings.HasPrefix(url, "http") || endsAsJavaScript().MatchString(url) {
 		return
 	}
 	url, _, _ = strings.Cut(url, "?")
