@@ -60,12 +60,12 @@ func sanitizerCost(b *testing.B, build string, args []string) float64 {
 }
 
 // BenchmarkAddressSanitizer is the peer of BenchmarkChecks. It needs a rebuild, which takes minutes the first time.
+// At -O0 it gives SQLite's interpreter more locals than V8 allows.
 func BenchmarkAddressSanitizer(b *testing.B) {
 	const sqlite, lua = ` -DSQLITE_THREADSAFE=0 -I. sqlite3.c "$OLDPWD/main.c"`, " $(ls lua/src/*.c | grep -v luac.c)"
-	for _, level := range []string{"-O0", "-O2"} {
-		b.Run("sqlite"+level, func(b *testing.B) { b.ReportMetric(sanitizerCost(b, level+sqlite, sqliteWork(sqliteRows)), "asan-x") })
-		b.Run("lua"+level, func(b *testing.B) { b.ReportMetric(sanitizerCost(b, level+lua, luaWork(luaRounds)), "asan-x") })
-	}
+	b.Run("sqlite-O2", func(b *testing.B) { b.ReportMetric(sanitizerCost(b, "-O2"+sqlite, sqliteWork(sqliteRows)), "asan-x") })
+	// It captures a stack for each allocation, so Lua's whole work would take minutes.
+	b.Run("lua-O2", func(b *testing.B) { b.ReportMetric(sanitizerCost(b, "-O2"+lua, luaWork(luaRounds/10)), "asan-x") })
 }
 
 // The benchmarks' work takes most of a second without checks.
