@@ -96,8 +96,8 @@ func (m *Model) give(ctx context.Context, session *debugger.Session, e *entry) (
 		if e.given, e.refusal = now.spec(), nil; b.ID == 0 {
 			e.refusal = err
 		} else if e.sessionID != b.ID {
-			others := slices.DeleteFunc(m.setup.armed, func(id int) bool { return id == e.sessionID })
-			e.sessionID, m.setup.armed = b.ID, append(others, b.ID)
+			m.setup.armed = slices.DeleteFunc(m.setup.armed, func(id int) bool { return id == e.sessionID })
+			e.sessionID, m.setup.armed = b.ID, append(m.setup.armed, b.ID)
 		}
 	})
 	return err

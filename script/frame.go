@@ -83,7 +83,7 @@ func frameEval(f *debugger.Frame, c call) (any, error) {
 	}
 	// A plain Starlark value cannot carry a mark such as "recovered", so the mark is printed instead.
 	if len(v.snapshot.Marks()) > 0 {
-		c.runner.say("%s = %s", v.snapshot.Name, v)
+		c.say("%s = %s", v.snapshot.Name, v)
 	}
 	return v.data(c)
 }

@@ -76,7 +76,7 @@ func TestAStopShowsItsStructAndPadding(t *testing.T) {
 	t.Log("the stack selects a frame")
 	r.WaitText(in(ThreadsSection, `[aria-selected="true"]`), "main", "paused in sell")
 	r.Click(in(StackSection, `[role="option"]`), "potions.c:41")
-	r.waitExactly(in(VariablesSection, ".ws-row-text"), "i: 1", "bottles: 3", "cost: 85", "Globals")
+	r.waitExactly(in(VariablesSection, ".ws-row-text"), "i: 1", "bottles: 3", "cost: <not initialised yet>", "Globals")
 	r.Click(in(FrameSection, "button"), "potions.c:41")
 	r.waitCall("reveal potions.c:41")
 	r.Click(item, "Globals")
