@@ -35,7 +35,7 @@ type Frame struct {
 	isOptimised  func() bool
 	isCoroutine  func() bool
 	before       func() flow.Set // the instructions that can have run
-	rounds       sync.Map        // where a scope starts to the flow.Set of beforeInRound
+	rounds       sync.Map        // a round to the flow.Set of beforeInRound
 }
 
 // Frame returns the call at an offset: the innermost for inlineIndex 0, and so on outwards.
@@ -63,19 +63,11 @@ func (p *Program) Frame(offset objfile.CodeOffset, inlineIndex int) (*Frame, err
 	f.linesSeen = sync.OnceValue(f.listLinesSeen)
 	f.isOptimised, f.isCoroutine = sync.OnceValue(f.findOptimised), sync.OnceValue(f.findCoroutine)
 	f.declarations = sync.OnceValue(f.listDeclarations)
-	f.before = sync.OnceValue(func() flow.Set { return f.beforeInRound(0) })
+	f.before = sync.OnceValue(func() flow.Set {
+		code, _ := f.code() // Only those who have the code ask.
+		return code.Before(offset, nil)
+	})
 	return f, nil
-}
-
-// beforeInRound returns the instructions that can have run, without the earlier rounds
-// of the loops that begin by an offset. The function's code must have been analysed.
-func (f *Frame) beforeInRound(start objfile.CodeOffset) flow.Set {
-	set, known := f.rounds.Load(start)
-	if !known {
-		code, _ := f.code()
-		set, _ = f.rounds.LoadOrStore(start, code.Before(f.offset, start))
-	}
-	return set.(flow.Set)
 }
 
 // IsOptimised reports whether the compiler optimised the function.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval/trust/flow"
+	"github.com/wasmscope/wasmscope/objfile"
 )
 
 var (
@@ -128,10 +129,8 @@ func possibleWrites(v Variable, o object, isPart bool) []flow.Access {
 
 func (f *Frame) checkWritten(v Variable, o object, writes []flow.Access, since int) error {
 	before := f.before()
-	if since <= 0 && len(v.Scope.Ranges) > 0 && slices.ContainsFunc(writes, before.Has) {
-		// A variable of a loop's body is a new one in each round.
-		start, _, _ := f.program.module.Offsets(v.Scope.Ranges[0].Low)
-		before = f.beforeInRound(start)
+	if (since <= 0 || !v.Scope.IsCall()) && slices.ContainsFunc(writes, before.Has) {
+		before = f.beforeInRound(o.code, round{v.Scope, since > 0})
 	}
 	done := where(writes, before.Has)
 	isRunning := slices.ContainsFunc(writes, func(a flow.Access) bool { return a.Kind == flow.Pass && a.Offset == f.offset })
@@ -155,6 +154,25 @@ func (f *Frame) checkWritten(v Variable, o object, writes []flow.Access, since i
 		}
 	}
 	return nil
+}
+
+// round is one pass through a scope. A variable of a loop's body is a new one in each.
+type round struct {
+	scope *debuginfo.Scope
+	// isPastDeclaration says that the pause may be in a loop with which the scope begins.
+	isPastDeclaration bool
+}
+
+// beforeInRound returns the instructions that can have run, without the earlier rounds of the loops around a scope.
+func (f *Frame) beforeInRound(code *flow.Function, r round) flow.Set {
+	set, known := f.rounds.Load(r)
+	if !known {
+		set, _ = f.rounds.LoadOrStore(r, code.Before(f.offset, func(from, to objfile.CodeOffset) bool {
+			isAround := len(r.scope.Ranges) > 0 && f.addressOf(to) <= r.scope.Ranges[0].Low
+			return isAround && (!r.isPastDeclaration || !f.isRewritten() && f.lineOf(from) > 0 && !r.scope.Contains(f.addressOf(from)))
+		}))
+	}
+	return set.(flow.Set)
 }
 
 func needsConstructor(t *debuginfo.Type) bool {

@@ -137,7 +137,7 @@ func FuzzCode(f *testing.F) {
 			frame, _ := f.Frame()
 			f.Holder(frame.Base, middle)
 			f.Saved(frame.Base)
-			f.Before(middle, body.Start)
+			f.Before(middle, nil)
 			for _, access := range f.Accesses(frame.Base, 64) {
 				f.CalleeAccesses(access)
 				f.IsKeptInLocal(access)

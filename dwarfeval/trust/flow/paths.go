@@ -36,14 +36,14 @@ func (f *Function) walkBack(start node, visit func(node) bool) {
 func (f *Function) IsReachable(offset objfile.CodeOffset) bool { return f.reachable[f.nodeAt(offset)] }
 
 // Before returns the instructions that can have run when the one at offset is about
-// to. For loops that begin at or before start, only their present round counts.
-func (f *Function) Before(offset, start objfile.CodeOffset) Set {
+// to. It leaves out the earlier rounds of each loop for whose backward jump startsAnew is true.
+func (f *Function) Before(offset objfile.CodeOffset, startsAnew func(from, to objfile.CodeOffset) bool) Set {
 	before := make(Set, f.graph.Size())
 	for pending := []node{f.nodeAt(offset)}; len(pending) > 0; {
 		at := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		for from := range f.graph.Predecessors(at) {
-			isEarlierRound := from >= at && f.graph.IsInstruction(from) && f.offsetOf(at) <= start
+			isEarlierRound := from >= at && f.graph.IsInstruction(from) && startsAnew != nil && startsAnew(f.offsetOf(from), f.offsetOf(at))
 			if !before[from] && f.reachable[from] && !isEarlierRound {
 				before[from], pending = true, append(pending, from)
 			}

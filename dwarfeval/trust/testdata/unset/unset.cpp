@@ -40,6 +40,17 @@ extern "C" int run() {
     int square = i * i + 5; // round
     first += square; // after
   }
+  for (int i = 0; i < 2; i++) {
+    int late;
+    nothing(); // without a value
+    late = i;
+  }
+  int turns = 0;
+  {
+    int last;
+    while (turns < 2)
+      last = ++turns; // carried
+  }
   Owner owner = make(7);
   return first - 12; // end
 }
