@@ -41,7 +41,7 @@ func (v *Value) Kind() Kind {
 	}
 }
 
-// Primitive is a value without parts, as data. Only the field for its Kind is set.
+// Primitive is a value without parts, as data. Only the fields for its Kind are set.
 type Primitive struct {
 	Kind Kind
 	Bool bool
@@ -49,6 +49,8 @@ type Primitive struct {
 	Int *big.Int
 	// Float is the nearest float64.
 	Float float64
+	// Decimal is the float64 that prints as the value does: 0.1 for the float 0.1, whose Float is 0.10000000149011612.
+	Decimal float64
 	// Text is a symbol, or the whole of a string, as by StringBytes.
 	Text string
 }
@@ -73,6 +75,12 @@ func (v *Value) Primitive() (p Primitive, err error) {
 		exact, err = v.Float()
 		if p.Float = math.NaN(); exact != nil {
 			p.Float, _ = exact.Float64()
+		}
+		shortest, _ := v.floatText(false)
+		if decimal, failure := strconv.ParseFloat(shortest, 64); failure == nil {
+			p.Decimal = decimal
+		} else {
+			p.Decimal = p.Float // It is out of a float64's range, or a NaN with a sign.
 		}
 	case KindString:
 		var data []byte

@@ -83,10 +83,8 @@ func (o *RemoteObject) setPrimitive(v *dwarfeval.Value, s dwarfeval.Snapshot) {
 			o.Value = p.Int.Int64()
 		}
 	case p.Kind == dwarfeval.KindFloat:
-		// The text of a float is its shortest, which the nearest float64 is not.
-		o.Type = "number"
-		if n, err := strconv.ParseFloat(s.Value, 64); err == nil && math.Abs(n) < 1<<exactBits {
-			o.Value = n
+		if o.Type = "number"; math.Abs(p.Decimal) < 1<<exactBits {
+			o.Value = p.Decimal
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasmscope/wasmscope/internal/qualified"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 )
@@ -80,8 +81,7 @@ func (s Stack) Throwing(wantedType string) (description string, matches bool) {
 	wanted := withoutSpaces(strings.TrimPrefix(wantedType, "::"))
 	if wanted != "" && !slices.ContainsFunc(e.parts(), func(p part) bool {
 		name := withoutSpaces(typeName(p.mangled))
-		generic, _, _ := strings.Cut(name, "<")
-		return name == wanted || strings.HasSuffix("::"+generic, "::"+wanted) || name == "charconst*" && wanted == "constchar*"
+		return name == wanted || qualified.EndsIn(qualified.WithoutArguments(name), wanted) || name == "charconst*" && wanted == "constchar*"
 	}) {
 		return "", false
 	}
