@@ -1,6 +1,7 @@
 package dwarfeval
 
 import (
+	"cmp"
 	"bytes"
 	"errors"
 	"fmt"
@@ -221,4 +222,22 @@ func sameKey(a, b *Value) bool {
 	x, errX := a.Text()
 	y, errY := b.Text()
 	return errX == nil && errY == nil && x == y && !strings.Contains(x, ellipsis)
+}
+
+// Contains reports whether a map has a key, or a sequence or set an element, compared as by Entry.
+func (v *Value) Contains(sought *Value) (bool, error) {
+	c := v.Unwrap().content()
+	if err := cmp.Or(c.err, sought.content().err); err != nil {
+		return false, err
+	}
+	if c.shape != List && c.shape != Map || c.count == unknownCount || c.count > MaxWalk {
+		return false, fmt.Errorf("%s is not a container of at most %d elements", SourceName(v.Type.Name()), MaxWalk)
+	}
+	for child := range c.children(v, 0, c.count) {
+		candidate := cmp.Or(child.key, child)
+		if err := candidate.content().err; err != nil || sameKey(candidate, sought) {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }

@@ -146,3 +146,22 @@ func (v *Value) floatText(isComplex bool) (string, error) {
 	}
 	return text + " + " + imaginary + "i", nil
 }
+
+// NumberFormat describes a type that arithmetic applies to: an integer, bool, enum, pointer
+// or IEEE 754 float. For any other type bits is 0.
+func NumberFormat(t *debuginfo.Type) (bits int, signed, float bool) {
+	if t == nil || t.Unaliased().IsRecord() {
+		return 0, false, false
+	}
+	t = t.Underlying()
+	size, _ := t.Size()
+	switch {
+	case t.Kind == debuginfo.KindBase && t.Encoding() == debuginfo.EncodingFloat:
+		if format, ok := floatFormat(t, int(size)); ok && format != literal.Brain {
+			return 8 * int(size), true, true
+		}
+	case t.IsInteger() && size <= maxScalarSize && t.Kind != debuginfo.KindMemberPointer:
+		return int((&Value{Type: t}).significantBits(size)), isSigned(t), false
+	}
+	return 0, false, false
+}

@@ -138,3 +138,9 @@ func (v *Value) StringBytes() ([]byte, error) {
 	}
 	return literal.UTF8(data, unit), nil
 }
+
+// String returns a string literal as a value.
+func (f *Frame) String(text string) *Value {
+	literal := f.Temporary(debuginfo.ArrayOf(charType, int64(len(text))+1), []byte(text+"\x00"))
+	return literal.Showing(StringContent(literal.As(charType), int64(len(text))))
+}
