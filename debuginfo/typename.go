@@ -210,6 +210,10 @@ func (n *namer) prefixed(t *Type) (string, bool) {
 		return "*" + elem, true
 	case t.Kind == KindPointer:
 		return "*const " + elem, true
+	case language == LanguageZig && t.IsVector() && strings.HasPrefix(elem, "@Vector("):
+		return elem, true // Zig gives the lanes' type the name of the whole vector.
+	case language == LanguageZig && t.IsVector():
+		return "@Vector(" + lengthText(t) + ", " + elem + ")", true
 	case language == LanguageZig:
 		return "[" + lengthText(t) + "]" + elem, true
 	}

@@ -37,6 +37,10 @@ func formatLibcxx(v *Value) *Content {
 		"__tree_iterator", "__tree_const_iterator", "__map_iterator", "__map_const_iterator",
 		"__hash_iterator", "__hash_const_iterator", "__hash_map_iterator", "__hash_map_const_iterator":
 		return libcxxIterator(v, name)
+	case "reverse_iterator":
+		return libcxxReverseIterator(v)
+	case "filesystem::path", "__fs::filesystem::path":
+		return ifExists(dwarfeval.InnerContent, v.Field("__pn_"))
 	case "valarray":
 		return between(dwarfeval.SliceContent, v.Field("__begin_"), v.Field("__end_"))
 	case "ranges::subrange":

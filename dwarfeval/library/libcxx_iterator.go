@@ -77,3 +77,15 @@ func iteratedType(iterator *Value) *debuginfo.Type {
 	}
 	return debuginfo.Void
 }
+
+// libcxxReverseIterator shows the address of the element before the one that it holds, where elements are adjacent.
+func libcxxReverseIterator(v *Value) *Content {
+	base := v.Field("current")
+	if libcxxTemplate(base.Type) == "__wrap_iter" {
+		base = base.Field("__i_")
+	}
+	if base.Type.Underlying().Kind != debuginfo.KindPointer {
+		return nil
+	}
+	return dwarfeval.AddressOfContent(base.Index(-1))
+}

@@ -43,8 +43,13 @@ func rustHashTable(table *Value, isMap bool) *Content {
 	if !allExist(control, mask, items) || len(pair.Underlying().Members()) != 2 {
 		return nil
 	}
-	return keyed(items, isMap, func(yield func(key, value *Value) bool) {
-		for bucket := range fullBuckets(control, mask, pair) {
+	return keyedBuckets(items, isMap, fullBuckets(control, mask, pair))
+}
+
+// keyedBuckets is keyed for (key, value) tuples.
+func keyedBuckets(length *Value, isMap bool, buckets iter.Seq[*Value]) *Content {
+	return keyed(length, isMap, func(yield func(key, value *Value) bool) {
+		for bucket := range buckets {
 			if !bucket.Exists() {
 				yield(bucket, bucket)
 				return
@@ -98,21 +103,32 @@ func rustBTree(v *Value, isMap bool) *Content {
 	if count, err := length.Int(); err != nil || count == 0 {
 		return keyed(length, isMap, func(func(_, _ *Value) bool) {})
 	}
-	top := root.Member("0")
-	height, err := top.Field("height").Int()
-	if err != nil || height < 0 || height > maxBTreeHeight {
-		return dwarfeval.ErrorContent(dwarfeval.ErrInvalid)
-	}
-	node := rustPointer(top.Field("node")).Deref()
-	tree := bTree{templateType(v.Type, 0), templateType(v.Type, 1), node.Type, linkTarget(node.Field("parent").Type)}
-	if !allExist(node.Field("len"), node.Field("keys"), node.Field("vals"), node.As(tree.internal).Field("edges")) {
+	tree, node, height, err := openBTree(root.Member("0"))
+	switch {
+	case err != nil:
+		return dwarfeval.ErrorContent(err)
+	case node == nil:
 		return nil
 	}
-	return keyed(length, isMap, func(yield func(key, value *Value) bool) { tree.walk(node, height, yield) })
+	return keyed(length, isMap, func(yield func(key, value *Value) bool) { tree.walk(node, height, 0, yield) })
 }
 
-// walk yields the entries under a node in order, and reports whether to go on.
-func (t bTree) walk(node *Value, height int64, yield func(key, value *Value) bool) bool {
+// openBTree follows a NodeRef to its node, which is nil if the layout is unknown.
+func openBTree(reference *Value) (tree bTree, node *Value, height int64, err error) {
+	if height, err = reference.Field("height").Int(); err != nil || height < 0 || height > maxBTreeHeight {
+		return tree, nil, 0, dwarfeval.ErrInvalid
+	}
+	node = rustPointer(reference.Field("node")).Deref()
+	tree = bTree{templateType(node.Type, 0), templateType(node.Type, 1), node.Type, linkTarget(node.Field("parent").Type)}
+	if !allExist(node.Field("len"), node.Field("keys"), node.Field("vals"), node.As(tree.internal).Field("edges")) {
+		node = nil
+	}
+	return tree, node, height, nil
+}
+
+// walk yields the entries under a node in order, and reports whether to go on. It leaves out the
+// first steps of those that alternate in the node: the subtree at edge 0, key 0, edge 1 and so on.
+func (t bTree) walk(node *Value, height, skipped int64, yield func(key, value *Value) bool) bool {
 	keys, values := node.Field("keys"), node.Field("vals")
 	count, err := node.Field("len").Int()
 	if room, _ := keys.Type.Underlying().Length(); err == nil && count > room {
@@ -122,15 +138,12 @@ func (t bTree) walk(node *Value, height int64, yield func(key, value *Value) boo
 		yield(node.Nothing("", err), node.Nothing("", err))
 		return false
 	}
-	for i := int64(0); ; i++ {
-		if height > 0 && !t.walk(followLink(node.As(t.internal).Field("edges").Index(i), t.leaf), height-1, yield) {
-			return false
-		}
-		if i >= count {
-			return true
-		}
-		if !yield(keys.Index(i).As(t.key), values.Index(i).As(t.value)) {
+	for step := skipped; step <= 2*count; step++ {
+		i := step / 2
+		if step%2 == 1 && !yield(keys.Index(i).As(t.key), values.Index(i).As(t.value)) ||
+			step%2 == 0 && height > 0 && !t.walk(followLink(node.As(t.internal).Field("edges").Index(i), t.leaf), height-1, 0, yield) {
 			return false
 		}
 	}
+	return true
 }

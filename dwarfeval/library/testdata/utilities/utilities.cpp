@@ -3,6 +3,7 @@
 #include <compare>
 #include <coroutine>
 #include <expected>
+#include <filesystem>
 #include <functional>
 #include <list>
 #include <map>
@@ -75,5 +76,7 @@ int main() {
   auto weight = weights.begin();
   auto prime = primes.begin();
   auto link = chain.begin();
+  auto backwards = all.rbegin();
+  std::filesystem::path folder = "/a/b";
   return 0; // built
 }
