@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -16,16 +15,6 @@ import (
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
-)
-
-const (
-	// compareChunk is how much of two modules is compared at a time.
-	compareChunk = 1 << 20
-	// collectAbove is the size of module whose memory is worth a collection as soon as it is free, which is
-	// before the next page's has loaded.
-	collectAbove = 16 << 20
-	// letGoTime is long enough for a face to hear that a module has gone.
-	letGoTime = 100 * time.Millisecond
 )
 
 // Cache holds the modules that are in use. It knows them by build ID or content, never by URL alone, so one
@@ -48,6 +37,7 @@ type Module struct {
 
 	cache   *Cache
 	data    objfile.Data
+	files   moduleFiles
 	wasm    *objfile.Wasm // nil if the bytes could not be had
 	pageURL string
 	started func() time.Time // when the first program that ran it began; nil if none did
@@ -101,7 +91,7 @@ func (c *Cache) Modules() []*Module {
 
 // Open returns the module with these bytes, which the caller must [Module.Release]. The URLs are the bases
 // for finding its debug file and sources. Trouble with its debug information is no error here: see
-// [Module.Symbols].
+// [Module.Symbols]. The cache takes the bytes over, and calls [objfile.Data.Free] when it is done with them.
 func (c *Cache) Open(ctx context.Context, data objfile.Data, url, pageURL string) (*Module, error) {
 	return c.open(ctx, data, url, pageURL, nil)
 }
@@ -109,6 +99,7 @@ func (c *Cache) Open(ctx context.Context, data objfile.Data, url, pageURL string
 func (c *Cache) open(ctx context.Context, data objfile.Data, url, pageURL string, started func() time.Time) (*Module, error) {
 	wasm, err := objfile.OpenWasm(data)
 	if err != nil {
+		data.Free()
 		return nil, err
 	}
 	return c.findOrLoad(ctx, wasm, url, pageURL, started).await(ctx)
@@ -119,14 +110,18 @@ func (c *Cache) findOrLoad(ctx context.Context, wasm *objfile.Wasm, url, pageURL
 	defer c.matching.Unlock()
 	data := wasm.Data
 	m := c.acquire(func(m *Module) bool { return sameModule(m.wasm, wasm) })
-	if m == nil {
-		m = &Module{URL: url, Size: data.Size(), cache: c, data: data, wasm: wasm, pageURL: pageURL, ready: make(chan struct{}), users: 1}
-		m.started, m.digest = started, sync.OnceValue(func() string { return backend.Digest(wasm) })
-		c.mu.Lock()
-		c.modules, m.lastSeen = append(c.modules, m), time.Now()
-		c.mu.Unlock()
-		go m.load(context.WithoutCancel(ctx)) // Others may come to wait for it.
+	if m != nil {
+		data.Free()
+		return m
 	}
+	m = &Module{URL: url, Size: data.Size(), cache: c, data: data, wasm: wasm, pageURL: pageURL, ready: make(chan struct{}), users: 1}
+	m.started, m.digest = started, sync.OnceValue(func() string { return backend.Digest(wasm) })
+	m.files.addKeepers(1)
+	m.files.add(data)
+	c.mu.Lock()
+	c.modules, m.lastSeen = append(c.modules, m), time.Now()
+	c.mu.Unlock()
+	go m.load(context.WithoutCancel(ctx)) // Others may come to wait for it.
 	return m
 }
 
@@ -153,18 +148,7 @@ func (c *Cache) acquire(match func(*Module) bool) *Module {
 }
 
 func sameModule(a, b *objfile.Wasm) bool {
-	size := a.Data.Size()
-	if size != b.Data.Size() || !bytes.Equal(a.BuildID(), b.BuildID()) {
-		return false
-	}
-	for at := int64(0); at < size && len(a.BuildID()) == 0; at += compareChunk {
-		x, errA := a.Data.UpTo(at, compareChunk)
-		y, errB := b.Data.UpTo(at, compareChunk)
-		if errA != nil || errB != nil || !bytes.Equal(x, y) {
-			return false
-		}
-	}
-	return true
+	return a.Data.Size() == b.Data.Size() && bytes.Equal(a.BuildID(), b.BuildID()) && (len(a.BuildID()) > 0 || a.Data.Equal(b.Data))
 }
 
 // pageChanged notes a navigation, after which a URL may stand for a new build.
@@ -231,7 +215,7 @@ func unreadableModule(url string, size int64, why error) *Module {
 	return m
 }
 
-// Release gives up one use of the module. The cache forgets it after the last.
+// Release gives up one use of the module. After the last, the cache forgets it and frees its bytes.
 func (m *Module) Release() {
 	c := m.cache
 	if c == nil {
@@ -241,9 +225,7 @@ func (m *Module) Release() {
 	defer c.mu.Unlock()
 	if m.users--; m.users == 0 {
 		c.modules = slices.DeleteFunc(c.modules, func(other *Module) bool { return other == m })
-		if m.Size > collectAbove {
-			time.AfterFunc(letGoTime, runtime.GC)
-		}
+		m.files.addKeepers(-1)
 	}
 }
 

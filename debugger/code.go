@@ -30,6 +30,9 @@ func (m *Module) open(ctx context.Context, debugFile objfile.Data) *code {
 	opened, err := guarded(func() (*code, error) {
 		options := m.cache.optionsFor(m.URL, m.pageURL)
 		options.Started = m.started
+		if options.Fetcher != nil {
+			options.Fetcher = owningFetcher{options.Fetcher, &m.files}
+		}
 		if debugFile.Size() > 0 {
 			options.DebugData = debugFile
 		}

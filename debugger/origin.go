@@ -37,6 +37,7 @@ func (sc *script) open() (*Module, error) {
 	s.events.push(Loading{sc.URL, sc.Size})
 	data, ok := sc.fetch()
 	if !ok {
+		data.Free()
 		var err error
 		if data, err = sc.engine.Bytes(sc.ctx); err != nil {
 			return nil, err

@@ -63,6 +63,14 @@ func (d Data) Equal(other Data) bool {
 	return d.size == other.size
 }
 
+// Free closes the reader at once, if that has a Free method. It is for bytes that lie outside Go's heap, whose
+// size the collector does not see. Afterwards, reading any part of the same file fails.
+func (d Data) Free() {
+	if file, ok := d.reader.(interface{ Free() }); ok {
+		file.Free()
+	}
+}
+
 // InMemory reports whether reads are free of copying.
 func (d Data) InMemory() bool { return d.reader == nil }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"runtime"
 	"syscall/js"
 	"time"
@@ -29,26 +30,22 @@ func (s sharedBytes) data() (objfile.Data, error) {
 
 // source is a Source of ts/source.ts.
 type source struct {
-	id int32
-	_  *struct{} // Go packs small objects without pointers together, and would not clean up one alone.
+	id    int32
+	freed bool
+	_     *struct{} // Go packs small objects without pointers together, and would not clean up one alone.
 }
 
-// collectEvery is how many bytes of new files prompt a collection. A file is closed once Go has collected
-// its last reference, and Go's collector does not see the file's size.
-const collectEvery = 32 << 20
+// Free implements what objfile.Data.Free calls.
+func (s *source) Free() {
+	s.freed = true
+	host.Call("close", s.id)
+}
 
-var uncollected int64
-
-// dataOf takes over one reader of a Source.
+// dataOf takes over one reader of a Source. A module frees its files, and any other is closed once it is garbage.
 func dataOf(file js.Value) objfile.Data {
 	s := &source{id: int32(host.Call("open", file).Int())}
 	runtime.AddCleanup(s, func(id int32) { host.Call("close", id) }, s.id)
-	size := int64(file.Get("size").Float())
-	if uncollected += size; uncollected > collectEvery {
-		uncollected = 0
-		time.AfterFunc(2*time.Second, runtime.GC) // Not at once, when the user is waiting for the file.
-	}
-	data := objfile.FromReader(s, size)
+	data := objfile.FromReader(s, int64(file.Get("size").Float()))
 	if modified := file.Get("modified").Float(); modified > 0 {
 		return data.Dated(time.UnixMilli(int64(modified)))
 	}
@@ -63,6 +60,9 @@ func copyFromSource(id int32, offset float64, length uint32, into *byte) int32
 
 // ReadAt implements io.ReaderAt for the ranges that objfile.Data has checked.
 func (s *source) ReadAt(p []byte, offset int64) (n int, err error) {
+	if s.freed {
+		return 0, fs.ErrClosed
+	}
 	defer runtime.KeepAlive(s)
 	for n < len(p) {
 		copied := copyFromSource(s.id, float64(offset+int64(n)), uint32(len(p)-n), &p[n])

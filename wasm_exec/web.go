@@ -4,10 +4,12 @@ package main
 
 import (
 	"context"
+	"io"
 	"syscall/js"
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/inspect"
+	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 	"github.com/wasmscope/wasmscope/view/panel"
 	"github.com/wasmscope/wasmscope/web/page"
@@ -26,9 +28,11 @@ type pageFile struct {
 	Bytes sharedBytes
 }
 
+// open returns bytes that cannot be freed, since the page lends a dropped file to one module after another.
 func (f pageFile) open() (page.File, error) {
 	data, err := f.Bytes.data()
-	return page.File{Name: f.Name, Data: data}, err
+	lent := objfile.FromReader(io.NewSectionReader(data, 0, data.Size()), data.Size()).Dated(data.Modified())
+	return page.File{Name: f.Name, Data: lent}, err
 }
 
 func handlePage(p *page.Page) {
