@@ -81,6 +81,8 @@ type twinMaker struct {
 	mu     sync.Mutex
 	made   map[twinKey]*backend.Twin // nil for a module that cannot be rewritten
 	lastID int
+	// markPrefix is empty unless the twins are for DevTools. It tells them from those of an earlier session.
+	markPrefix string
 }
 
 type twinKey struct {
@@ -105,6 +107,9 @@ func (t *Thread) instantiating(event backend.Instantiating) {
 	checks, _ := s.Checks()
 	if wasm := sc.module.wasm; wasm != nil && !exportsAre(wasm, event.Exports) {
 		return // It is another module, and its first instruction will say that it is not checked.
+	}
+	if s.options.Guest && s.loadedUnchecked(sc.module) {
+		return // DevTools binds its breakpoints either in a module or in its twin, so the two must not both run.
 	}
 	if checks.Any() {
 		twin = s.twinOf(sc.ctx, sc.module, checks)
@@ -168,6 +173,9 @@ func (m *twinMaker) rewrite(ctx context.Context, module *Module, checks Checks) 
 	}
 	m.lastID++
 	twin := &backend.Twin{Twin: rewritten, ID: m.lastID}
+	if m.markPrefix != "" {
+		instrument.AddMark(&rewritten.Module, m.markOf(twin))
+	}
 	// V8 names a module that is compiled from bytes by its size, so no two twins may have the same.
 	for {
 		if twin.Payload, twin.Size, err = rewritten.Bytes(); err != nil || !m.hasSize(twin.Size) {

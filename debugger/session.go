@@ -66,7 +66,8 @@ type Options struct {
 	// BeforeStart, if set, runs when a held module is about to run its first instruction in a thread, with
 	// breakpoints bound. The thread waits for it to return.
 	BeforeStart func(context.Context, *Module)
-	// BeforePassing, if set, runs before the session ends a pause in a module unseen, as at a logpoint.
+	// BeforePassing, if set, runs before the session ends a pause in a module unseen, as at a logpoint. The
+	// module is nil in code that was added for checks.
 	BeforePassing func(context.Context, *Module)
 	// ScriptBytes, if set, replaces the call of Debugger.getScriptSource for a module's bytes.
 	ScriptBytes func(ctx context.Context, session cdp.SessionID, scriptID string) (objfile.Data, error)
@@ -118,6 +119,9 @@ func Attach(ctx context.Context, conn *cdp.Conn, options Options) (*Session, err
 		TabID: target.TabID, URL: target.URL, Launched: target.Launched, Headless: target.Headless, Node: target.Node,
 		Guest: options.Guest, Piped: options.Piped, ScriptBytes: options.ScriptBytes,
 	}
+	if options.BeforePassing != nil {
+		engine.BeforeUnseen = func(ctx context.Context) { options.BeforePassing(ctx, nil) }
+	}
 	if target.Hosted {
 		engine.Binding = ReportBinding
 	}
@@ -130,6 +134,9 @@ func attach(ctx context.Context, options Options, open func(life context.Context
 		options.Modules = NewCache(symbols.Options{})
 	}
 	s := &Session{options: options, skipList: DefaultSkipList(), traps: options.Target.Launched}
+	if options.Guest {
+		s.twins.markPrefix = newMarkPrefix()
+	}
 	s.events.arrived = make(chan struct{}, 1)
 	s.ctx, s.end = context.WithCancelCause(context.Background())
 	s.program = open(s.ctx)

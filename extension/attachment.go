@@ -3,18 +3,10 @@ package extension
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger"
 )
-
-// attachPatience is how long a module waits for the attachment, which a busy page does not answer,
-// before its bytes are taken from its URL.
-const attachPatience = 3 * time.Second
-
-// scriptPoll is how often it looks for its script meanwhile.
-const scriptPoll = 20 * time.Millisecond
 
 // ErrCancelled says that the user has ended the attachment. The extension then stays detached until asked.
 var ErrCancelled = errors.New("the attachment was cancelled")
@@ -22,7 +14,6 @@ var ErrCancelled = errors.New("the attachment was cancelled")
 // attachment is one life of the extension's debugging session in the tab.
 type attachment struct {
 	end     context.CancelCauseFunc
-	settled chan struct{}     // closed when attaching has worked or failed
 	session *debugger.Session // guarded by the tab's mutex
 }
 
@@ -42,7 +33,7 @@ func (t *Tab) attach() *attachment {
 	defer t.mu.Unlock()
 	if t.link == nil {
 		ctx, end := context.WithCancelCause(context.Background())
-		t.link, t.detached = &attachment{end: end, settled: make(chan struct{})}, nil
+		t.link, t.detached = &attachment{end: end}, nil
 		go t.run(ctx, t.link)
 	}
 	return t.link
@@ -62,7 +53,7 @@ func (t *Tab) drop(link *attachment, why error) {
 	if current {
 		t.link, t.detached = nil, why
 		clear(t.loading)
-		clear(t.unclaimed)
+		t.arrivals.KeepOnly(nil)
 	}
 	t.mu.Unlock()
 	if current {
@@ -81,7 +72,6 @@ func (t *Tab) run(ctx context.Context, link *attachment) {
 	t.mu.Lock()
 	link.session = session
 	t.mu.Unlock()
-	close(link.settled)
 	if err != nil {
 		t.drop(link, err)
 		return
@@ -118,7 +108,7 @@ func (t *Tab) connect(ctx context.Context) (*debugger.Session, error) {
 		if event.Method == "Debugger.scriptParsed" && string(event.Param("scriptLanguage")) == `"WebAssembly"` {
 			t.mu.Lock()
 			defer t.mu.Unlock()
-			t.lastScript = time.Now()
+			t.lastScript = t.plugin.clock.Now()
 		}
 	})
 	return debugger.Attach(ctx, conn, debugger.Options{
@@ -141,7 +131,7 @@ func (t *Tab) handle(ctx context.Context, event debugger.Event) {
 		go t.noteWhenDrawn(ctx, event.Stop)
 		go t.resumeIfMissed(ctx, event.Stop, t.lastResume)
 	case debugger.Resumed:
-		t.lastResume = time.Now()
+		t.lastResume = t.plugin.clock.Now()
 		t.browser.NotePause("running")
 		t.showResumed(event.Stop)
 	case debugger.Loading:
@@ -165,18 +155,15 @@ func (t *Tab) runningModule(ctx context.Context, raw RawModule) *debugger.Module
 	if link == nil || raw.Code.Size() > 0 {
 		return nil
 	}
-	patience, cancel := context.WithTimeout(ctx, attachPatience)
-	defer cancel()
-	select {
-	case <-link.settled:
-	case <-patience.Done():
-		return nil
-	}
-	// A worker's scripts are announced a little after the page's.
-	for ; link.session != nil && t.session() == link.session && patience.Err() == nil; time.Sleep(scriptPoll) {
-		if module := link.session.AcquireModule(ctx, raw.URL); module != nil {
-			return module
+	var module *debugger.Module
+	t.devTools().AwaitScript(ctx, func() bool {
+		t.mu.Lock()
+		session, isOver := link.session, t.link != link
+		t.mu.Unlock()
+		if session != nil && !isOver {
+			module = session.AcquireModule(ctx, raw.URL)
 		}
-	}
-	return nil
+		return module != nil || isOver
+	})
+	return module
 }

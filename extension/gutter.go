@@ -22,7 +22,7 @@ func (p *Plugin) noteBreakpoint(m *rawModule, path string, spans []symbols.Span)
 	}
 	for _, span := range spans {
 		m.breakpoints[span.Start] = true
-		p.given[m.url][m.symbols.Wasm.FileOffset(span.Start)] = true
+		p.given[m.url][m.runningOffset(span.Start)] = true
 	}
 	p.mu.Unlock()
 	p.tab.noteGutterUse(path)
@@ -48,7 +48,7 @@ func (p *Plugin) isStale(frame *debugger.Frame) bool {
 	stale := false
 	for _, m := range handed {
 		for offset := range p.given[m.url] {
-			if m.symbols == nil || !frame.IsAt(offset) {
+			if offset = m.originalOffset(offset); m.symbols == nil || !frame.IsAt(offset) {
 				continue
 			}
 			if current, _ := m.symbols.Wasm.CodeOffset(offset); m.breakpoints[current] {

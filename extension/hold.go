@@ -12,7 +12,7 @@ import (
 
 // devTools describes DevTools for package guest, which has the guesses about its timing.
 func (t *Tab) devTools() guest.DevTools {
-	return guest.DevTools{Clock: guest.SystemClock{}, CatchUp: t.browser.CatchUp, LastCall: func() time.Time {
+	return guest.DevTools{Clock: t.plugin.clock, CatchUp: t.browser.CatchUp, LastCall: func() time.Time {
 		t.plugin.mu.Lock()
 		defer t.plugin.mu.Unlock()
 		return t.plugin.lastCall
@@ -36,7 +36,7 @@ func (t *Tab) holdStart(ctx context.Context, module *debugger.Module) {
 		return !slices.Contains(symbols.Sources(), path)
 	})
 	hold := guest.HoldOf(ctx)
-	ctx, cancel := context.WithTimeout(ctx, guest.HoldDeadline+copyTime(module))
+	ctx, cancel := context.WithTimeout(ctx, guest.HoldLimit(module.Size))
 	defer cancel()
 	if t.devTools().AwaitBinding(ctx, hold, func() guest.Binding { return t.bindingStage(module, expected) }) {
 		t.forgetGutterFiles(ctx, t.plugin.unaskedSince(module, expected, time.Time{}))
@@ -87,9 +87,12 @@ func (p *Plugin) hidesHold(m *rawModule, offset objfile.CodeOffset) bool {
 
 // awaitGlance is debugger.Options.BeforePassing.
 func (t *Tab) awaitGlance(ctx context.Context, module *debugger.Module) {
-	if handed, _ := t.plugin.handedOver(module); len(handed) > 0 {
-		t.devTools().AwaitGlance(ctx)
+	if module != nil {
+		if handed, _ := t.plugin.handedOver(module); len(handed) == 0 {
+			return
+		}
 	}
+	t.devTools().AwaitGlance(ctx)
 }
 
 // resumeIfMissed ends a stop that DevTools has not heard of, which would otherwise freeze the page.

@@ -2,7 +2,6 @@ package extension
 
 import (
 	"slices"
-	"time"
 
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/debuginfo"
@@ -34,7 +33,7 @@ func (p *Plugin) SourceLocationToRawLocation(at SourceLocation) []RawRange {
 	path := m.sources.pathOf[at.SourceFileURL]
 	p.mu.Lock()
 	last := m.lastLookup
-	m.asked[path] = time.Now()
+	m.asked[path] = p.clock.Now()
 	p.mu.Unlock()
 	defer p.noteCall()
 

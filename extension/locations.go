@@ -13,6 +13,8 @@ type RawLocation struct {
 	RawModuleID      string             `json:"rawModuleId"`
 	CodeOffset       objfile.CodeOffset `json:"codeOffset"`
 	InlineFrameIndex int                `json:"inlineFrameIndex"`
+
+	halfDone bool // a check has interrupted the instruction, so its operands are not where DWARF says
 }
 
 // SourceLocation is a place in a source. A column of -1 stands for the whole line.
@@ -33,7 +35,7 @@ type RawRange struct {
 func (m *rawModule) ranges(spans []symbols.Span) []RawRange {
 	ranges := make([]RawRange, len(spans))
 	for i, span := range spans {
-		ranges[i] = RawRange{m.id, span.Start, span.End}
+		ranges[i] = m.runningRange(span)
 	}
 	return ranges
 }
@@ -57,6 +59,10 @@ func (p *Plugin) frameAt(at RawLocation) (*rawModule, symbols.Frame, bool) {
 // RawLocationToSourceLocation returns an instruction's line, if it has one. DevTools steps on
 // through code that has none.
 func (p *Plugin) RawLocationToSourceLocation(at RawLocation) []SourceLocation {
+	at, ok := p.inOriginal(at)
+	if !ok {
+		return []SourceLocation{}
+	}
 	m, frame, ok := p.frameAt(at)
 	if origin, ok := p.standIn(m, at, frame); ok {
 		return []SourceLocation{origin}
@@ -94,11 +100,21 @@ type functionName struct {
 
 // FunctionInfo returns the calls at an instruction.
 func (p *Plugin) FunctionInfo(at RawLocation) FunctionInfo {
-	info := FunctionInfo{Frames: []functionName{}}
 	m := p.anyModule(at.RawModuleID)
-	if m == nil || m.module == nil {
-		return info
+	info := FunctionInfo{Frames: []functionName{}}
+	at, ok := p.inOriginal(at)
+	if m != nil && m.module != nil && ok {
+		info = m.functionInfo(at)
 	}
+	// For a call without a name, DevTools would open the disassembly.
+	if len(info.Frames)+len(info.Files) == 0 && m != nil && (m.isMarked || m.symbols != nil && p.hidesHold(m, at.CodeOffset)) {
+		info.Frames = append(info.Frames, functionName{"(wasmscope)"})
+	}
+	return info
+}
+
+func (m *rawModule) functionInfo(at RawLocation) FunctionInfo {
+	info := FunctionInfo{Frames: []functionName{}}
 	if missing, ok := errors.AsType[*symbols.MissingError](m.module.Problem()); ok {
 		info.Files = []string{missing.Name}
 	}
@@ -118,10 +134,6 @@ func (p *Plugin) FunctionInfo(at RawLocation) FunctionInfo {
 			info.Frames = append(info.Frames, functionName{frame.Function})
 		}
 	}
-	if len(info.Frames) == 0 && p.hidesHold(m, at.CodeOffset) {
-		// For a call without a name, DevTools would open the disassembly.
-		info.Frames = append(info.Frames, functionName{"(wasmscope waits for breakpoints)"})
-	}
 	return info
 }
 
@@ -138,10 +150,20 @@ func missingSplitFile(m *symbols.Module, offset objfile.CodeOffset) (string, boo
 	return split.Name, ok
 }
 
+// stepFrom is frameAt for a question that DevTools asks only before a certain kind of step.
+func (p *Plugin) stepFrom(at RawLocation, kind debugger.StepKind) (*rawModule, symbols.Frame, bool) {
+	at, ok := p.inOriginal(at)
+	if !ok {
+		return nil, symbols.Frame{}, false
+	}
+	m, frame, ok := p.frameAt(at)
+	p.expectStep(m, at.CodeOffset, kind)
+	return m, frame, ok
+}
+
 // InlinedFunctionRanges returns the code of the inlined call at an instruction, which Step out leaves.
 func (p *Plugin) InlinedFunctionRanges(at RawLocation) []RawRange {
-	m, frame, ok := p.frameAt(at)
-	p.expectStep(m, at.CodeOffset, debugger.StepOut)
+	m, frame, ok := p.stepFrom(at, debugger.StepOut)
 	if !ok || !frame.Inlined {
 		return []RawRange{}
 	}
@@ -150,8 +172,7 @@ func (p *Plugin) InlinedFunctionRanges(at RawLocation) []RawRange {
 
 // InlinedCalleesRanges returns the code inlined into the call at an instruction, which Step over passes.
 func (p *Plugin) InlinedCalleesRanges(at RawLocation) []RawRange {
-	m, frame, ok := p.frameAt(at)
-	p.expectStep(m, at.CodeOffset, debugger.StepOver)
+	m, frame, ok := p.stepFrom(at, debugger.StepOver)
 	if !ok || frame.Scope == nil {
 		return []RawRange{}
 	}

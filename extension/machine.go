@@ -46,16 +46,16 @@ var errReadOnly = errors.New("DevTools lets a plugin only read memory: edit the 
 type devtoolsMachine struct {
 	debugger.PageCache
 	reader Reader
-	stop   StopID
+	frame  frameKey
 
 	mu    sync.Mutex
 	slots map[SlotRequest]SlotReply
 }
 
-func newDevtoolsMachine(reader Reader, stop StopID) *devtoolsMachine {
-	m := &devtoolsMachine{reader: reader, stop: stop, slots: map[SlotRequest]SlotReply{}}
+func newDevtoolsMachine(reader Reader, frame frameKey) *devtoolsMachine {
+	m := &devtoolsMachine{reader: reader, frame: frame, slots: map[SlotRequest]SlotReply{}}
 	m.Fetch = func(address uint64, size int) ([]byte, error) {
-		return reader.Memory(context.Background(), MemoryRequest{stop, address, size})
+		return reader.Memory(context.Background(), MemoryRequest{frame.id, address, size})
 	}
 	return m
 }
@@ -63,7 +63,7 @@ func newDevtoolsMachine(reader Reader, stop StopID) *devtoolsMachine {
 func (m *devtoolsMachine) slot(kind, call string, index uint32) (dwarfeval.Slot, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	request := SlotRequest{m.stop, call, index}
+	request := SlotRequest{m.frame.id, call, index}
 	reply, known := m.slots[request]
 	if !known {
 		var err error
@@ -91,6 +91,9 @@ func (m *devtoolsMachine) Global(i uint32) (dwarfeval.Slot, error) {
 }
 
 func (m *devtoolsMachine) Operand(i uint32) (dwarfeval.Slot, error) {
+	if m.frame.at.halfDone {
+		return dwarfeval.Slot{}, errors.New("a check has interrupted the instruction that holds it")
+	}
 	return m.slot("operand", "getWasmOp", i)
 }
 

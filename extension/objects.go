@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"strconv"
-	"time"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval"
@@ -111,10 +110,10 @@ func (p *Plugin) Properties(_ context.Context, objectID string) ([]Property, err
 	if !ok {
 		return nil, errors.New("this value is from an earlier pause: evaluate it again")
 	}
-	if time.Since(stop.used) >= freshFor {
+	if stop.burst.IsOver(p.clock) {
 		stop.machine.Clear()
 	}
-	defer func() { stop.used = time.Now() }()
+	defer stop.burst.Extend(p.clock)
 
 	properties := p.objects.children(item, stop)
 	if item.Value == nil {

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/debugger/guest"
+	"github.com/wasmscope/wasmscope/instrument"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 )
@@ -20,6 +22,7 @@ type Plugin struct {
 	download Download
 	reader   Reader
 	cache    *debugger.Cache
+	clock    guest.Clock
 	tab      *Tab // nil in Node
 
 	mu          sync.Mutex
@@ -44,7 +47,9 @@ type rawModule struct {
 	module   *debugger.Module
 	symbols  *symbols.Module // nil without debug information
 	sources  sourceNames
-	unproven bool // it was not loaded, since its URL may serve another build
+	isMarked bool                // checks have added it to the page
+	twin     *instrument.Offsets // set if it runs in place of module
+	unproven bool                // it was not loaded, since its URL may serve another build
 
 	// presumed says that the attachment has yet to check that the module is the one that runs.
 	presumed atomic.Bool
@@ -63,7 +68,7 @@ func newRawModule(id, url string) *rawModule {
 // NewPlugin returns a plugin that trusts its modules as it would the user, until a [Tab] takes it over.
 func NewPlugin(download Download, reader Reader) *Plugin {
 	p := &Plugin{
-		download: download, reader: reader, cache: debugger.NewCache(symbols.Options{}),
+		download: download, reader: reader, clock: guest.SystemClock{}, cache: debugger.NewCache(symbols.Options{}),
 		environment: Environment{FileAccess: true}, modules: map[string]*rawModule{},
 		given: map[string]map[objfile.FileOffset]bool{},
 	}
@@ -102,7 +107,7 @@ type RawModule struct {
 }
 
 type missingSymbols struct {
-	Files []string `json:"missingSymbolFiles,omitempty"`
+	Files []string `json:"missingSymbolFiles,omitzero"`
 }
 
 // AddRawModule returns the URLs of a module's sources, or the debug files that it lacks.
@@ -117,6 +122,9 @@ func (p *Plugin) AddRawModule(ctx context.Context, raw RawModule) (any, error) {
 		}
 	}()
 
+	if p.tab != nil && instrument.IsMark(raw.SymbolsURL) {
+		return p.addMarked(ctx, m, raw.SymbolsURL)
+	}
 	var err error
 	if m.module, err = p.open(ctx, raw); err != nil {
 		if m.unproven = errors.Is(err, errUnproven); m.unproven {
@@ -131,9 +139,16 @@ func (p *Plugin) AddRawModule(ctx context.Context, raw RawModule) (any, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	if p.tab != nil && p.awaitTwin(ctx, m.module) {
+		return unlisted, nil
+	}
+	return p.listSources(ctx, m), nil
+}
+
+func (p *Plugin) listSources(ctx context.Context, m *rawModule) []string {
 	m.symbols, _ = m.module.Symbols()
 	m.sources = nameSources(m.symbols, p.listsAsFiles(ctx, m.symbols))
-	return m.sources.urls, nil
+	return m.sources.urls
 }
 
 // RemoveRawModule forgets a module.
@@ -230,7 +245,7 @@ func (p *Plugin) anyModule(id string) *rawModule {
 	p.mu.Lock()
 	m := p.modules[id]
 	usable := m != nil && !m.confusable
-	p.lastCall = time.Now()
+	p.lastCall = p.clock.Now()
 	p.mu.Unlock()
 	if !usable {
 		return nil
@@ -242,7 +257,7 @@ func (p *Plugin) anyModule(id string) *rawModule {
 func (p *Plugin) noteCall() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.lastCall = time.Now()
+	p.lastCall = p.clock.Now()
 }
 
 // loadedModules lists the modules whose loading is over, and says whether any other is still loading.

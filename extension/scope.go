@@ -4,16 +4,12 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
+	"github.com/wasmscope/wasmscope/debugger/guest"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/dwarfeval/expr"
 	"github.com/wasmscope/wasmscope/internal/qualified"
 )
-
-// freshFor is how long memory that was read stays good. DevTools asks in bursts; between them the
-// Console or another thread may write.
-const freshFor = 200 * time.Millisecond
 
 // ScopeInfo is a heading in DevTools' Scope pane.
 type ScopeInfo struct {
@@ -59,8 +55,9 @@ func (p *Plugin) scopeAt(at RawLocation, machine dwarfeval.Machine) (*dwarfeval.
 
 // VariablesInScope lists the arguments and locals at an instruction, and its unit's globals.
 func (p *Plugin) VariablesInScope(at RawLocation) []Variable {
+	at, ok := p.inOriginal(at)
 	frame, err := p.scopeAt(at, nil)
-	if err != nil {
+	if err != nil || !ok {
 		return []Variable{}
 	}
 	variables := listVariables(frame)
@@ -109,7 +106,7 @@ type devtoolsStop struct {
 	frame     *dwarfeval.Frame
 	variables []Variable
 	machine   *devtoolsMachine
-	used      time.Time
+	burst     guest.Burst
 }
 
 type frameKey struct {
@@ -126,13 +123,17 @@ type Evaluation struct {
 
 // Evaluate evaluates a source expression.
 func (p *Plugin) Evaluate(_ context.Context, e Evaluation) (RemoteObject, error) {
+	at, ok := p.inOriginal(e.Location)
+	if !ok {
+		return RemoteObject{}, errNoSource
+	}
 	p.reading.Lock()
 	defer p.reading.Unlock()
-	stop, err := p.enter(frameKey{e.Location, e.Stop})
+	stop, err := p.enter(frameKey{at, e.Stop})
 	if err != nil {
 		return RemoteObject{}, err
 	}
-	defer func() { stop.used = time.Now() }()
+	defer stop.burst.Extend(p.clock)
 
 	// Scope would show an error as "undefined", so a variable's own trouble goes into its text.
 	if i := slices.IndexFunc(stop.variables, func(v Variable) bool { return v.Name == e.Expression }); i >= 0 {
@@ -150,10 +151,10 @@ func (p *Plugin) Evaluate(_ context.Context, e Evaluation) (RemoteObject, error)
 
 // enter needs the reading mutex.
 func (p *Plugin) enter(key frameKey) (*devtoolsStop, error) {
-	if p.stop != nil && p.stop.frameKey == key && time.Since(p.stop.used) < freshFor {
+	if p.stop != nil && p.stop.frameKey == key && !p.stop.burst.IsOver(p.clock) {
 		return p.stop, nil
 	}
-	machine := newDevtoolsMachine(p.reader, key.id)
+	machine := newDevtoolsMachine(p.reader, key)
 	frame, err := p.scopeAt(key.at, machine)
 	if err != nil {
 		return nil, err

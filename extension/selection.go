@@ -4,19 +4,14 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/inspect"
 )
 
-const (
-	// resumePoll is how often DevTools is asked whether a pause lasts, when no attachment reports it.
-	resumePoll = 200 * time.Millisecond
-	// comparedLocals is how many wasm locals may tell apart the calls that stand at one instruction.
-	comparedLocals = 32
-)
+// comparedLocals is how many wasm locals may tell apart the calls that stand at one instruction.
+const comparedLocals = 32
 
 // shownFrame is what the sidebar shows: a frame of the attachment's stop, or else one of DevTools'.
 type shownFrame struct {
@@ -114,7 +109,7 @@ func (t *Tab) framesLike(module *debugger.Module, key frameKey) []shownFrame {
 	found := t.findFrames(func(f *debugger.Frame) bool {
 		return f.Module == module && f.Offset == key.at.CodeOffset && f.InlineIndex == key.at.InlineFrameIndex
 	})
-	theirs := newDevtoolsMachine(t.plugin.reader, key.id)
+	theirs := newDevtoolsMachine(t.plugin.reader, key)
 	for i := uint32(0); i < comparedLocals && len(found) > 1; i++ {
 		want, err := theirs.Local(i)
 		if err != nil {
@@ -131,7 +126,7 @@ func (t *Tab) framesLike(module *debugger.Module, key frameKey) []shownFrame {
 // showDevtoolsFrame reads a frame through DevTools, which is always the right one but cannot be written to.
 func (t *Tab) showDevtoolsFrame(ctx context.Context, m *rawModule, key frameKey) {
 	_, call, _ := t.plugin.frameAt(key.at)
-	machine := newDevtoolsMachine(t.plugin.reader, key.id)
+	machine := newDevtoolsMachine(t.plugin.reader, key)
 	t.shown = shownFrame{devtools: key}
 	t.model.SelectForeign(ctx, inspect.Frame{
 		Position: debugger.Position{Function: call.Function, File: call.File, Line: call.Line, Column: call.Column, Inlined: call.Inlined},
@@ -142,16 +137,16 @@ func (t *Tab) showDevtoolsFrame(ctx context.Context, m *rawModule, key frameKey)
 }
 
 func (t *Tab) awaitResume(ctx context.Context, key frameKey) {
-	for shown := true; shown; {
-		time.Sleep(resumePoll)
+	t.devTools().AwaitResume(ctx, func() bool {
 		resumed := t.plugin.hasResumed(ctx, key.id)
 		t.showing.Lock()
-		if shown = t.shown.devtools == key; shown && resumed {
-			t.shown, shown = shownFrame{}, false
+		defer t.showing.Unlock()
+		if t.shown.devtools == key && resumed {
+			t.shown = shownFrame{}
 			t.model.Deselect()
 		}
-		t.showing.Unlock()
-	}
+		return t.shown.devtools != key
+	})
 }
 
 // FollowCursor is told where DevTools' editor has put its cursor. That is the only sign that a frame

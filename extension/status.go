@@ -63,6 +63,8 @@ func explainDetached(why error) string {
 	return "Not attached: " + strings.TrimSuffix(why.Error(), ".") + ". " + effect
 }
 
+func sentence(err error) string { return strings.ToUpper(err.Error()[:1]) + err.Error()[1:] + "." }
+
 func banner(text string, action g.Node) g.Node {
 	return h.P(h.Class("banner"), h.Span(g.Text(view.Safe(text))), action)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/debugger/guest"
 	"github.com/wasmscope/wasmscope/inspect"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
@@ -46,6 +47,7 @@ type Tab struct {
 	model   *inspect.Model
 	panel   *panel.Panel
 
+	arrivals   guest.Arrivals[*debugger.Module]
 	lastResume time.Time // used only by the goroutine that handles the attachment's events
 
 	visiting sync.Mutex // held while an origin's saved state is taken up; taken before the others
@@ -60,15 +62,14 @@ type Tab struct {
 	link       *attachment
 	detached   error // why there is no link, if one was wanted
 	lastScript time.Time
-	loading    map[string]progress            // by module URL
-	unclaimed  map[*debugger.Module]time.Time // since when DevTools could have handed each to the plugin
+	loading    map[string]progress // by module URL
 	notice     string
 	cursor     cursor
 }
 
 // NewTab puts a plugin that has no modules yet under a tab's control.
 func NewTab(plugin *Plugin, browser Browser) *Tab {
-	t := &Tab{plugin: plugin, browser: browser, loading: map[string]progress{}, unclaimed: map[*debugger.Module]time.Time{}}
+	t := &Tab{plugin: plugin, browser: browser, loading: map[string]progress{}}
 	t.model = inspect.New(inspect.Options{})
 	t.model.Observe(inspect.Writes, func(inspect.Change) { plugin.forgetValues() })
 	t.model.Observe(inspect.Saving, func(inspect.Change) { t.showAttachment() })

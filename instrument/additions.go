@@ -144,6 +144,7 @@ func (r *rewriter) writeModule() (out objfile.Output, firstBody objfile.FileOffs
 			count := binary.AppendUvarint(nil, uint64(len(r.bodies))+uint64(r.functions.count))
 			out.Add(id, "", objfile.FromBytes(slices.Concat(count, r.written, r.addedBodies)))
 			firstBody = objfile.FileOffset(out.Size() - int64(len(r.written)+len(r.addedBodies)))
+			r.offsets.codeStart = firstBody - objfile.FileOffset(len(count))
 			r.offsets.addedStart, r.offsets.addedEnd = len(r.written), len(r.written)+len(r.addedBodies)
 		case exists && id != objfile.SectionStart:
 			out.Copy(r.wasm, section)

@@ -89,10 +89,15 @@ func hookModule() []byte {
 	module.Add(objfile.SectionType, "", objfile.FromBytes(append([]byte{byte(a.types.count)}, a.types.bytes...)))
 	module.Add(objfile.SectionImport, "", objfile.FromBytes(append([]byte{byte(imports.count)}, imports.bytes...)))
 	module.Add(objfile.SectionExport, "", objfile.FromBytes(encodeExports(a.exports)))
-	const moduleName = 0
-	module.Add(objfile.SectionCustom, "name", objfile.FromBytes(objfile.AppendVector([]byte{moduleName}, objfile.AppendVector(nil, []byte(hookModuleName)))))
+	addModuleName(&module, hookModuleName)
 	bytes, _ := io.ReadAll(module.Reader()) // All of it is in memory.
 	return bytes
+}
+
+// addModuleName gives a module the name from which V8 makes its URL.
+func addModuleName(module *objfile.Output, name string) {
+	const subsection = 0
+	module.Add(objfile.SectionCustom, "name", objfile.FromBytes(objfile.AppendVector([]byte{subsection}, objfile.AppendVector(nil, []byte(name)))))
 }
 
 const hookModuleName = "wasmscope-hooks"

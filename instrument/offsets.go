@@ -9,6 +9,7 @@ import (
 // Offsets converts between offsets in a module and in its twin.
 type Offsets struct {
 	original             *objfile.Wasm
+	codeStart            objfile.FileOffset // of the twin
 	firstBody            objfile.FileOffset // in the twin; the other offsets there count from it
 	addedStart, addedEnd int
 	functions            []functionOffsets
@@ -142,6 +143,9 @@ func (o *Offsets) BodyAt(offset objfile.FileOffset) (body objfile.Body) {
 	}
 	return body
 }
+
+// CodeStart returns where the contents of the twin's code section begin.
+func (o *Offsets) CodeStart() objfile.FileOffset { return o.codeStart }
 
 // AddedFunctions returns the part of the twin that holds the added functions.
 func (o *Offsets) AddedFunctions() (start, end objfile.FileOffset) {

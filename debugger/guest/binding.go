@@ -12,9 +12,7 @@ const (
 	quietAfterAsking = 200 * time.Millisecond
 	// quietWithoutAsking is how long it has to begin asking.
 	quietWithoutAsking = 2 * time.Second
-	// HoldDeadline bounds the wait, apart from the time that DevTools takes to copy the module.
-	HoldDeadline = 15 * time.Second
-	pollInterval = 20 * time.Millisecond
+	pollInterval       = 10 * time.Millisecond
 )
 
 // DevTools is what can be seen of it.
@@ -82,47 +80,4 @@ func (d DevTools) AwaitQuestions(ctx context.Context) {
 			return
 		}
 	}
-}
-
-// AwaitGlance lets DevTools finish its first questions about a pause that is about to end. Answered any
-// later, they would leave it showing the program as paused.
-func (d DevTools) AwaitGlance(ctx context.Context) {
-	const quiet, deadline = 15 * time.Millisecond, 500 * time.Millisecond
-	for began := d.Clock.Now(); d.Clock.Now().Sub(began) < deadline; {
-		// The questions may have come just before the session heard of the pause.
-		if d.LastCall().After(began.Add(-quiet)) && d.isQuietFor(quiet) || !d.sleep(ctx, quiet/3) {
-			return
-		}
-	}
-}
-
-// AwaitDrawing waits until DevTools has drawn the call stack and the scopes of a pause.
-func (d DevTools) AwaitDrawing(ctx context.Context) {
-	const quiet, rounds = 400 * time.Millisecond, 20
-	for range rounds {
-		if d.CatchUp(ctx); !d.sleep(ctx, quiet) {
-			return
-		}
-		if d.CatchUp(ctx); d.isQuietFor(2 * quiet) {
-			return
-		}
-	}
-}
-
-// Missed reports that DevTools was not told of a pause that has just begun, and so will never end it.
-// Its "Force script execution" has V8 skip all pauses for half a second, but V8 still pauses for other clients.
-// DevTools asks the plugin about every pause in a module that it does hear of.
-func (d DevTools) Missed(ctx context.Context, resumed time.Time) bool {
-	const forced, patience = 600 * time.Millisecond, time.Second
-	if d.Clock.Now().Sub(resumed) > forced {
-		return false
-	}
-	for range 2 {
-		if !d.sleep(ctx, patience/2) {
-			return false
-		}
-		d.CatchUp(ctx)
-	}
-	// It may have asked about the pause before the session heard that the last one had ended.
-	return ctx.Err() == nil && d.LastCall().Before(resumed.Add(-quietAfterAsking))
 }

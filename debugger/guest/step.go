@@ -107,7 +107,7 @@ const (
 func (g *Step) Next(p step.Pause, cause backend.Cause, at Place) (step.Action, Outcome) {
 	switch {
 	case cause.Stepped:
-	case !cause.Breakpoint:
+	case !cause.Breakpoint && cause.Findings == nil:
 		g.record(at, false)
 		return step.Action{}, Interrupted
 	case !g.begun && g.kind == step.Into:

@@ -28,7 +28,12 @@ export interface RenewalHost {
 
 const holdMethod = 'Debugger.setInstrumentationBreakpoint';
 /** The calls whose effect a new attachment needs too. */
-const lasting = /\.(enable|setAutoAttach|setBlackboxPatterns|setBreakpointsActive|setInstrumentationBreakpoint)$/;
+const lasting =
+  /\.(enable|addBinding|addScriptToEvaluateOnNewDocument|setAutoAttach|setBlackboxPatterns|setBreakpointsActive|setBreakpointByUrl|setInstrumentationBreakpoint)$/;
+const injectMethod = 'Page.addScriptToEvaluateOnNewDocument';
+
+/** A later call with the same key replaces an earlier one. */
+const keyOf = ({ method, params }: Call) => `${method}${params?.name ?? params?.source ?? ''}`;
 
 /** A document's request waits for the old attachment to go, and a module's for the new one to be ready. */
 const intercept: Call = {
@@ -62,7 +67,11 @@ export class Renewal {
   /** Makes one of the core's calls to the tab itself, and remembers it if its effect lasts. */
   async send(call: Call): Promise<unknown> {
     await this.ready;
-    if (lasting.test(call.method)) this.#settings.set(call.method, call);
+    if (lasting.test(call.method)) this.#settings.set(keyOf(call), call);
+    if (call.method === 'Page.removeScriptToEvaluateOnNewDocument') {
+      // The core removes its scripts all together.
+      for (const key of this.#settings.keys()) if (key.startsWith(injectMethod)) this.#settings.delete(key);
+    }
     if (call.method === 'Debugger.removeBreakpoint' && call.params?.breakpointId === this.#holdId) {
       this.#settings.delete(holdMethod);
     }

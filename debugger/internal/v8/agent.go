@@ -52,10 +52,13 @@ func (t *thread) inject(wanted bool) backend.Reply {
 		return backend.Done
 	}
 	t.start("Runtime.addBinding", cdp.Params{"name": instrument.StackBinding})
+	if t.program.options.Guest {
+		t.breakInHalt()
+	}
 	switch options := t.program.options; {
 	case t.Kind != backend.Worker && !options.Node:
 		t.start("Page.enable", nil)
-		for _, source := range agentSources() {
+		for _, source := range t.agentSources() {
 			added = append(added, t.start("Page.addScriptToEvaluateOnNewDocument", cdp.Params{"source": source, "runImmediately": true}))
 		}
 	case t.Kind != backend.Main || !options.Launched: // A Node that we launched gets it at its first line.
@@ -73,12 +76,15 @@ func (t *thread) inject(wanted bool) backend.Reply {
 	}
 }
 
-func agentSources() []string {
+func (t *thread) agentSources() []string {
+	if t.program.options.Guest {
+		return guestAgentSources()
+	}
 	return []string{instrument.Halt + "\n//# sourceURL=" + haltURL, instrument.Agent + "\n//# sourceURL=" + agentURL}
 }
 
 func (t *thread) evaluateAgent() {
-	for _, source := range agentSources() {
+	for _, source := range t.agentSources() {
 		t.start("Runtime.evaluate", cdp.Params{"expression": source, "silent": true})
 	}
 }

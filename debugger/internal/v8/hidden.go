@@ -66,7 +66,7 @@ func (p *pause) visibleDepth() (depth int) {
 func (p *pause) concernsChecks() bool {
 	c := &p.thread.checks
 	if p.cause.Holding {
-		return p.cause.Held != nil && len(c.agents) > 0
+		return p.cause.Held != nil && len(c.agents) > 0 || p.isInHalt()
 	}
 	return p.topPart() != instrument.AtInstruction || c.findings != nil || c.carried != nil || c.quietRequest || len(c.errands) > 0
 }
@@ -74,6 +74,10 @@ func (p *pause) concernsChecks() bool {
 // passChecks does what checks need at a pause, and then reports it or moves on.
 func (p *pause) passChecks() {
 	t := p.thread
+	if p.cause.Holding && p.isInHalt() { // The agent must be heard even if DevTools has deactivated breakpoints.
+		_, _ = p.move(backend.Motion{ToBreakpoint: true})
+		return
+	}
 	if p.cause.Holding { // Chrome answers no evaluation in such a pause.
 		t.mu.Lock()
 		armed := t.inTurn(func() error { return nil })
@@ -82,6 +86,7 @@ func (p *pause) passChecks() {
 		t.emit(backend.Paused{Pause: p})
 		return
 	}
+	glanced := p.letDevToolsGlance()
 	t.mu.Lock()
 	errands := t.checks.errands
 	t.checks.errands = nil
@@ -97,6 +102,7 @@ func (p *pause) passChecks() {
 		t.emit(backend.Noticed{Text: fmt.Sprintf("a check could not be answered: %v", err)})
 	}
 	if kind, moves := p.wayOn(question != nil); moves {
+		_ = glanced(p.ctx) // It fails if another client has moved the thread.
 		p.moveUnseen(kind)
 	} else if p.ctx.Err() == nil {
 		t.emit(backend.Paused{Pause: p})
@@ -105,7 +111,7 @@ func (p *pause) passChecks() {
 
 // hear returns the agent's question, if that is what the pause is for.
 func (p *pause) hear() (question *instrument.Question, err error) {
-	if len(p.entries) > 0 && p.entries[0].url == haltURL {
+	if p.isInHalt() {
 		params := map[string]any{"callFrameId": p.entries[0].frame.CallFrameID, "expression": p.thread.program.own(instrument.AgentObject + ".hear()")}
 		err = p.evaluate(p.ctx, "Debugger.evaluateOnCallFrame", params, &question)
 	}
@@ -152,7 +158,7 @@ func (p *pause) wayOn(wasQuestion bool) (kind backend.MotionKind, moves bool) {
 	c.quietRequest = false
 	switch {
 	case p.cause.Findings != nil, p.cause.Thrown != nil && !p.isAgentsOwn():
-	case c.findings != nil && p.visibleDepth() > c.depth:
+	case c.findings != nil && (p.visibleDepth() > c.depth || part == instrument.Added && t.program.options.Guest):
 		return backend.StepOut, true
 	case c.findings != nil && part == instrument.Added:
 		return backend.StepOver, true
