@@ -3,13 +3,21 @@
 package extension_test
 
 import (
+	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/internal/browsertest"
 	"github.com/wasmscope/wasmscope/internal/fixture"
+	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 const extensionProcess = "--extension-process"
@@ -28,45 +36,162 @@ func serveCorpus(t testing.TB, module string) string {
 	return s.URL
 }
 
-// BenchmarkFirstScope times real DevTools from opening until the sources are listed, and from starting
-// the program until Scope shows a variable. The tests poll every 40 ms, which bounds the precision.
+// place is a line of a module in the corpus, and a variable that is in scope there.
+type place struct {
+	module, file string
+	line         int
+	variable     string
+}
+
+var (
+	inSQLite = place{"sqlite-O0.wasm", "sqlite3.c", 82554, "pCur"}
+	inBig    = place{"big.wasm", "u0150_fmt.cpp", 11, "seed"}
+)
+
+// The engines that DevTools is timed with.
+const (
+	ours      = "wasmscope"
+	rewriting = "wasmscope-watch" // with a watchpoint, so that the module is rewritten
+	google    = "google"
+	floor     = "floor" // a plugin that answers at once
+	noPlugin  = "none"
+)
+
+// race is a browser with one engine, which reads the corpus's sources from the disk.
+type race struct {
+	*rig
+	place
+	source string // its URL
+	offset objfile.FileOffset
+}
+
+func startRace(b *testing.B, engine string, at place) race {
+	path := fixture.Corpus(b, at.module)
+	folder := filepath.Dir(path)
+	m, err := symbols.Open(b.Context(), fixture.Wasm(b, path).Data, symbols.Options{})
+	must(b, err)
+	sites, err := m.ResolveLine(at.file, at.line, 0)
+	must(b, err)
+	r := race{place: at, source: symbols.FileURL(strings.Replace(sites[0].File, "/corpus", folder, 1)), offset: m.Wasm.FileOffset(sites[0].Offset)}
+
+	if strings.HasPrefix(engine, ours) {
+		r.rig = startBrowser(b, setup{})
+		settings := cdp.Params{"settings": cdp.Params{"pathMaps": []cdp.Params{{"from": "/corpus", "to": folder}}}}
+		r.browser.Attach(func(target browsertest.Target) bool { return strings.HasSuffix(target.URL, "/background.js") }).
+			Wait("chrome.storage.local.set(" + browsertest.Quote(settings) + ").then(() => true)")
+		return r
+	}
+	dir := b.TempDir()
+	corpus := cdp.Params{"folder": folder, "source": r.source, "line": at.line, "offset": sites[0].Offset, "variable": at.variable}
+	must(b, os.WriteFile(filepath.Join(dir, "corpus.js"), []byte("const corpus = "+browsertest.Quote(corpus)), 0o600))
+	switch engine {
+	case google:
+		installed := fixture.BuildFiles(b, nil, "npm install --prefix . --ignore-scripts @vscode/dwarf-debugging@0.0.2")
+		must(b, os.CopyFS(filepath.Join(dir, "dist"), os.DirFS(filepath.Join(installed, "node_modules/@vscode/dwarf-debugging/dist"))))
+		must(b, os.CopyFS(dir, os.DirFS("testdata/peer")))
+	case floor:
+		must(b, os.CopyFS(dir, os.DirFS("testdata/floor")))
+	default:
+		must(b, os.WriteFile(filepath.Join(dir, "manifest.json"), []byte(`{"manifest_version":3,"name":"None","version":"1"}`), 0o600))
+	}
+	r.rig = startBrowser(b, setup{instead: dir})
+	return r
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// setBreakpoint waits until DevTools lists the source, and then does what a click in its gutter does.
+func (r race) setBreakpoint() {
+	r.devtools.Wait(fmt.Sprintf(`(async () => {
+		if (!document.querySelector('.root-view')) return false;
+		const [{ Workspace }, { BreakpointManager }] =
+			await Promise.all([import('./models/workspace/workspace.js'), import('./models/breakpoints/breakpoints.js')]);
+		const source = Workspace.WorkspaceImpl.instance().uiSourceCodeForURL(%q);
+		const breakpoint = source && await BreakpointManager.BreakpointManager.instance().setBreakpoint(source, %d, undefined, '', true, false, 'USER_ACTION');
+		await breakpoint?.updateBreakpoint();
+		return breakpoint?.bound();
+	})()`, r.source, r.line-1))
+}
+
+// setRawBreakpoint is for DevTools without a plugin, which has only offsets.
+func (r race) setRawBreakpoint() {
+	r.devtools.Wait(fmt.Sprintf(`document.querySelector('.root-view') && import('./core/sdk/sdk.js').then((SDK) => {
+		const model = SDK.TargetManager.TargetManager.instance().primaryPageTarget().model(SDK.DebuggerModel.DebuggerModel);
+		return model.setBreakpointByURL(model.scripts().find((script) => script.isWasm()).sourceURL, 0, %d);
+	})`, r.offset))
+}
+
+func reportMedian(b *testing.B, unit string, times []time.Duration) {
+	slices.Sort(times)
+	b.ReportMetric(float64(times[len(times)/2].Milliseconds()), unit)
+	b.ReportMetric(0, "ns/op")
+}
+
+// BenchmarkFirstScope times real DevTools in a new browser, from opening it on a loaded page until a breakpoint is
+// bound, and on until the program has been started and Scope shows a variable. It polls every 40 ms.
 func BenchmarkFirstScope(b *testing.B) {
-	for _, program := range []struct {
-		module, file string
-		line         int
-		variable     string
-	}{
-		{"sqlite-O0.wasm", "sqlite3.c", 82554, "pCur"},
-		{"big.wasm", "u0150_fmt.cpp", 11, "seed"},
-		{"split.wasm", "u0150_fmt.cpp", 11, "seed"},
-		{"emscripten.wasm", "u0150_fmt.cpp", 11, "seed"},
-		{"rust.wasm", "rust.rs", 1799, "ordered"},
-	} {
-		b.Run(program.module, func(b *testing.B) {
-			var listing, pausing time.Duration
-			var memory float64
-			for b.Loop() {
-				r := startBrowser(b, setup{})
-				r.openPage(serveCorpus(b, program.module))
-				r.page.Wait("window.run")
+	for _, at := range []place{inSQLite, inBig} {
+		for _, engine := range []string{ours, google, floor} {
+			b.Run(at.module+"/"+engine, func(b *testing.B) {
+				var bound, shown []time.Duration
+				for b.Loop() {
+					r := startRace(b, engine, at)
+					r.openPage(serveCorpus(b, at.module))
+					r.page.Wait("window.run")
+					began := time.Now()
+					r.openWindow()
+					r.setBreakpoint()
+					bound = append(bound, time.Since(began))
+					r.run(1)
+					r.devtools.WaitText(scopeRows, at.variable)
+					shown = append(shown, time.Since(began))
+					r.devtools.Screenshot("bench-" + engine + "-" + at.module)
+					r.browser.Close()
+				}
+				reportMedian(b, "ms-to-breakpoint", bound)
+				reportMedian(b, "ms-to-scope", shown)
+			})
+		}
+	}
+}
 
-				began := time.Now()
+// BenchmarkReload times a reload of a page that runs big.wasm at once, until Call Stack shows the breakpoint's line.
+func BenchmarkReload(b *testing.B) {
+	for _, engine := range []string{ours, rewriting, google, floor, noPlugin} {
+		b.Run(engine, func(b *testing.B) {
+			r := startRace(b, engine, inBig)
+			url, shown := serveCorpus(b, r.module)+"&start", fmt.Sprint(r.file, ":", r.line)
+			r.openPage(url)
+			r.page.Wait("window.run")
+			switch engine {
+			case noPlugin:
+				r.openWindow()
+				r.setRawBreakpoint()
+				shown = r.module
+			case rewriting:
 				r.openDevTools()
-				r.sourceURL("/" + program.file)
-				listing += time.Since(began)
-
-				r.toggleBreakpoint("/"+program.file, program.line)
-				began = time.Now()
-				r.run(1)
-				r.devtools.WaitText(scopeRows, program.variable)
-				pausing += time.Since(began)
-				memory = r.browser.ResidentMiB(extensionProcess)
-				r.devtools.Screenshot("bench-" + program.module)
+				r.setBreakpoint()
+				r.openSidebar()
+				r.addBreakpoint("watch 16..+4")
+			default:
+				r.openWindow()
+				r.setBreakpoint()
 			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(float64(listing.Milliseconds())/float64(b.N), "ms-to-sources")
-			b.ReportMetric(float64(pausing.Milliseconds())/float64(b.N), "ms-to-scope")
-			b.ReportMetric(memory, "MiB")
+			var times []time.Duration
+			for b.Loop() {
+				began := time.Now()
+				r.reload()
+				r.devtools.WaitText(callFrames+".selected", shown)
+				times = append(times, time.Since(began))
+				r.resume()
+				r.page.Wait("window.run")
+			}
+			reportMedian(b, "ms-to-pause", times)
 		})
 	}
 }

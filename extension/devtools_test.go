@@ -192,7 +192,7 @@ func TestDevToolsDebugsEmscriptenCpp(t *testing.T) {
 	r.press("Step into")
 	r.waitPaused("library::rate", "library.cpp", line("sums"))
 	r.waitScope("sum: 3")
-	if tabs := r.devtools.Texts(".tabbed-pane-header-tab-title"); slices.Contains(tabs, "vector") || slices.Contains(tabs, "vector.h") {
+	if tabs := r.devtools.Texts(editorTabs); slices.Contains(tabs, "vector") || slices.Contains(tabs, "vector.h") {
 		t.Errorf("the step opened a library's file: %q", tabs)
 	}
 	r.openSidebar()

@@ -99,11 +99,15 @@ type setup struct {
 	devtools map[string]string // DevTools' settings, as JSON
 	size     [2]int            // of its window
 	rival    string            // the folder of another extension
+	instead  string            // the folder of an extension to load in place of wasmscope
 	flags    []string
 }
 
 func startBrowser(t testing.TB, s setup) *rig {
-	dir := strings.TrimSuffix(browsertest.Bundle(t, "extension")+","+s.rival, ",")
+	dir := s.instead
+	if dir == "" {
+		dir = strings.TrimSuffix(browsertest.Bundle(t, "extension")+","+s.rival, ",")
+	}
 	size := cmp.Or(s.size, [2]int{1300, 1500})
 	settings := map[string]string{
 		"currentDockState":               `"undocked"`,
@@ -149,11 +153,18 @@ func (r *rig) extensionPage(name string) *browsertest.Page {
 
 func (r *rig) openDevTools() {
 	r.t.Helper()
+	r.openWindow()
+	r.hidden, r.sidebar = r.extensionPage("devtools.html"), nil
+	r.devtools.WaitText(paneTitles, "wasmscope")
+}
+
+// openWindow opens DevTools, and does not wait for any extension.
+func (r *rig) openWindow() {
+	r.t.Helper()
 	var opened browsertest.Target
 	r.browser.Call("Target.openDevTools", cdp.Params{"targetId": r.page.ID, "panelId": "sources"}, &opened)
 	devtools := r.browser.Attach(func(target browsertest.Target) bool { return target.ID == opened.ID })
-	r.devtools, r.hidden, r.sidebar = devtools, r.extensionPage("devtools.html"), nil
-	devtools.WaitText(paneTitles, "wasmscope")
+	r.devtools = devtools
 	r.t.Cleanup(func() {
 		if r.t.Failed() && r.devtools == devtools {
 			devtools.Screenshot("failed-" + filepath.Base(r.t.Name()))

@@ -5,7 +5,6 @@ package extension_test
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -118,17 +117,13 @@ func TestTheWaitAtStartUpLeavesTheEditorAlone(t *testing.T) {
 		r.press("Deactivate breakpoints")
 		r.hidden.Eval("chrome.devtools.panels.openResource("+browsertest.Quote(site.URL+"/host.js")+", 0)", nil)
 		r.devtools.WaitText(editorText, "URLSearchParams")
-		before := r.devtools.Texts(".tabbed-pane-header-tab-title")
+		before := r.devtools.Texts(editorTabs)
 		for range 2 {
 			r.load("")
 			r.sourceURL("/" + build.file)
 			r.devtools.WaitGone(callFrames, "")
 			r.devtools.WaitText(editorText, "URLSearchParams")
-			for _, tab := range r.devtools.Texts(".tabbed-pane-header-tab-title") {
-				if !slices.Contains(before, tab) {
-					t.Errorf("%s: the reload opened %s", build.query, tab)
-				}
-			}
+			r.wantOnlyTabs(before)
 		}
 		r.checkNoErrors()
 	}

@@ -176,3 +176,44 @@ func BenchmarkMemory(b *testing.B) {
 		})
 	})
 }
+
+// BenchmarkRestart restarts a large program that has a breakpoint, until that shows again. It reports the first eight
+// restarts apart from the later ones, and so needs -benchtime of more than 8x for both.
+func BenchmarkRestart(b *testing.B) {
+	const early = 8
+	padded := fixture.BuildFiles(b, map[string]string{
+		"main.cpp": "#include <vector>\nint main() {\n  std::vector<int> v{1, 2};\n  return v[0] - 1;\n}\n",
+	}, `$CXX -g -fno-exceptions main.cpp -o main.wasm
+		head -c 60000000 /dev/zero >zeros
+		llvm-objcopy-22 --add-section=padding=zeros main.wasm
+		rm zeros`)
+	for _, c := range []struct {
+		name     string
+		config   Config
+		location string
+		watch    bool
+	}{
+		{"padded", target(filepath.Join(padded, "main.wasm")), "main.cpp:4", false},
+		{"big", corpusTarget(b, "big.wasm"), "u0150_fmt.cpp:11", false},
+		{"big-rewritten", corpusTarget(b, "big.wasm"), "u0150_fmt.cpp:11", true},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			server := servePage(b, c.config)
+			server.save(b, fmt.Sprintf(`{"version":1,"breakpoints":[{"location":%q}],"checks":{"watch":%v}}`, c.location, c.watch))
+			p := openPage(b, server.URL)
+			p.WaitText(status, c.location)
+			var times []float64
+			for b.Loop() {
+				times = append(times, p.measure(`const stops = () => text('[data-section=console]').split('restarted').length, before = stops();
+					let left = false;
+					return time(() => document.querySelector('[data-command=restart]').click(),
+						() => (left ||= !text('.status').includes('Paused')) && stops() > before && text('.status').includes('Paused'))`))
+			}
+			b.Logf("%.0f", times)
+			if len(times) > early {
+				report(b, "later-ms", 0.5, times[early:])
+			}
+			report(b, "early-ms", 0.5, times[:min(early, len(times))])
+		})
+	}
+}

@@ -26,6 +26,8 @@ const (
 type Browser struct {
 	t    testing.TB
 	conn *cdp.Conn
+	// Close ends it before then.
+	Close func()
 }
 
 // Target is a tab, frame or worker.
@@ -47,11 +49,11 @@ func Start(t testing.TB, options launch.ChromeOptions) *Browser {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &Browser{t: t, conn: cdp.NewConn(transport)}
+	return &Browser{t: t, conn: cdp.NewConn(transport), Close: chrome.Close}
 }
 
 // For returns the same browser for use in a subtest.
-func (b *Browser) For(t testing.TB) *Browser { return &Browser{t: t, conn: b.conn} }
+func (b *Browser) For(t testing.TB) *Browser { return &Browser{t: t, conn: b.conn, Close: b.Close} }
 
 // Call invokes a browser-level method of the DevTools protocol. Params and result may be nil.
 func (b *Browser) Call(method string, params cdp.Params, result any) {

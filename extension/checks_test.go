@@ -1,0 +1,137 @@
+//go:build !js
+
+package extension_test
+
+import (
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/internal/fixture"
+)
+
+const (
+	editorTabs = ".tabbed-pane-header-tab-title"
+	isInjected = "Symbol.for('wasmscope') in globalThis"
+)
+
+// wantOnlyTabs fails if the editor has opened anything but what it had.
+func (r *rig) wantOnlyTabs(had []string) {
+	r.t.Helper()
+	for _, tab := range r.devtools.Texts(editorTabs) {
+		if !slices.Contains(had, tab) {
+			r.t.Errorf("the editor has opened %s", tab)
+		}
+	}
+}
+
+func TestDevToolsShowsOnlyTheOriginalOfACheckedModule(t *testing.T) {
+	site := serve(t, buildPost(t))
+	r := inspect(t, site.URL+"/?module=post.wasm")
+	line := func(marker string) int { return postLine(t, marker) }
+	r.toggleBreakpoint("/post.c", line("calls ship"))
+	r.openSidebar()
+	r.load("")
+	r.page.Wait("!(" + isInjected + ")")
+	r.addBreakpoint("watch shipped")
+	r.devtools.WaitText(editorText, "post office")
+	tabs := r.devtools.Texts(editorTabs)
+	stopsForTheWrite := func() {
+		t.Helper()
+		r.waitPaused("ship", "post.c", line("counts"))
+		r.waitScope("price: 34")
+		r.sidebar.WaitText("body", "shipped changed from 0 to 2")
+	}
+
+	r.load("")
+	r.run(1)
+	r.waitPaused("run", "post.c", line("calls ship"))
+	r.press("Step into")
+	r.waitPaused("ship", "post.c", line("first of ship"))
+	r.waitScope("distance: 10", "parcel: {zone: 66 'B', weight: 2.5, fragile: 1, priority: 5, count: 2}")
+	r.press("Step over")
+	r.waitPaused("ship", "post.c", line("calls surcharge"))
+	r.press("Resume")
+	stopsForTheWrite()
+	r.devtools.Screenshot("watchpoint")
+	r.press("Step over")
+	r.waitPaused("ship", "post.c", line("counts")+1)
+	r.press("Step out")
+	r.waitPaused("run", "post.c", line("calls ship"))
+	r.resume()
+	r.waitResults(postOnce)
+
+	r.page.Eval("runInWorker(1)", nil)
+	r.waitPaused("run", "post.c", line("calls ship"))
+	r.press("Resume")
+	stopsForTheWrite()
+	r.resume()
+
+	// The first script of this page asks for its instance at once, and breakpoints are off while it does.
+	site.handle("/hasty", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `<script>WebAssembly.instantiateStreaming(fetch('post.wasm')).then(({ instance }) => {
+			window.run = (rounds) => void setTimeout(() => instance.exports.run(rounds)) })</script>`)
+	})
+	r.press("Deactivate breakpoints")
+	r.load(site.URL + "/hasty")
+	r.press("Activate breakpoints")
+	r.run(1)
+	r.waitPaused("run", "post.c", line("calls ship"))
+	r.press("Resume")
+	stopsForTheWrite()
+	r.resume()
+
+	r.page.Call("Page.navigate", cdp.Params{"url": site.URL + "/?start&bytes&module=compacted.wasm"}, nil)
+	r.waitPaused("run", "post.c", line("calls ship"))
+	r.press("Resume")
+	stopsForTheWrite()
+	r.resume()
+	r.wantOnlyTabs(tabs)
+
+	// Another DevTools window does not know the twin that is left running.
+	r.closeDevTools()
+	r.openDevTools()
+	r.openSidebar()
+	r.sidebar.WaitText(section("banner"), "rewritten for checks", "reload")
+}
+
+func TestDevToolsStopsAtAUseAfterFree(t *testing.T) {
+	const source = `#include <emscripten.h>
+#include <stdlib.h>
+#include <string.h>
+EMSCRIPTEN_KEEPALIVE int run(int rounds) {
+  int *cell = malloc(8); // allocates
+  memset(cell, 0, 8); // clears
+  free(cell); // frees
+  return cell[1] + rounds; // reads
+}`
+	dir := fixture.BuildFiles(t, map[string]string{"cell.c": source}, "emcc -g -sEXPORT_ES6 -sENVIRONMENT=web --no-entry cell.c -o cell.mjs")
+	line := func(marker string) int { return fixture.Line(t, source, marker) }
+	site := serve(t, dir)
+	r := inspect(t, site.URL+"/?module=cell.mjs")
+	r.toggleBreakpoint("/cell.c", line("allocates"))
+	r.openSidebar()
+	r.expand("Heap")
+	r.activate(section("heap")+" label", "Check memory")
+	tabs := r.devtools.Texts(editorTabs)
+	r.page.Eval("window.stale = true", nil)
+	r.activate(".ws-offer button", "Restart")
+	r.page.Wait("!window.stale")
+	r.run(1)
+	r.waitPaused("run", "cell.c", line("allocates"))
+	r.press("Step into") // The allocator, and the agent within it, are passed over.
+	r.waitPaused("run", "cell.c", line("clears"))
+	r.press("Resume")
+	r.waitPaused("run", "cell.c", line("reads"))
+	r.waitScope("rounds: 1")
+	r.sidebar.WaitText(section("findings"), "cell.c:5", "cell.c:7")
+	r.devtools.Screenshot("use-after-free")
+	r.wantOnlyTabs(tabs)
+	if frames := strings.Join(r.devtools.Texts(callFrames), " "); strings.Contains(frames, "agent") {
+		t.Errorf("the call stack is %s", frames)
+	}
+	r.checkNoErrors()
+}

@@ -1,0 +1,18 @@
+// A plugin that answers at once, about one line that the benchmark has looked up beforehand.
+const { source, line, offset, variable } = corpus;
+const plugin = {
+  addRawModule: () => [source],
+  removeRawModule() {},
+  sourceLocationToRawLocation: ({ rawModuleId }) => [{ rawModuleId, startOffset: offset, endOffset: offset + 1 }],
+  rawLocationToSourceLocation: ({ rawModuleId }) => [{ rawModuleId, sourceFileURL: source, lineNumber: line - 1, columnNumber: -1 }],
+  getMappedLines: () => [line - 1],
+  getFunctionInfo: () => ({ frames: [{ name: "function" }] }),
+  getInlinedFunctionRanges: () => [],
+  getInlinedCalleesRanges: () => [],
+  listVariablesInScope: () => [{ scope: "LOCAL", name: variable, type: "int" }],
+  getScopeInfo: (type) => ({ type, typeName: "Local" }),
+  evaluate: () => ({ type: "number", value: 0, description: "0", hasChildren: false }),
+  getProperties: () => [],
+  releaseObject() {},
+};
+chrome.devtools.languageServices.registerLanguageExtensionPlugin(plugin, "floor", { language: "WebAssembly", symbol_types: ["EmbeddedDWARF"] });
