@@ -139,7 +139,8 @@ func (t *Tab) handle(ctx context.Context, event debugger.Event) {
 	case debugger.ModulesChanged:
 		t.model.Handle(ctx, event)
 		t.modulesChanged()
-	case debugger.BreakpointChanged, debugger.ThreadsChanged:
+	case debugger.BreakpointChanged, debugger.ThreadsChanged, debugger.ChecksChanged, debugger.WatchpointEnded, debugger.Leaked,
+		debugger.Navigated:
 		t.model.Handle(ctx, event)
 	case debugger.Logged:
 		t.model.Print("log", event.Text)

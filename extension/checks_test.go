@@ -91,6 +91,13 @@ func TestDevToolsShowsOnlyTheOriginalOfACheckedModule(t *testing.T) {
 	r.resume()
 	r.wantOnlyTabs(tabs)
 
+	r.load(strings.Replace(site.URL, "127.0.0.1", "localhost", 1) + "/?module=post.wasm")
+	r.page.Wait("!(" + isInjected + ")")
+	r.load(site.URL + "/?module=post.wasm")
+	r.sidebar.WaitText(section("breakpoints"), "watch shipped")
+	r.load("")
+	r.page.Wait(isInjected)
+
 	// Another DevTools window does not know the twin that is left running.
 	r.closeDevTools()
 	r.openDevTools()

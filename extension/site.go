@@ -17,7 +17,7 @@ const (
 // site is what is remembered of an origin from one DevTools window to the next.
 type site struct {
 	Version int `json:"version"`
-	// Armed says that there may be breakpoints, so that the devtools page starts the core at once.
+	// Armed says that there may be breakpoints or checks, so that the devtools page starts the core at once.
 	Armed bool `json:"armed"`
 	// Panel is the pane's breakpoints and watches, as [inspect.Saved].
 	Panel json.RawMessage `json:"panel,omitempty"`
@@ -27,7 +27,8 @@ type site struct {
 
 func (s *site) armed() bool {
 	saved, _ := inspect.ParseSaved(string(s.Panel)) // What cannot be read arms nothing.
-	return len(s.Gutter) > 0 || slices.ContainsFunc(saved.Breakpoints, func(b inspect.SavedBreakpoint) bool { return !b.Disabled })
+	return len(s.Gutter) > 0 || saved.Checks.Any() ||
+		slices.ContainsFunc(saved.Breakpoints, func(b inspect.SavedBreakpoint) bool { return !b.Disabled })
 }
 
 // siteStore is where an origin's site is stored. Several DevTools windows may write to it.
@@ -112,7 +113,7 @@ func (t *Tab) SiteChanged(_ context.Context, origin string) {
 }
 
 func (t *Tab) attachForBreakpoints() {
-	if slices.ContainsFunc(t.model.Breakpoints(), func(b inspect.Breakpoint) bool { return !b.Disabled }) {
+	if t.model.Checks().Chosen.Any() || slices.ContainsFunc(t.model.Breakpoints(), func(b inspect.Breakpoint) bool { return !b.Disabled }) {
 		t.attachUnlessCancelled()
 	}
 }

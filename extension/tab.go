@@ -2,6 +2,7 @@ package extension
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync"
 	"time"
@@ -74,9 +75,9 @@ func NewTab(plugin *Plugin, browser Browser) *Tab {
 	t.model.Observe(inspect.Writes, func(inspect.Change) { plugin.forgetValues() })
 	t.model.Observe(inspect.Saving, func(inspect.Change) { t.showAttachment() })
 	t.model.Observe(inspect.Breakpoints, func(inspect.Change) { t.showEditor() })
-	t.panel = panel.New(t.model, panel.Hooks{Show: browser.Show, Reveal: t.reveal},
-		panel.FrameSection, panel.VariablesSection, panel.BytesSection, panel.WatchesSection,
-		panel.BreakpointsSection, panel.ConsoleSection, panel.TypesSection, panel.ModulesSection,
+	t.panel = panel.New(t.model, panel.Hooks{Show: browser.Show, Reveal: t.reveal, Restart: t.restart},
+		panel.FrameSection, panel.FindingsSection, panel.VariablesSection, panel.BytesSection, panel.WatchesSection,
+		panel.BreakpointsSection, panel.ConsoleSection, panel.HeapSection, panel.TypesSection, panel.ModulesSection,
 	)
 	plugin.tab = t
 	return t
@@ -120,7 +121,8 @@ func (t *Tab) Act(ctx context.Context, action panel.Action) {
 	case editHereAction, showLineAction:
 		t.actInEditor(action)
 	default:
-		if t.panel.Do(ctx, action); strings.HasPrefix(action.Action, "breakpoint.") {
+		t.panel.Do(ctx, action)
+		if kind, _, _ := strings.Cut(action.Action, "."); kind == "breakpoint" || kind == "watchpoint" || kind == "checks" {
 			t.attachForBreakpoints()
 		}
 	}
@@ -135,6 +137,14 @@ func (t *Tab) reloadModules() {
 	}
 	t.browser.RenewPlugin()
 	t.attachUnlessCancelled()
+}
+
+func (t *Tab) restart(ctx context.Context) error {
+	session := t.session()
+	if session == nil {
+		return errors.New("choose Attach first")
+	}
+	return session.Restart(ctx)
 }
 
 func (t *Tab) session() *debugger.Session {

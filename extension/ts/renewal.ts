@@ -16,6 +16,7 @@ export interface ProtocolEvent extends Call {
 export interface Frame {
   id: string;
   parentId?: string;
+  url: string;
 }
 
 export interface RenewalHost {
@@ -47,7 +48,7 @@ export class Renewal {
   #host: RenewalHost;
   #settings = new Map<string, Call>();
   #holdId: unknown;
-  #frameId: string | undefined;
+  #frame: Frame | undefined;
   #children = new Set<unknown>();
   /** The events that wait for the navigation to end, while there is one. */
   #waiting: ProtocolEvent[] | undefined;
@@ -58,7 +59,7 @@ export class Renewal {
     host.send(intercept).catch(() => {});
     host.send({ method: 'Page.getFrameTree' }).then(
       (reply) => {
-        this.#frameId = (reply as { frameTree: { frame: Frame } }).frameTree.frame.id;
+        this.#frame = (reply as { frameTree: { frame: Frame } }).frameTree.frame;
       },
       () => {},
     );
@@ -81,7 +82,7 @@ export class Renewal {
   }
 
   receive(event: ProtocolEvent): void {
-    if (this.#startsNavigation(event)) this.#renew();
+    if (this.#startsNavigation(event)) this.#renew(event);
     else if (event.method === 'Fetch.requestPaused') void this.#release(event);
     else if (this.#waiting) this.#waiting.push(event);
     else this.#deliver(event);
@@ -89,7 +90,7 @@ export class Renewal {
 
   /** A page from a service worker or from the back-forward cache makes no request, so either sign counts. */
   #startsNavigation({ sessionId, method, params }: ProtocolEvent): boolean {
-    if (sessionId || !this.#frameId || params?.frameId !== this.#frameId) return false;
+    if (sessionId || !this.#frame || params?.frameId !== this.#frame.id) return false;
     if (method === 'Fetch.requestPaused') return params.resourceType === 'Document';
     return method === 'Page.frameStartedNavigating' && !/sameDocument/i.test(`${params.navigationType}`);
   }
@@ -102,7 +103,14 @@ export class Renewal {
       .catch(() => {});
   }
 
-  #renew(): void {
+  /** Checks were asked for on one origin, so their agent does not follow the tab to another. */
+  #callsFor({ params }: ProtocolEvent): Call[] {
+    const { url } = (params?.request ?? params) as { url: string };
+    const stays = URL.parse(url)?.origin === URL.parse(this.#frame?.url ?? '')?.origin;
+    return [intercept, ...this.#settings.values()].filter(({ method }) => stays || method !== injectMethod);
+  }
+
+  #renew(navigation: ProtocolEvent): void {
     const waiting: ProtocolEvent[] = [];
     this.#waiting = waiting;
     for (const sessionId of this.#children)
@@ -111,6 +119,7 @@ export class Renewal {
     const finish = (frame?: Frame) => {
       if (this.#waiting !== waiting) return this.ready; // Another navigation has taken over.
       this.#waiting = undefined;
+      this.#frame = frame ?? this.#frame;
       if (frame) this.#deliver({ method: 'Page.frameNavigated', params: { frame } });
       // The new attachment begins by listing the page's contexts. The old one's last pause or script is void.
       const first = waiting.findIndex(({ method }) => method === 'Runtime.executionContextCreated');
@@ -118,7 +127,7 @@ export class Renewal {
         if (event.sessionId || !event.method.startsWith('Debugger.') || (first >= 0 && i > first)) this.#deliver(event);
       });
     };
-    this.ready = this.#host.reattach([intercept, ...this.#settings.values()]).then(finish, () => finish());
+    this.ready = this.#host.reattach(this.#callsFor(navigation)).then(finish, () => finish());
   }
 
   #deliver(event: ProtocolEvent): void {
