@@ -3,6 +3,7 @@ package debugger
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 
 	"github.com/wasmscope/wasmscope/debugger/guest"
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
@@ -11,18 +12,21 @@ import (
 
 // DevTools sees a twin as a module of its own, and knows it only by the mark that it names as its debug file.
 
+// A mark's length differs from one twin and one session to the next. V8 makes a large module's URL from its size, and
+// DevTools would take a twin for that of an earlier page if their URLs were the same.
+
 func newMarkPrefix() string {
-	return fmt.Sprintf("%stwin-%016x-", instrument.MarkScheme, rand.Uint64())
+	const lengths = 1000
+	return fmt.Sprintf("%stwin-%016x-%s", instrument.MarkScheme, rand.Uint64(), strings.Repeat("-", rand.IntN(lengths)))
 }
 
-// markOf always has the same length. V8 then gives the twin the same URL after a reload, and DevTools can set its
-// breakpoints ahead of time.
-func (m *twinMaker) markOf(twin *backend.Twin) string {
-	return fmt.Sprintf("%s%08x", m.markPrefix, twin.ID)
-}
+func (m *twinMaker) markOf(twin *backend.Twin) string { return m.markPrefix + strings.Repeat("i", twin.ID) }
+
+// HasMarked reports whether a mark is one that this guest session gave to a twin.
+func (s *Session) HasMarked(mark string) bool { return strings.HasPrefix(mark, s.twins.markPrefix) }
 
 // AcquireOriginal returns the module that the twin with a mark was made of, which the caller must
-// [Module.Release], and the way between their offsets. Both are nil for a twin of another session or page.
+// [Module.Release], and the way between their offsets. Both are nil for a twin of an earlier page.
 func (s *Session) AcquireOriginal(mark string) (*Module, *instrument.Offsets) {
 	s.twins.mu.Lock()
 	defer s.twins.mu.Unlock()

@@ -94,9 +94,9 @@ func TestDevToolsShowsOnlyTheOriginalOfACheckedModule(t *testing.T) {
 	r.load(strings.Replace(site.URL, "127.0.0.1", "localhost", 1) + "/?module=post.wasm")
 	r.page.Wait("!(" + isInjected + ")")
 	r.load(site.URL + "/?module=post.wasm")
-	r.sidebar.WaitText(section("breakpoints"), "watch shipped")
+	r.sidebar.WaitText(".ws-offer", "Restart with watchpoints")
 	r.load("")
-	r.page.Wait(isInjected)
+	r.sourceURL("/post.c")
 
 	// Another DevTools window does not know the twin that is left running.
 	r.closeDevTools()

@@ -112,7 +112,9 @@ func (t *Tab) resumeIfMissed(ctx context.Context, stop *debugger.Stop, resumed t
 }
 
 func (t *Tab) noteWhenDrawn(ctx context.Context, stop *debugger.Stop) {
-	if t.devTools().AwaitDrawing(ctx); stop.Thread.Stop() == stop {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() { <-stop.Done(); cancel() }()
+	if t.devTools().AwaitDrawing(ctx); ctx.Err() == nil {
 		t.browser.NotePause("drawn")
 	}
 }

@@ -81,7 +81,7 @@ func (t *Tab) visit(ctx context.Context, origin string) {
 	}
 	t.showNotice("")
 	armed := t.readSite(ctx, store)
-	if !armed {
+	if !armed || t.injects() { // The agent for checks did not follow the tab, and a new attachment brings it back.
 		t.detach(nil)
 	}
 	_ = t.model.Keep(context.WithoutCancel(ctx), inspect.Storage{Store: store}) // The banner shows a failure.

@@ -24,6 +24,9 @@ const (
 const crashNotice = "The tab crashed. If “Pause on uncaught exceptions” or “Pause on caught exceptions” is ticked, the likely " +
 	"cause is an out-of-bounds access: start Chrome with --disable-features=WebAssemblyTrapHandler to pause there instead."
 
+const injectsNotice = "Modules are rewritten for checks. Meanwhile each reload turns off “Pause on exceptions” above, " +
+	"until you untick and tick it."
+
 func (t *Tab) showNotice(text string) {
 	t.mu.Lock()
 	t.notice = text
@@ -33,6 +36,7 @@ func (t *Tab) showNotice(text string) {
 
 // showAttachment renders the attachment's state in the footer, and any trouble at the top.
 func (t *Tab) showAttachment() {
+	injects := t.injects()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var banners g.Group
@@ -48,6 +52,9 @@ func (t *Tab) showAttachment() {
 		state = g.Group{h.Span(g.Text("Not attached")), button(attachAction, "Attach")}
 	case t.link.session == nil:
 		state = g.Group{h.Span(g.Text("Attaching…")), button(detachAction, "Cancel")}
+	}
+	if injects {
+		state = append(state, h.Small(g.Text(injectsNotice)))
 	}
 	if t.detached != nil {
 		banners = append(banners, banner(explainDetached(t.detached), button(attachAction, "Attach")))

@@ -74,7 +74,7 @@ func NewTab(plugin *Plugin, browser Browser) *Tab {
 	t.model = inspect.New(inspect.Options{})
 	t.model.Observe(inspect.Writes, func(inspect.Change) { plugin.forgetValues() })
 	t.model.Observe(inspect.Saving, func(inspect.Change) { t.showAttachment() })
-	t.model.Observe(inspect.Breakpoints, func(inspect.Change) { t.showEditor() })
+	t.model.Observe(inspect.Breakpoints, func(inspect.Change) { t.showEditor(); t.showAttachment() })
 	t.panel = panel.New(t.model, panel.Hooks{Show: browser.Show, Reveal: t.reveal, Restart: t.restart},
 		panel.FrameSection, panel.FindingsSection, panel.VariablesSection, panel.BytesSection, panel.WatchesSection,
 		panel.BreakpointsSection, panel.ConsoleSection, panel.HeapSection, panel.TypesSection, panel.ModulesSection,

@@ -22,19 +22,28 @@ var errEarlierTwin = errors.New("this page still runs code that was rewritten fo
 // unlisted is the answer for a module without sources of its own. An empty list would make DevTools warn.
 var unlisted = missingSymbols{Files: []string{}}
 
+// injects reports whether the attachment puts the agent for checks into the page.
+func (t *Tab) injects() bool {
+	session := t.session()
+	if session == nil {
+		return false
+	}
+	wanted, _ := session.Checks()
+	return wanted.Any()
+}
+
 // addMarked is AddRawModule for a twin, or for the module in which the checks pause.
 func (p *Plugin) addMarked(ctx context.Context, m *rawModule, mark string) (any, error) {
 	if m.isMarked = true; mark == instrument.HaltMark {
 		return unlisted, nil
 	}
-	if session := p.tab.session(); session != nil {
-		m.module, m.twin = session.AcquireOriginal(mark)
-	}
-	if m.module == nil {
+	session := p.tab.session()
+	if session == nil || !session.HasMarked(mark) {
 		p.tab.showNotice(sentence(errEarlierTwin))
 		return nil, errEarlierTwin
 	}
-	if m.module.Problem() != nil {
+	// V8 may announce the twin of an earlier page again, which has no module any more.
+	if m.module, m.twin = session.AcquireOriginal(mark); m.module == nil || m.module.Problem() != nil {
 		return unlisted, nil
 	}
 	handed, _ := p.handedOver(m.module)

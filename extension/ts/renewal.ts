@@ -3,6 +3,9 @@
 // In each new document Chrome applies every client's "pause on exceptions" setting again, and the client that
 // attached last wins. That is always this extension, which would turn DevTools' setting off and cannot read it.
 // A client that attaches during the navigation has nothing to apply, so DevTools' setting survives.
+//
+// Such a client is heard only once the new document has begun to run, which is too late for the agent of
+// watchpoints and memory checks. While those are on, the attachment is kept, and the pane tells the cost.
 
 export interface Call {
   method: string;
@@ -30,11 +33,10 @@ export interface RenewalHost {
 const holdMethod = 'Debugger.setInstrumentationBreakpoint';
 /** The calls whose effect a new attachment needs too. */
 const lasting =
-  /\.(enable|addBinding|addScriptToEvaluateOnNewDocument|setAutoAttach|setBlackboxPatterns|setBreakpointsActive|setBreakpointByUrl|setInstrumentationBreakpoint)$/;
-const injectMethod = 'Page.addScriptToEvaluateOnNewDocument';
+  /\.(enable|addBinding|setAutoAttach|setBlackboxPatterns|setBreakpointsActive|setInstrumentationBreakpoint)$/;
 
 /** A later call with the same key replaces an earlier one. */
-const keyOf = ({ method, params }: Call) => `${method}${params?.name ?? params?.source ?? ''}`;
+const keyOf = ({ method, params }: Call) => `${method}${params?.name ?? ''}`;
 
 /** A document's request waits for the old attachment to go, and a module's for the new one to be ready. */
 const intercept: Call = {
@@ -49,6 +51,8 @@ export class Renewal {
   #settings = new Map<string, Call>();
   #holdId: unknown;
   #frame: Frame | undefined;
+  /** Whether new documents get the agent for checks. */
+  #injects = false;
   #children = new Set<unknown>();
   /** The events that wait for the navigation to end, while there is one. */
   #waiting: ProtocolEvent[] | undefined;
@@ -69,10 +73,7 @@ export class Renewal {
   async send(call: Call): Promise<unknown> {
     await this.ready;
     if (lasting.test(call.method)) this.#settings.set(keyOf(call), call);
-    if (call.method === 'Page.removeScriptToEvaluateOnNewDocument') {
-      // The core removes its scripts all together.
-      for (const key of this.#settings.keys()) if (key.startsWith(injectMethod)) this.#settings.delete(key);
-    }
+    if (call.method.endsWith('ScriptToEvaluateOnNewDocument')) this.#injects = call.method.startsWith('Page.add');
     if (call.method === 'Debugger.removeBreakpoint' && call.params?.breakpointId === this.#holdId) {
       this.#settings.delete(holdMethod);
     }
@@ -82,7 +83,7 @@ export class Renewal {
   }
 
   receive(event: ProtocolEvent): void {
-    if (this.#startsNavigation(event)) this.#renew(event);
+    if (this.#startsNavigation(event) && !this.#keepsAgent(event)) this.#renew();
     else if (event.method === 'Fetch.requestPaused') void this.#release(event);
     else if (this.#waiting) this.#waiting.push(event);
     else this.#deliver(event);
@@ -104,13 +105,13 @@ export class Renewal {
   }
 
   /** Checks were asked for on one origin, so their agent does not follow the tab to another. */
-  #callsFor({ params }: ProtocolEvent): Call[] {
+  #keepsAgent({ params }: ProtocolEvent): boolean {
     const { url } = (params?.request ?? params) as { url: string };
-    const stays = URL.parse(url)?.origin === URL.parse(this.#frame?.url ?? '')?.origin;
-    return [intercept, ...this.#settings.values()].filter(({ method }) => stays || method !== injectMethod);
+    return this.#injects && URL.parse(url)?.origin === URL.parse(this.#frame?.url ?? '')?.origin;
   }
 
-  #renew(navigation: ProtocolEvent): void {
+  #renew(): void {
+    this.#injects = false;
     const waiting: ProtocolEvent[] = [];
     this.#waiting = waiting;
     for (const sessionId of this.#children)
@@ -127,7 +128,7 @@ export class Renewal {
         if (event.sessionId || !event.method.startsWith('Debugger.') || (first >= 0 && i > first)) this.#deliver(event);
       });
     };
-    this.ready = this.#host.reattach(this.#callsFor(navigation)).then(finish, () => finish());
+    this.ready = this.#host.reattach([intercept, ...this.#settings.values()]).then(finish, () => finish());
   }
 
   #deliver(event: ProtocolEvent): void {
