@@ -16,8 +16,6 @@ const (
 	MarkScheme = "wasmscope:"
 	// HaltMark is that of the module in [WasmHalt].
 	HaltMark = MarkScheme + "halt"
-	// HaltURLPrefix starts V8's URL for that module.
-	HaltURLPrefix = "wasm://wasm/" + haltModuleName + "-"
 
 	haltModuleName = "wasmscope-halt"
 )
@@ -29,6 +27,9 @@ func AddMark(module *objfile.Output, mark string) {
 
 // IsMark reports whether what a module names as its debug file is a mark.
 func IsMark(debugURL string) bool { return strings.HasPrefix(debugURL, MarkScheme) }
+
+// IsHaltModule reports whether V8's URL for a script is that of the module in [WasmHalt].
+func IsHaltModule(url string) bool { return strings.HasPrefix(url, "wasm://wasm/"+haltModuleName+"-") }
 
 // WasmHalt returns JavaScript to run in place of [Halt] beside DevTools, and the offset at which its module needs
 // a breakpoint. DevTools opens any JavaScript that pauses, but a plugin can keep a module out of the editor.

@@ -32,7 +32,11 @@ async function attach(tabId: number, calls: Call[]): Promise<Frame | undefined> 
   const attached = chrome.debugger.attach({ tabId }, protocolVersion);
   const send = ({ method, params }: Call) => chrome.debugger.sendCommand({ tabId }, method, params);
   const tree = calls.length > 0 ? send({ method: 'Page.getFrameTree' }) : undefined;
-  for (const call of calls) send(call).catch(() => {}); // They worked on the attachment before.
+  const sent = calls.map(send);
+  // Some calls take a faster way to a busy page, and fail if they overtake Debugger.enable.
+  void Promise.allSettled(sent).then((outcomes) =>
+    Promise.allSettled(calls.filter((_, i) => outcomes[i]?.status === 'rejected').map(send)),
+  );
   const [, reply] = await Promise.all([attached, tree]);
   return (reply as { frameTree: { frame: Frame } } | undefined)?.frameTree.frame;
 }

@@ -52,9 +52,6 @@ func (t *thread) inject(wanted bool) backend.Reply {
 		return backend.Done
 	}
 	t.start("Runtime.addBinding", cdp.Params{"name": instrument.StackBinding})
-	if t.program.options.Guest {
-		t.breakInHalt()
-	}
 	switch options := t.program.options; {
 	case t.Kind != backend.Worker && !options.Node:
 		t.start("Page.enable", nil)

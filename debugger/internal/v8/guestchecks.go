@@ -1,8 +1,6 @@
 package v8
 
 import (
-	"strings"
-
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/instrument"
@@ -21,13 +19,14 @@ func guestAgentSources() []string {
 	return []string{halt + ending, instrument.Agent + ending}
 }
 
-// breakInHalt sets the breakpoint of the halt module before that exists. V8 refuses a second one, which is as good.
-func (t *thread) breakInHalt() {
+// armHalt sets the halt module's breakpoint while that is held at its first instruction, and runs to it even if
+// DevTools has deactivated breakpoints. V8 refuses a second breakpoint there, which is as good.
+func (p *pause) armHalt() {
 	_, offset := instrument.WasmHalt()
-	t.start("Debugger.setBreakpointByUrl", cdp.Params{"urlRegex": "^" + instrument.HaltURLPrefix, "lineNumber": 0, "columnNumber": offset})
+	at := location{p.entries[0].at.ScriptID, point{Column: int(offset)}}
+	p.thread.start("Debugger.setBreakpoint", cdp.Params{"location": at})
+	_, _ = p.move(backend.Motion{ToBreakpoint: true}) // The page may have gone.
 }
-
-func isHaltModule(url string) bool { return strings.HasPrefix(url, instrument.HaltURLPrefix) }
 
 func (p *pause) isInHalt() bool { return len(p.entries) > 0 && p.entries[0].url == haltURL }
 

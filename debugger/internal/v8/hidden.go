@@ -74,8 +74,8 @@ func (p *pause) concernsChecks() bool {
 // passChecks does what checks need at a pause, and then reports it or moves on.
 func (p *pause) passChecks() {
 	t := p.thread
-	if p.cause.Holding && p.isInHalt() { // The agent must be heard even if DevTools has deactivated breakpoints.
-		_, _ = p.move(backend.Motion{ToBreakpoint: true})
+	if p.cause.Holding && p.isInHalt() {
+		p.armHalt()
 		return
 	}
 	if p.cause.Holding { // Chrome answers no evaluation in such a pause.

@@ -51,7 +51,7 @@ func (t *thread) scriptParsed(e scriptParsed) {
 		if e.URL == agentURL || e.URL == haltURL {
 			t.checks.scripts = append(t.checks.scripts, e.ScriptID)
 		}
-	case isHaltModule(e.URL):
+	case instrument.IsHaltModule(e.URL):
 		t.javaScript[e.ScriptID] = scriptParsed{URL: haltURL} // It stands for the script of that name.
 	case instrument.IsHookModule(e.URL):
 	case sc == nil:
