@@ -51,7 +51,7 @@ func (t *Tab) bindingStage(module *debugger.Module, expected []string) guest.Bin
 	switch handed, loading := t.plugin.handedOver(module); {
 	case t.isTaken(module):
 		return guest.Elsewhere
-	case len(handed) == 0 || loading:
+	case len(handed) == 0 || loading || t.plugin.delayedAnswers.Load() > 0:
 		return guest.Loading
 	case len(t.plugin.unaskedSince(module, expected, compiled)) > 0:
 		return guest.Unasked
@@ -75,12 +75,14 @@ func (p *Plugin) hidesHold(m *rawModule, offset objfile.CodeOffset) bool {
 	if p.tab == nil {
 		return false
 	}
+	p.delayedAnswers.Add(1)
+	defer p.delayedAnswers.Add(-1)
+	defer p.noteCall() // DevTools has yet to draw the stack.
 	if session := p.tab.session(); session == nil || p.breaksAt(m.module, offset) || !session.IsHeldAt(m.module, offset) {
 		return false
 	}
 	if prologueEnd, _ := m.symbols.PrologueEnd(offset); offset >= prologueEnd {
 		p.tab.devTools().AwaitQuestions(context.Background())
-		p.noteCall() // DevTools has yet to draw the stack.
 	}
 	return !p.breaksAt(m.module, offset)
 }

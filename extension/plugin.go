@@ -25,6 +25,8 @@ type Plugin struct {
 	clock    guest.Clock
 	tab      *Tab // nil in Node
 
+	delayedAnswers atomic.Int32 // counts the questions about a hold that wait for their answer
+
 	mu          sync.Mutex
 	environment Environment
 	modules     map[string]*rawModule

@@ -8,8 +8,8 @@ import (
 // DevTools binds gutter breakpoints while a module already runs, and does not say when it is done.
 // So a module waits before its first instruction until DevTools' calls to the plugin go quiet.
 const (
-	// quietAfterAsking is enough once DevTools has asked where each file's breakpoints go.
-	quietAfterAsking = 200 * time.Millisecond
+	// quietAfterAsking suggests that DevTools is done, once it has asked where each file's breakpoints go.
+	quietAfterAsking = 40 * time.Millisecond
 	// quietWithoutAsking is how long it has to begin asking.
 	quietWithoutAsking = 2 * time.Second
 	pollInterval       = 10 * time.Millisecond
@@ -60,12 +60,14 @@ func (d DevTools) AwaitBinding(ctx context.Context, hold *Hold, stage func() Bin
 			continue
 		}
 		// DevTools may be quiet only because it, or the thread that it waits for, is behind. To move a breakpoint
-		// it has the thread remove it, asks the plugin again, and has the thread set it: that is two rounds.
-		for range 2 {
+		// it has the thread remove it, asks the plugin again, and has the thread set it. So it is done once all
+		// three could have happened, and it has asked nothing meanwhile.
+		before := d.LastCall()
+		for range 3 {
 			d.CatchUp(ctx)
 			hold.CatchUp(ctx)
 		}
-		if isOver() {
+		if d.LastCall().Equal(before) && isOver() {
 			return ctx.Err() == nil
 		}
 	}
@@ -74,7 +76,7 @@ func (d DevTools) AwaitBinding(ctx context.Context, hold *Hold, stage func() Bin
 
 // AwaitQuestions lets DevTools ask where the breakpoints of a module go that it has just been given.
 func (d DevTools) AwaitQuestions(ctx context.Context) {
-	const quiet, rounds = quietAfterAsking / 4, 20
+	const quiet, rounds = 50 * time.Millisecond, 20
 	for range rounds {
 		if !d.sleep(ctx, quiet) || d.isQuietFor(quiet) {
 			return

@@ -26,24 +26,28 @@ func (c *jumpingClock) After(d time.Duration) <-chan time.Time {
 	return done
 }
 
-func TestAHoldLastsUntilDevToolsIsQuietAndHasCaughtUp(t *testing.T) {
+func TestAHoldLastsUntilDevToolsHasCaughtUpWithItsLastQuestion(t *testing.T) {
 	for _, c := range []struct {
 		stage       Binding
-		lateCalls   int // how many catch-ups bring another question
+		lateCalls   int           // how many catch-ups bring another question
+		lag         time.Duration // how long each takes
 		least, most time.Duration
 	}{
-		{Asked, 0, 200 * time.Millisecond, 250 * time.Millisecond},
-		{Asked, 3, 600 * time.Millisecond, 700 * time.Millisecond},
-		{Unasked, 0, 2 * time.Second, 2100 * time.Millisecond},
+		{Asked, 0, 0, 40 * time.Millisecond, 60 * time.Millisecond},
+		{Asked, 4, 0, 120 * time.Millisecond, 180 * time.Millisecond},
+		// The silence after a question may be only DevTools being slow.
+		{Asked, 2, time.Second, 6 * time.Second, 7 * time.Second},
+		{Unasked, 0, 0, 2 * time.Second, 2100 * time.Millisecond},
 	} {
 		clock, last, order := &jumpingClock{}, epoch, ""
 		d := DevTools{clock, func() time.Time { return last }, func(context.Context) {
 			if order += "D"; c.lateCalls > 0 {
-				last, c.lateCalls = clock.Now(), c.lateCalls-1
+				last, c.lateCalls, order = clock.Now(), c.lateCalls-1, order+"?"
 			}
+			clock.elapsed += c.lag
 		}}
 		bound := d.AwaitBinding(t.Context(), &Hold{CatchUp: func(context.Context) { order += "T" }}, func() Binding { return c.stage })
-		if !bound || clock.elapsed < c.least || clock.elapsed > c.most || !strings.HasSuffix(order, "DTDT") {
+		if !bound || clock.elapsed < c.least || clock.elapsed > c.most || !strings.HasSuffix(order, "DTDTDT") {
 			t.Errorf("%+v: bound is %v after %v and the catch-ups %s", c, bound, clock.elapsed, order)
 		}
 	}

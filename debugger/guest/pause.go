@@ -71,5 +71,5 @@ func (d DevTools) Missed(ctx context.Context, resumed time.Time) bool {
 		d.CatchUp(ctx)
 	}
 	// It may have asked about the pause before the session heard that the last one had ended.
-	return ctx.Err() == nil && d.LastCall().Before(resumed.Add(-quietAfterAsking))
+	return ctx.Err() == nil && d.LastCall().Before(resumed.Add(-burstGap))
 }

@@ -152,13 +152,13 @@ func (p *pause) wayOn(wasQuestion bool) (kind backend.MotionKind, moves bool) {
 	t := p.thread
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	c, part := &t.checks, p.topPart()
+	c, part, guest := &t.checks, p.topPart(), t.program.options.Guest
 	quiet := c.quietRequest && p.answers == answersRequest
 	stepping := p.answers == answersOrder && p.cause.Thrown == nil
 	c.quietRequest = false
 	switch {
 	case p.cause.Findings != nil, p.cause.Thrown != nil && !p.isAgentsOwn():
-	case c.findings != nil && (p.visibleDepth() > c.depth || part == instrument.Added && t.program.options.Guest):
+	case c.findings != nil && (p.visibleDepth() > c.depth || part == instrument.Added && guest):
 		return backend.StepOut, true
 	case c.findings != nil && part == instrument.Added:
 		return backend.StepOver, true
@@ -167,9 +167,13 @@ func (p *pause) wayOn(wasQuestion bool) (kind backend.MotionKind, moves bool) {
 		p.entries[0].frame.hideOperands()
 	case quiet, (wasQuestion || p.cause.Thrown != nil) && !stepping && p.answers != answersRequest:
 		return backend.Continue, true
-	case part != instrument.AtInstruction && (!t.program.options.Guest || p.answers != answersNothing):
+	// DevTools draws each pause, so a guest does not go through the added parts of a function one by one.
+	case part != instrument.AtInstruction && (!guest || part == instrument.Added && p.answers != answersNothing):
 		if c.carried == nil {
 			c.carried = p
+		}
+		if guest {
+			return backend.StepOut, true
 		}
 		if c.lastMotion.Kind == backend.StepOver || c.lastMotion.Kind == backend.StepOut {
 			return backend.StepOver, true
