@@ -93,6 +93,7 @@ type guestStep struct {
 }
 
 func (g guestStep) advance(p *pause) verdict {
+	g.NotePause(p.ctx.Done())
 	switch action, outcome := g.Next(p.forStep(), p.Cause, p.place()); outcome {
 	case guest.Interrupted:
 		return verdict{stop: &Stop{Reason: ReasonPause}}

@@ -3,7 +3,6 @@ package extension
 import (
 	"slices"
 
-	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
@@ -46,11 +45,9 @@ func (p *Plugin) SourceLocationToRawLocation(at SourceLocation) []RawRange {
 	if p.tab != nil {
 		p.noteBreakpoint(m, path, spans)
 	}
-	if last.source == at {
-		p.expectStep(m, last.offset, debugger.StepInto) // Step over shows itself by a further question.
-		if !slices.ContainsFunc(spans, func(s symbols.Span) bool { return s.Contains(last.offset) }) {
-			spans = append(spans, restOfLine(m.symbols, last.offset))
-		}
+	p.expectStepFrom(m, at)
+	if last.source == at && !slices.ContainsFunc(spans, func(s symbols.Span) bool { return s.Contains(last.offset) }) {
+		spans = append(spans, restOfLine(m.symbols, last.offset))
 	}
 	return m.ranges(spans)
 }

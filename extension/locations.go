@@ -67,13 +67,16 @@ func (p *Plugin) RawLocationToSourceLocation(at RawLocation) []SourceLocation {
 	if origin, ok := p.standIn(m, at, frame); ok {
 		return []SourceLocation{origin}
 	}
-	if !ok || frame.Line == 0 || p.hidesHold(m, at.CodeOffset) || m.sources.urlOf[frame.File] == "" {
+	if !ok || frame.Line == 0 || m.sources.urlOf[frame.File] == "" {
 		return []SourceLocation{}
 	}
 	found := m.sourceLocation(frame)
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	m.lastLookup = lookup{at.CodeOffset, found}
+	m.lastLookup = lookup{at.CodeOffset, found} // Before any wait, during which later questions come.
+	p.mu.Unlock()
+	if p.hidesHold(m, at.CodeOffset) {
+		return []SourceLocation{}
+	}
 	return []SourceLocation{found}
 }
 

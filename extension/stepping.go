@@ -18,6 +18,21 @@ type expectedStep struct {
 	threads []*guest.Step // several can stand at one instruction
 }
 
+// expectStepFrom prepares for Step into, if DevTools asks for the code of the very place at which a thread stands.
+// Step over shows itself by a further question.
+func (p *Plugin) expectStepFrom(m *rawModule, at SourceLocation) {
+	if p.tab == nil {
+		return
+	}
+	for _, found := range p.tab.findFrames(func(f *debugger.Frame) bool { return f.Module == m.module }) {
+		offset := found.stop.Frames[found.index].Offset
+		if calls := m.symbols.Frames(offset); found.index == 0 && len(calls) > 0 && m.sourceLocation(calls[0]) == at {
+			p.expectStep(m, offset, debugger.StepInto)
+			return
+		}
+	}
+}
+
 func (p *Plugin) expectStep(m *rawModule, offset objfile.CodeOffset, kind debugger.StepKind) {
 	if m == nil || p.tab == nil {
 		return

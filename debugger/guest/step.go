@@ -33,10 +33,11 @@ type Step struct {
 	asked     <-chan struct{} // closed once DevTools has asked about an instruction other than the origin
 	noteAsked func()
 
-	mu      sync.Mutex
-	passed  []Place
-	active  time.Time     // when the step was expected, or last paused
-	changed chan struct{} // closed and replaced at each pause; nil once the step has ended
+	mu        sync.Mutex
+	passed    []Place
+	active    time.Time       // when the step was expected, or last paused
+	pauseEnds <-chan struct{} // closed once the thread has left the step's latest pause
+	changed   chan struct{}   // closed and replaced at each pause; nil once the step has ended
 }
 
 // Expect prepares to finish a step, made in [step.Guest] mode, from a pause whose end closes left.
@@ -63,7 +64,9 @@ func (g *Step) Passed(at Place) bool {
 	for {
 		g.mu.Lock()
 		recent := g.clock.Now().Sub(g.active) < patience
-		passed, changed := recent && slices.Contains(g.passed, at), g.changed
+		// A slow DevTools goes on asking about the way for as long as the thread stands at its end.
+		standing := g.pauseEnds != nil && !isClosed(g.pauseEnds)
+		passed, changed := (recent || standing) && slices.Contains(g.passed, at), g.changed
 		g.mu.Unlock()
 		// DevTools may even hear of the next pause before the session hears of the last one's end.
 		moving := changed != nil && (isClosed(g.left) || recent && at != g.origin)
@@ -101,6 +104,13 @@ const (
 	// NeverBegun means that DevTools resumed, and that the pause is the session's own, as at a logpoint.
 	NeverBegun
 )
+
+// NotePause says that the step has paused, until a channel is closed.
+func (g *Step) NotePause(ends <-chan struct{}) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.pauseEnds = ends
+}
 
 // Next judges a pause at a place, which is the zero place in JavaScript. It returns once DevTools is ready
 // for the thread to move on. Calls must not overlap.
