@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/objfile"
@@ -13,9 +12,6 @@ import (
 
 // A module's URL may serve another build by now. This file makes sure that DevTools gets values only from the
 // build that the page runs: by the attachment's word or, without one, by DevTools' network log.
-
-// confirmPatience is how long a pause waits for the attachment to compare a large module with the one that runs.
-const confirmPatience = time.Minute
 
 var errUnproven = errors.New("it may have been rebuilt since the page loaded it: reload the page, or choose Attach in the wasmscope pane")
 
@@ -66,15 +62,17 @@ func (p *Plugin) confirmedModule(m *rawModule) *debugger.Module {
 	if !m.presumed.Load() {
 		return m.module
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), confirmPatience)
-	defer cancel()
-	for session := p.tab.session(); session != nil && session == p.tab.session() && ctx.Err() == nil; time.Sleep(scriptPoll) {
-		if module := session.ConfirmedModule(ctx, m.url); module != nil {
-			m.presumed.Store(module != m.module)
-			return module
+	var module *debugger.Module
+	ctx, session := context.Background(), p.tab.session()
+	p.tab.devTools().AwaitConfirmation(ctx, func() bool {
+		if session == nil || session != p.tab.session() {
+			return true
 		}
-	}
-	return nil
+		module = session.ConfirmedModule(ctx, m.url)
+		return module != nil
+	})
+	m.presumed.Store(module != m.module)
+	return module
 }
 
 // correctPresumed puts the build that runs in the place of the one that was presumed. That is found out at a

@@ -17,6 +17,8 @@ const (
 	handOverPatience = 8 * time.Second
 	// instancePatience is how long after compiling a module most pages have asked for an instance of it.
 	instancePatience = 2 * time.Second
+	// confirmPatience is long enough to take the largest module from the page.
+	confirmPatience = time.Minute
 	// copyRate is how fast DevTools copies a module that was compiled from bytes, in bytes a second.
 	copyRate = 4 << 20
 	// holdPatience bounds the wait at start-up, apart from that copying.
@@ -40,15 +42,24 @@ func (d DevTools) await(ctx context.Context, patience func() time.Duration) {
 	}
 }
 
+func (d DevTools) awaitFor(ctx context.Context, patience time.Duration, isOver func() bool) {
+	d.await(ctx, func() time.Duration {
+		if isOver() {
+			return 0
+		}
+		return patience
+	})
+}
+
 // AwaitScript waits for the session to see a module that DevTools has handed over. A busy page does not answer
 // a new session, and a worker's modules are announced a little after the page's.
 func (d DevTools) AwaitScript(ctx context.Context, isSeen func() bool) {
-	d.await(ctx, func() time.Duration {
-		if isSeen() {
-			return 0
-		}
-		return scriptPatience
-	})
+	d.awaitFor(ctx, scriptPatience, isSeen)
+}
+
+// AwaitConfirmation keeps a question about a pause waiting while the session compares a module with the one that runs.
+func (d DevTools) AwaitConfirmation(ctx context.Context, isOver func() bool) {
+	d.awaitFor(ctx, confirmPatience, isOver)
 }
 
 // TwinStage is how near a module is to having a rewritten twin that runs in its place.
