@@ -33,6 +33,7 @@ type site struct {
 
 // armAll brings every thread in line with the session's breakpoints.
 func (s *Session) armAll(ctx context.Context) error {
+	s.compileWatchFilters()
 	return s.eachThread(func(t *Thread) error {
 		if err := t.configure(ctx); err != nil {
 			return err

@@ -43,6 +43,8 @@ type Frame struct {
 	code *code
 	life context.Context // ends with the stop
 	ctx  context.Context // bounds what is read
+	// scope, if set, stands in for the frame's own.
+	scope *dwarfeval.Frame
 }
 
 var errJavaScriptFrame = errors.New("this frame is JavaScript: choose a WebAssembly frame")
@@ -131,6 +133,8 @@ func (f *Frame) Machine() dwarfeval.Machine {
 // Scope returns the frame's variables. It and its values read the program on demand, until the stop is over.
 func (f *Frame) Scope() (*dwarfeval.Frame, error) {
 	switch {
+	case f.scope != nil:
+		return f.scope, nil
 	case f.JavaScript:
 		return nil, errJavaScriptFrame
 	case f.code.problem() != nil:

@@ -262,3 +262,28 @@ func TestTheProgramsOwnTracesAreTheOriginals(t *testing.T) {
 		t.Errorf("with checks it printed\n%s\nand without\n%s", checked.output, plain.output)
 	}
 }
+
+// With a pause for each write, the 200,000 here would take many minutes.
+func TestAWatchpointsConditionUsesTheNamesWhereItWasSet(t *testing.T) {
+	dir := fixture.BuildFiles(t, map[string]string{"t.c": `#include <stdlib.h>
+		struct Node { unsigned kind : 2, key : 20; } *kept;
+		int count, limit = 99999, last;
+		static void make(void) {
+			struct Node *node = calloc(1, sizeof *node);
+			kept = node; // @made
+		}
+		static void bump(int *counter, int count, int limit) {
+			++*counter; // @counter
+			kept->key++; // @key
+		}
+		int main(void) {
+			make();
+			for (int round = 0; round <= limit; round++) bump(&count, 0, 0);
+			for (int turn = 0; turn < 3; turn++) last += 5; // @last
+		}`}, "$CC -g t.c -o t.wasm")
+	r := start(t, dir, launch.Options{Target: "t.wasm"}, "t.c@made", "watch count if count == limit",
+		"watch node->key if node -> key % 60000 == 0", "watch last if turn == 1")
+	r.resume(r.stopAt("made"))
+	r.writes("key: node->key changed from 59999 to 60000", "counter: count changed from 99998 to 99999", "last: last changed from 5 to 10")
+	r.finish()
+}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/dwarfeval"
-	"github.com/wasmscope/wasmscope/dwarfeval/expr"
 	"github.com/wasmscope/wasmscope/instrument"
 	"github.com/wasmscope/wasmscope/layout"
 )
@@ -78,22 +77,6 @@ func (s *Session) watchpointOf(id int) (hit, *placement) {
 		}
 	}
 	return hit{}, nil
-}
-
-// frameFor picks the frame in which a watchpoint's condition and message are read. That is the one in which it
-// was placed if their names are known there, and otherwise the writer's.
-func (p *pause) frameFor(spec BreakpointSpec, placed *placement) *Frame {
-	var frames []*Frame
-	for _, c := range p.calls() {
-		frames = append(frames, c.frames(p.ctx)...)
-	}
-	if home := placed.home.frameAt(p); home != nil {
-		if scope, err := home.Scope(); err == nil && expr.Resolves(scope, spec.Condition, spec.Log) {
-			home.Position = frames[p.thread.session.firstOwn(frames)].Position // A message says where the write was.
-			return home
-		}
-	}
-	return frames[p.thread.session.firstOwn(frames)]
 }
 
 // counts reports whether a change is in the bits that are watched.

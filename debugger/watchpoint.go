@@ -42,6 +42,7 @@ type watchpoint struct {
 	ended   bool
 	// function is where it was first placed. After a restart it waits for that function, whose names it uses.
 	function string
+	filter   watchFilter
 }
 
 // placement is a watchpoint's bytes in one run. It never changes.
@@ -49,8 +50,10 @@ type placement struct {
 	target
 	watch  backend.Watch // with an ID of its own, so that an agent never takes it for an earlier placement
 	module *Module
-	home   *frameMark // the frame in which its expression was read, unless it is static
-	owner  *frameMark // the frame whose variable it is, if any
+	shared bool         // its memory is shared among threads
+	at     vantagePoint // the instruction whose names its expression used
+	home   *frameMark   // the frame in which its expression was read, unless it is static
+	owner  *frameMark   // the frame whose variable it is, if any
 }
 
 // AddWatchpoint is [Session.AddBreakpoint] for a watchpoint whose expression is read in this frame. It fails, and
@@ -110,7 +113,7 @@ func (f *Frame) place(expression string) (*placement, error) {
 	if err != nil {
 		return nil, err
 	}
-	placed, err := f.call.thread.session.placeIn(f.Module, f.call.twin(), found)
+	placed, err := f.call.thread.session.placeIn(f.Module, f.call.twin(), vantagePoint{f.Offset, f.InlineIndex}, found)
 	if err != nil {
 		return nil, err
 	}
@@ -121,19 +124,20 @@ func (f *Frame) place(expression string) (*placement, error) {
 		return placed, nil
 	}
 	placed.home, placed.owner = f.mark(), f.ownerOf(found.address)
-	if !f.call.twin().Manifest.Shared {
+	if !placed.shared {
 		placed.watch.Memory, err = f.call.checkedMemory(f.ctx)
 	}
 	return placed, err
 }
 
 // placeIn places a watchpoint in every instance of a module's twin.
-func (s *Session) placeIn(m *Module, twin *backend.Twin, found target) (*placement, error) {
+func (s *Session) placeIn(m *Module, twin *backend.Twin, at vantagePoint, found target) (*placement, error) {
 	if twin == nil || !twin.Manifest.Watch {
 		return nil, ErrNotRewritten
 	}
 	id := int(s.placements.Add(1))
-	return &placement{target: found, module: m, watch: backend.Watch{ID: id, Start: found.address, Size: found.size, Twin: twin.ID}}, nil
+	watch := backend.Watch{ID: id, Start: found.address, Size: found.size, Twin: twin.ID}
+	return &placement{target: found, watch: watch, module: m, shared: twin.Manifest.Shared, at: at}, nil
 }
 
 // waitingWatchpoints returns those that wait for a stop in one of some functions, each with its expression.
@@ -190,7 +194,11 @@ func (t *Thread) sendWatches() backend.Reply {
 	var watches []backend.Watch
 	for _, b := range t.session.breakpoints {
 		if b.placed != nil && !b.spec.Disabled {
-			watches = append(watches, b.placed.watch)
+			watch := b.placed.watch
+			if b.hasCurrentFilter() {
+				watch.Filter = b.filter.text
+			}
+			watches = append(watches, watch)
 		}
 	}
 	if !slices.Equal(watches, t.watches) {

@@ -19,12 +19,20 @@ var errNotStatic = errors.New("its address is known only at a stop: add a breakp
 type staticMachine struct {
 	instance dwarfeval.Machine // nil if the module is not paused
 	declared *objfile.Interface
+	// readsMemory lets it read the globals' present values too.
+	readsMemory bool
 }
 
 func (staticMachine) Local(uint32) (dwarfeval.Slot, error)   { return dwarfeval.Slot{}, errNotStatic }
 func (staticMachine) Operand(uint32) (dwarfeval.Slot, error) { return dwarfeval.Slot{}, errNotStatic }
-func (staticMachine) ReadMemory(uint64, []byte) error        { return errNotStatic }
 func (staticMachine) WriteMemory(uint64, []byte) error       { return errNotStatic }
+
+func (m staticMachine) ReadMemory(address uint64, buffer []byte) error {
+	if !m.readsMemory {
+		return errNotStatic
+	}
+	return m.instance.ReadMemory(address, buffer)
+}
 
 func (m staticMachine) Global(index uint32) (dwarfeval.Slot, error) {
 	// The loader sets each address that it hands out through GOT.mem once, although those globals are mutable.
@@ -41,7 +49,7 @@ func (m staticMachine) Global(index uint32) (dwarfeval.Slot, error) {
 // findStatic is findTarget with the names that are known at an instruction.
 func (m *Module) findStatic(at vantagePoint, instance dwarfeval.Machine, expression string) (target, error) {
 	declared, _ := m.wasm.Interface()
-	scope, err := m.Program().Frame(at.offset, at.inlineIndex, staticMachine{instance, declared})
+	scope, err := m.Program().Frame(at.offset, at.inlineIndex, staticMachine{instance: instance, declared: declared})
 	if err != nil {
 		return target{}, err
 	}
@@ -64,7 +72,7 @@ func (s *Session) placeStatic(ctx context.Context, m *Module, twin *backend.Twin
 		for _, at := range s.vantagePoints(m) {
 			var found target
 			if found, err = m.findStatic(at, instance, expression); err == nil {
-				return s.placeIn(m, twin, found)
+				return s.placeIn(m, twin, at, found)
 			} else if !errors.Is(err, dwarfeval.ErrNotFound) {
 				break // At this breakpoint the name is a local's, which hides any global.
 			}

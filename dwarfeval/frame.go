@@ -19,6 +19,7 @@ type Frame struct {
 	trust   *trust.Frame
 	unit    *debuginfo.Unit
 
+	pinned    *pinned // see [Frame.Pin]
 	variables func() []Variable
 	named     *sync.Map // the entries of the globals that have been read
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
 	"github.com/wasmscope/wasmscope/dwarfeval/location"
@@ -47,6 +48,29 @@ func (v *Value) through(machine Machine) *Value {
 	moved := v.copy()
 	moved.frame = &frame
 	return moved
+}
+
+// pinned is an expression that stands for a region.
+type pinned struct {
+	expression string
+	region     Region
+}
+
+func withoutSpaces(text string) string { return strings.Join(strings.Fields(text), "") }
+
+// Pin returns a copy of the frame in which an expression means a region's value, whatever it would mean otherwise.
+func (f *Frame) Pin(expression string, region Region) *Frame {
+	copied := *f
+	copied.pinned = &pinned{withoutSpaces(expression), region}
+	return &copied
+}
+
+// Pinned returns the value and the region that an expression was pinned to, or nil.
+func (f *Frame) Pinned(expression string) (*Value, Region) {
+	if f.pinned == nil || withoutSpaces(expression) != f.pinned.expression {
+		return nil, Region{}
+	}
+	return f.pinned.region.Read(f.machine), f.pinned.region
 }
 
 // Holds reports whether an address is among the value's own bytes.

@@ -79,6 +79,9 @@ type Watch struct {
 	// Twin picks the memory of each instance of a module, unless Space picks one memory.
 	Twin  int `json:"twin"`
 	Space int `json:"space,omitempty"`
+	// Filter is the text of a function that the agent has been given with keepFilter. If that is false after a
+	// change, the change is not reported.
+	Filter string `json:"filter,omitempty"`
 }
 
 // The kinds of [Question].

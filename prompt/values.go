@@ -80,7 +80,7 @@ func (p *prompt) read(ctx context.Context, expression string) (*dwarfeval.Value,
 // makesSense tells an expression that has no value here, such as one that is optimised out, from a mistyped one.
 func (p *prompt) makesSense(expression string) bool {
 	scope, err := p.scope(p.life)
-	return err == nil && expr.CheckCondition(expression) == nil && expr.Resolves(scope, expression, "")
+	return err == nil && expr.CheckCondition(expression) == nil && expr.Resolves(scope, expression)
 }
 
 func (p *prompt) printValue(ctx context.Context, text string) error {
@@ -202,7 +202,7 @@ func (p *prompt) showDisplays(displays []display) error {
 		var shown dwarfeval.Snapshot
 		if v, err := expr.Read(scope, d.expression); err == nil {
 			shown = d.styled(v).Snapshot(dwarfeval.SnapshotOptions{})
-		} else if shown.Error = err.Error(); !expr.Resolves(scope, d.expression, "") {
+		} else if shown.Error = err.Error(); !expr.Resolves(scope, d.expression) {
 			continue
 		}
 		shown.Name = fmt.Sprintf("%d: %s", d.id, d.expression)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
@@ -40,6 +41,9 @@ func (e *evaluator) eval(tree syntax) operand {
 	}
 	e.depth++
 	defer func() { e.depth-- }()
+	if value, region := e.frame.Pinned(tree.source()); value != nil {
+		return e.object(value, site{address: strconv.FormatUint(region.Address, 10), skip: region.Bits.BitOffset}).from(tree.source())
+	}
 	return e.dispatch(tree).from(tree.source())
 }
 

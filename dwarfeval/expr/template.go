@@ -13,18 +13,24 @@ func Interpolate(frame *dwarfeval.Frame, template string) string {
 	return fill(template, func(expression string) string { return describe(frame, expression) })
 }
 
-// Resolves reports whether a frame knows every name in a condition and a message, either of which may be empty.
-func Resolves(frame *dwarfeval.Frame, condition, template string) bool {
-	known := true
+// Resolves reports whether a frame knows every name in an expression.
+func Resolves(frame *dwarfeval.Frame, expression string) bool {
+	_, err := Read(frame, expression)
+	return !errors.Is(err, dwarfeval.ErrNotFound)
+}
+
+// Failures returns why a condition and the expressions of a message cannot be read. Either may be empty.
+func Failures(frame *dwarfeval.Frame, condition, template string) (failures []error) {
 	try := func(expression string) string {
-		value, err := Read(frame, expression)
-		known = known && !errors.Is(err, dwarfeval.ErrNotFound) && (err != nil || !errors.Is(value.Err, dwarfeval.ErrNotFound))
+		if _, err := Read(frame, expression); err != nil {
+			failures = append(failures, err)
+		}
 		return ""
 	}
 	if fill(template, try); strings.TrimSpace(condition) != "" {
 		try(condition)
 	}
-	return known
+	return failures
 }
 
 // fill replaces each expression of a message, in order.

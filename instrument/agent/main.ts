@@ -7,6 +7,7 @@ import { type Program, programOf, programs, setWatches } from './program';
 import type { Block, Group, Question } from './protocol';
 import { getAgentNumber } from './stacks';
 import { interceptInstantiation, receive } from './swap';
+import { keepFilter } from './watch';
 
 const find = (id: number): Program | undefined => programs().find(({ space }) => space.id === id);
 
@@ -19,6 +20,7 @@ const agent = {
   answer,
   receive,
   setWatches,
+  keepFilter,
   identify: (memory: WebAssembly.Memory): { agent: number; space: number } => ({
     agent: getAgentNumber(),
     space: programOf(memory)?.space.id ?? 0,

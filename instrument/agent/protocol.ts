@@ -35,6 +35,7 @@ export interface Watch {
   size: number;
   twin: number;
   space?: number;
+  filter?: string;
 }
 
 export interface Change {

@@ -14,6 +14,16 @@ interface Range {
   end: number;
   /** The bytes as last seen. */
   known: Uint8Array;
+  filter?: Filter;
+}
+
+/** A watchpoint's condition. It is false only where the debugger would find it so. */
+type Filter = (memories: WebAssembly.Memory[]) => boolean;
+
+const filters = new Map<string | undefined, Filter>();
+
+export function keepFilter(text: string, filter: Filter): void {
+  filters.set(text, filter);
 }
 
 type Bounds = [start: number, end: number];
@@ -59,15 +69,13 @@ export class Watcher {
       watch.space ? watch.space === space.id : space.twins.some((twin) => twin.id === watch.twin);
     this.ranges = watches
       .filter((watch) => mine(watch) && space.reaches(watch.start + watch.size))
-      .map(
-        ({ id, start, size }) =>
-          this.ranges.find((range) => range.id === id) ?? {
-            id,
-            start,
-            end: start + size,
-            known: space.bytes.slice(start, start + size),
-          },
-      );
+      .map(({ id, start, size, filter }) => ({
+        id,
+        start,
+        end: start + size,
+        known: this.ranges.find((range) => range.id === id)?.known ?? space.bytes.slice(start, start + size),
+        filter: filters.get(filter),
+      }));
     for (const twin of space.twins) if (twin.manifest.watch) this.arm(twin);
   }
 
@@ -104,7 +112,7 @@ export class Watcher {
       while (from < to && bytes[to - 1] === range.known[to - 1 - range.start]) to--;
       if (from === to) continue;
       const now = bytes.slice(from, to);
-      if (!quietly && !this.muted) {
+      if (!quietly && !this.muted && (range.filter?.([this.space.memory]) ?? true)) {
         const old = toBase64(range.known.subarray(from - range.start, to - range.start));
         this.changes.push({ id: range.id, address: from, old, new: toBase64(now), byJavaScript });
       }

@@ -49,6 +49,8 @@ type Watch struct {
 	// Twin picks the memory of each instance of a module, in every thread, unless Memory picks one.
 	Twin   int
 	Memory Memory
+	// Filter, if set, is a JavaScript function of the list of memories. A change after which it is false is not reported.
+	Filter string
 }
 
 // Memory is a linear memory whose instances in one thread have checks. Its methods need that thread to be paused.

@@ -203,10 +203,21 @@ func (a *agent) watches() instrument.Watches {
 	list := instrument.Watches{Version: t.program.checks.versions.Add(1), Ranges: []instrument.Watch{}}
 	for _, w := range t.checks.watches {
 		if only, _ := w.Memory.(memory); w.Memory == nil || only.agent == a {
-			list.Ranges = append(list.Ranges, instrument.Watch{ID: w.ID, Start: w.Start, Size: w.Size, Twin: w.Twin, Space: only.space})
+			list.Ranges = append(list.Ranges, instrument.Watch{ID: w.ID, Start: w.Start, Size: w.Size, Twin: w.Twin, Space: only.space, Filter: w.Filter})
+			a.sendFilter(w.Filter)
 		}
 	}
 	return list
+}
+
+// sendFilter has V8 compile a filter for the agent, whose page may forbid eval. Without it every change is reported.
+func (a *agent) sendFilter(text string) {
+	if text != "" {
+		a.thread.start("Runtime.callFunctionOn", cdp.Params{
+			"objectId": a.objectID, "arguments": []cdp.Params{{"value": text}}, "silent": true,
+			"functionDeclaration": a.thread.program.own("function(text){this.keepFilter(text," + text + ")}"),
+		})
+	}
 }
 
 func (t *thread) LiveBlocks(ctx context.Context) ([]instrument.Group, error) {
