@@ -102,7 +102,7 @@ func (p *Pending) Wait(ctx context.Context, result any) error {
 	return p.WaitWithoutLimit(ctx, result)
 }
 
-// WaitWithoutLimit is [Pending.Wait] for a call that may rightly take any time, as one does that a user pauses.
+// WaitWithoutLimit is [Pending.Wait] without its time limit, for a call such as an evaluation that may stop at a breakpoint.
 func (p *Pending) WaitWithoutLimit(ctx context.Context, result any) error {
 	select {
 	case <-p.done:
@@ -185,7 +185,7 @@ func (c *Conn) dispatch(event Event) {
 	for _, handle := range listeners {
 		(*handle)(event)
 	}
-	// Chrome never answers what a target had left undone.
+	// Chrome never answers the calls that were pending when a target crashed or was detached.
 	switch event.Method {
 	case "Inspector.targetCrashed":
 		c.abandon(ErrDetached, func(p *Pending) bool { return p.session == event.Session })

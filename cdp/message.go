@@ -74,7 +74,7 @@ func splitMessage(text []byte) (message, error) {
 	return m, nil
 }
 
-// eachMember visits an object's members while visit returns true, and reports whether it saw them all.
+// eachMember calls visit for each member of a JSON object, until that returns false. It reports whether it reached the end.
 func eachMember(object []byte, visit func(key, value []byte) bool) bool {
 	rest := bytes.TrimSpace(object)
 	if len(rest) == 0 || rest[0] != '{' {

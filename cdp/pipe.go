@@ -11,7 +11,8 @@ import (
 
 const pipeBufferSize = 256 << 10
 
-// A flood of events is read in batches, because waking for each takes a tenth of the time from the page.
+// After floodMessages events in a row, the reader sleeps for floodPause whenever it has none left, and so reads them in
+// batches. Waking for each event would slow the page by a tenth.
 const (
 	floodMessages = 32
 	floodPause    = time.Millisecond
@@ -27,7 +28,7 @@ type pipe struct {
 	in     io.Closer
 	out    io.WriteCloser
 
-	unprompted atomic.Int64 // messages since the last was sent
+	unprompted atomic.Int64 // messages received since one was last sent
 }
 
 func (p *pipe) Send(message []byte) error {

@@ -27,8 +27,8 @@ func DialWebSocket(ctx context.Context, url string) (Transport, error) {
 		defer cancel()
 	}
 	dialer := websocket.Dialer{
-		ReadBufferSize:   socketReadBuffer,
-		WriteBufferSize:  socketWriteBuffer,
+		ReadBufferSize:  socketReadBuffer,
+		WriteBufferSize: socketWriteBuffer,
 		NetDialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := new(net.Dialer).DialContext(ctx, network, address)
 			if err != nil {

@@ -31,7 +31,7 @@ type site struct {
 	report      *report     // set if the hits that pass the filter need none either
 }
 
-// armAll brings every thread in line with the session's breakpoints.
+// armAll gives every thread the session's present breakpoints, and waits until it has them.
 func (s *Session) armAll(ctx context.Context) error {
 	s.compileWatchFilters()
 	return s.eachThread(func(t *Thread) error {
@@ -100,7 +100,7 @@ func (c *code) bind(m *Module, spec BreakpointSpec) *binding {
 	}
 	var found []symbols.Site
 	found, bound.note, bound.err = c.resolve(spec.Location)
-	// Outside C++, a function may have that name.
+	// A function that is called "throw" takes precedence over the breakpoint on throws.
 	_, throws := thrownType(spec.Location)
 	if throws = throws && c.err == nil && bound.err != nil; throws {
 		found, bound.err = c.resolveThrows()
@@ -152,7 +152,7 @@ func (sc *script) arm(ctx context.Context) error {
 }
 
 // sendBreakpoints tells the backend at which instructions the script should pause. It needs the session's
-// mutex, so that the latest order is also the last that the backend gets.
+// mutex, so that an older list cannot overtake a newer one.
 func (sc *script) sendBreakpoints() backend.Reply {
 	filters := siteFilters{}
 	for _, b := range sc.thread.session.breakpoints {

@@ -40,7 +40,7 @@ type Place struct {
 	Offset objfile.CodeOffset
 }
 
-// breakpoint's fields are guarded by the session's mutex.
+// breakpoint is the session's record of a [Breakpoint]. The session's mutex guards its fields.
 type breakpoint struct {
 	id          int
 	spec        BreakpointSpec
@@ -48,7 +48,7 @@ type breakpoint struct {
 	allowance   allowance
 	everBound   bool
 	bindings    map[*Module]*binding
-	lastProblem string  // outlasts the module of a worker that has ended
+	lastProblem string  // why it did not bind; kept for a module that has since gone with its worker
 	runTo       *Thread // set for the hidden breakpoint that is the goal of [Stop.RunTo]
 	watchpoint
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/wasmscope/wasmscope/symbols"
 )
 
-// code is a module read with one choice of debug information.
+// code is a module together with its debug information. Choosing another debug file replaces it.
 type code struct {
 	wasm    *objfile.Wasm // nil if the module's bytes could not be had
 	symbols *symbols.Module

@@ -1,5 +1,5 @@
-// Package debugger debugs a running WebAssembly program at source level, over the DevTools protocol. It is
-// the one place where that protocol meets DWARF, and runs both natively and in a browser.
+// Package debugger debugs a running WebAssembly program at source level, over the DevTools protocol. It runs
+// both natively and in a browser.
 //
 // [Attach] gives a [Session]. Add breakpoints, call [Session.Start], and read events with [Session.Next], or
 // only the stops with [Session.Wait]. A [Stop] lists its frames, which read variables until the thread is

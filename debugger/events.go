@@ -127,7 +127,8 @@ func (s *Session) Wait(ctx context.Context) (*Stop, error) {
 	}
 }
 
-// eventQueue never blocks its writer, which is the goroutine that also reads the protocol's replies.
+// eventQueue holds events until [Session.Next] takes them. It never blocks its writer, because that goroutine also
+// reads the protocol's replies.
 type eventQueue struct {
 	arrived chan struct{}
 
@@ -137,7 +138,7 @@ type eventQueue struct {
 	dropping bool
 }
 
-// outputCost is roughly the memory that an event of a kind that can flood the queue holds.
+// outputCost estimates the memory that an event holds, if it is of a kind that can flood the queue.
 func outputCost(event Event) int {
 	const overhead = 64
 	switch event := event.(type) {

@@ -62,8 +62,8 @@ func (f *Frame) IsAt(offset objfile.FileOffset) bool {
 	return inCode && ok && actual == f.Offset
 }
 
-// ExpectStep says that DevTools may be about to step from this stop. If it resumes instead, nothing comes of
-// it. The result is nil unless the thread stands in WebAssembly.
+// ExpectStep prepares the session to finish a step that DevTools may be about to begin from this stop. It does no harm
+// if DevTools resumes instead. The result is nil unless the thread stands in WebAssembly.
 func (stop *Stop) ExpectStep(kind StepKind) *guest.Step {
 	p := stop.pause
 	if p.topInWasm() == nil {
@@ -106,7 +106,7 @@ func (g guestStep) advance(p *pause) verdict {
 
 func (g guestStep) end() { g.End() }
 
-// holdAsGuest is [pause.hold] beside DevTools.
+// holdAsGuest keeps a module from starting until DevTools has set its breakpoints there.
 func (p *pause) holdAsGuest(current journey) verdict {
 	defer p.noteHold()()
 	top := p.topInWasm()
@@ -147,7 +147,7 @@ func (p *pause) awaitDevTools(top *call) (stay bool) {
 	return hold.Stay
 }
 
-// deferredHold is the journey to the breakpoint that holdAsGuest has set.
+// deferredHold is the journey from a hold to a breakpoint on the same instruction, where the wait for DevTools then happens.
 type deferredHold struct{}
 
 func (deferredHold) advance(p *pause) verdict {

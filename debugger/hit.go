@@ -17,7 +17,7 @@ type hit struct {
 }
 
 // judgeBreakpoints runs the breakpoints at the paused instruction, and returns a stop if one asks for it.
-// It goes by the place, because V8 names no breakpoint when a step lands on one. Conditions are tested again
+// It finds them by the offset, because V8 names none when a step lands on one. Conditions are tested again
 // here: V8's filter lets through whatever it cannot decide.
 func (p *pause) judgeBreakpoints() *Stop {
 	s := p.thread.session

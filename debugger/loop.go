@@ -30,13 +30,13 @@ type loop struct {
 	// journey is what the thread is moving for, such as a step. It is nil if the thread just runs.
 	journey journey
 	request pauseRequest
-	asked   bool            // the backend needs no further request to pause, until the thread next begins to run
+	asked   bool            // a request to pause has been sent, or must wait until the thread is running again
 	judged  <-chan struct{} // closed once the latest judging is over
 }
 
-// journey is a movement that takes several pauses.
+// journey is a movement, such as a step, that pauses several times on its way.
 type journey interface {
-	// advance judges a pause that no breakpoint or trap has made a stop. Calls never overlap.
+	// advance decides what follows a pause at which no breakpoint or trap stops the thread. Calls never overlap.
 	advance(*pause) verdict
 	// end says that no more pauses will come. It is called by the loop, perhaps during advance.
 	end()
@@ -47,8 +47,8 @@ type verdict struct {
 	stop *Stop
 
 	motion      backend.Motion
-	journey     journey          // what goes on, if anything
-	breakpoints step.Breakpoints // those that it needs
+	journey     journey          // the journey that the motion continues, or nil
+	breakpoints step.Breakpoints // the temporary breakpoints that the journey needs
 	skipsCalls  bool             // the motion misses what calls return
 }
 
@@ -118,11 +118,11 @@ func (t *Thread) runLoop() {
 	l.show()
 }
 
-// settle follows each message. It shows the new state, and acts on what is wanted of the thread.
+// settle runs after each message. It publishes the new state, and asks for a pause if one is wanted.
 func (l *loop) settle() {
 	l.show()
 	l.followOthers()
-	// The backend drops a request that comes during a pause, even one that was only the session's business.
+	// The backend drops a request that comes during any pause, so it is sent again each time the thread resumes.
 	if l.phase == running && l.wantsPause() && !l.asked {
 		l.asked = true
 		l.thread.engine.RequestPause()
@@ -139,6 +139,7 @@ func (l *loop) paused(paused backend.Pause) {
 	}
 }
 
+// judge works out a verdict on another goroutine, after any earlier one, and posts it back to the loop.
 func (l *loop) judge() {
 	p, journey, request := l.pause, l.journey, l.request
 	if !l.wantsPause() {
@@ -156,7 +157,8 @@ func (l *loop) judge() {
 	}()
 }
 
-// carryOut acts on the verdict on a pause, unless events have overtaken it.
+// carryOut acts on a verdict, unless its pause has ended. If the request that it would stop for has been withdrawn
+// meanwhile, the pause is judged again.
 func (l *loop) carryOut(p *pause, judgedFor journey, v verdict) {
 	switch {
 	case l.pause != p:
@@ -193,12 +195,12 @@ func (l *loop) leave(v verdict) (backend.Reply, error) {
 	p := l.pause
 	l.setJourney(v.journey)
 	l.resumed()
-	l.asked = true // A request could still be lost, until the backend says that the thread runs.
-	l.show()       // Before anything that the program goes on to do.
+	l.asked = true // A request sent now could be dropped, so wait for the backend to report the resume.
+	l.show()       // The Resumed event must come before those of the running program.
 	return p.engine.Move(v.motion)
 }
 
-// resumed notes that the thread runs, whoever made it.
+// resumed notes that the thread runs again, whichever client resumed it.
 func (l *loop) resumed() {
 	if l.stop != nil {
 		l.stop.life.end(context.Cause(l.thread.ctx))

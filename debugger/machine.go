@@ -39,15 +39,15 @@ type readCache struct {
 	current *reading // nil before the first read
 }
 
-// reading is the call's state between two writes.
+// reading is what has been read of a call since the program was last written to.
 type reading struct {
-	writes int64 // the session's count when it began
+	writes int64 // the session's count of writes when the reading began
 	shared bool  // other threads can write to the memory at any time
 	memory PageCache
 
 	// The cache's mutex guards the rest.
 	slots map[slotRun][]backend.Slot
-	moves int64     // the session's count when memory was last empty
+	moves int64     // the session's count of moves when the cached memory was last cleared
 	since time.Time // when that was
 }
 
@@ -68,7 +68,7 @@ func (c *readCache) expireShared() {
 	}
 }
 
-// fresh returns the reading that still holds, or nil.
+// fresh returns the current reading, or nil if a write has put it out of date. It clears shared memory that may have changed.
 func (c *readCache) fresh() *reading {
 	s := c.call.thread.session
 	c.mu.Lock()
@@ -84,7 +84,7 @@ func (c *readCache) fresh() *reading {
 	return r
 }
 
-// machine reads a call for one frame.
+// machine implements [dwarfeval.Machine] for a paused call. It fails once the stop's life or the reader's context ends.
 type machine struct {
 	*readCache
 	life, ctx context.Context
@@ -93,7 +93,7 @@ type machine struct {
 // check says why the program can no longer be read.
 func (m machine) check() error { return cmp.Or(context.Cause(m.life), context.Cause(m.ctx)) }
 
-// reading makes the first round trip, which fetches all that most frames need. It is made again after a write.
+// reading returns the current reading. A new one begins with a round trip that fetches all that most frames need.
 func (m machine) reading() (*reading, error) {
 	if err := m.check(); err != nil {
 		return nil, err

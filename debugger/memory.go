@@ -10,7 +10,7 @@ const (
 	pageSize = 4 << 10
 	// maxReadPages is how much one round trip fetches.
 	maxReadPages = 1 << 10
-	// maxCachedPages is where a cache starts afresh.
+	// maxCachedPages is the size at which a cache is emptied.
 	maxCachedPages = 8 << 10
 	// maxAddress is the greatest address that a JavaScript number holds exactly.
 	maxAddress = 1 << 53
@@ -23,7 +23,7 @@ type PageCache struct {
 
 	mu      sync.Mutex
 	pages   map[uint64][]byte // by number; nil for one out of bounds
-	cleared int               // counts calls of Clear, each of which spoils the fetches under way
+	cleared int               // counts calls of Clear, so that a fetch which began before one is not stored
 }
 
 // ReadMemory fills buffer from address, or fails if any of it is out of bounds.

@@ -49,8 +49,8 @@ func (s *Session) printed(message backend.Printed) {
 	}
 }
 
-// pushInTurn queues an event that may take a while to make, after the others that came this way. It needs the
-// session's mutex.
+// pushInTurn builds an event on another goroutine, since that may wait for the program. Events given to it are
+// queued in order. It needs the session's mutex.
 func (s *Session) pushInTurn(build func() Event) {
 	previous, done := s.lastInTurn, make(chan struct{})
 	s.lastInTurn = done

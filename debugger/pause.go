@@ -11,8 +11,8 @@ import (
 // ErrResumed is the error of using a stop, or a frame of it, after its thread has moved on.
 var ErrResumed = backend.ErrResumed
 
-// pause is a thread standing still. Many are the session's own business, and never become a [Stop].
-// The functions here judge one. They may wait for the program, so they never run on the thread's loop.
+// pause is a thread standing still, for any reason. Only those that the user should see become a [Stop].
+// The functions here decide that. They may wait for the program, so they never run on the thread's loop.
 type pause struct {
 	backend.Cause
 	thread *Thread
@@ -61,7 +61,7 @@ func (p *pause) topInWasm() *call {
 	return nil
 }
 
-// judge decides what becomes of the pause, and prepares that.
+// judge decides what becomes of the pause, and sets the breakpoints or fills in the stop that this needs.
 func (p *pause) judge(current journey, request pauseRequest) verdict {
 	if p.Holding {
 		p.startChecked()
@@ -104,7 +104,7 @@ func (p *pause) decide(current journey, request pauseRequest) verdict {
 		return current.advance(p)
 	case p.Breakpoint || p.Findings != nil || p.withdrawn || p.engine.Expected(p.ctx):
 		return p.pass()
-	case p.Stepped: // What is left is another client's doing, or a debugger statement.
+	case p.Stepped: // The remaining pauses are another client's, or a debugger statement's.
 		return verdict{stop: &Stop{Reason: ReasonStep}}
 	}
 	return verdict{stop: &Stop{Reason: ReasonPause}}

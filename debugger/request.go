@@ -11,7 +11,7 @@ type pauseRequest int
 const (
 	noRequest       pauseRequest = iota
 	pauseAsked                   // by the user
-	pauseAny                     // by the user, until some thread stops
+	pauseAny                     // by the user, of all threads; the first stop ends the request
 	pauseWithOthers              // because another thread has stopped
 )
 
@@ -36,7 +36,7 @@ func (t *Thread) request(request pauseRequest) error {
 	})
 }
 
-// wantsPause reports whether a request applies now. Another thread's stop lets a step finish.
+// wantsPause reports whether the thread should pause now. A step is not interrupted merely because another thread has stopped.
 func (l *loop) wantsPause() bool {
 	return l.request != noRequest && (l.journey == nil || l.request != pauseWithOthers)
 }

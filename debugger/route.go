@@ -77,7 +77,7 @@ func (t *Thread) pageLeft() {
 	}
 }
 
-// ended ends the session, once what the program last did is reported.
+// ended ends the session, after queueing any events that are still being built.
 func (s *Session) ended(event backend.Ended) {
 	why := event.Why
 	s.mu.Lock()

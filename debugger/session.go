@@ -81,13 +81,13 @@ type Session struct {
 	events  eventQueue
 	ctx     context.Context // ends with the session, and says why
 	end     context.CancelCauseFunc
-	writes  atomic.Int64 // counts whatever may have changed memory, which spoils what was read before
-	moves   atomic.Int64 // counts pauses and resumes, which spoil what was read of shared memory
+	writes  atomic.Int64 // counts edits and evaluations; each makes what was read of memory out of date
+	moves   atomic.Int64 // counts pauses and resumes; each does the same for shared memory
 
 	holds guest.Holds
 
 	lastReport  atomic.Int64 // the latest key of a report or an allowance
-	pauseWanted atomic.Bool  // [Session.Pause] has not had its stop yet
+	pauseWanted atomic.Bool  // [Session.Pause] was called, and no thread has stopped since
 	plainSteps  atomic.Bool  // steps pause at every instruction, which tests compare their shortcuts with
 
 	placements    atomic.Int64 // counts those of watchpoints
@@ -108,7 +108,7 @@ type Session struct {
 	checks         Checks
 	stopAll        bool
 	exited         bool          // the page's program is over, so its pauses are ended at once
-	lastInTurn     chan struct{} // closed once the last slow event is queued
+	lastInTurn     chan struct{} // closed once the latest event given to pushInTurn is queued
 }
 
 // Attach starts debugging over a connection, which the session now owns. A launched program does not run
@@ -128,7 +128,7 @@ func Attach(ctx context.Context, conn *cdp.Conn, options Options) (*Session, err
 	return attach(ctx, options, func(life context.Context) backend.Program { return v8.New(life, conn, engine) })
 }
 
-// attach starts a session on the backend that open makes for the session's life.
+// attach starts a session on the backend that open returns. The context given to open ends with the session.
 func attach(ctx context.Context, options Options, open func(life context.Context) backend.Program) (*Session, error) {
 	if options.Modules == nil {
 		options.Modules = NewCache(symbols.Options{})
@@ -209,7 +209,7 @@ func (s *Session) SetStopAtTraps(ctx context.Context, stop bool) error {
 	return s.armAll(ctx)
 }
 
-// threadSettings needs the session's mutex.
+// threadSettings returns what the session wants of every thread. It needs the session's mutex.
 func (s *Session) threadSettings() backend.Settings {
 	armed := slices.ContainsFunc(s.breakpoints, func(b *breakpoint) bool { return !b.spec.Disabled })
 	checks := s.wantedChecks().Any()

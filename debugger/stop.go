@@ -52,15 +52,15 @@ type Stop struct {
 	pause      *pause
 	life       *stopLife
 	hidden     int  // inlined calls that begin at this very instruction, and that the user has yet to enter
-	requested  bool // it has no cause but a request
-	withOthers bool // the request was another thread's stop
+	requested  bool // the thread stopped only because it was asked to
+	withOthers bool // it was asked to because another thread has stopped
 }
 
 // stopLife is the part of a stop that changes. A stop ends with its pause, or when another takes its place.
 type stopLife struct {
 	ctx      context.Context
 	end      func(why error) // nil stands for ErrResumed
-	reported atomic.Bool     // the user has read its event
+	reported atomic.Bool     // its [Stopped] event has been taken from the queue
 }
 
 // prepare fills in what a stop takes from its pause.

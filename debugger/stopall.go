@@ -60,7 +60,7 @@ func (s *Session) settleLoops() {
 	}
 }
 
-// holdingStops lists the stops that keep all threads paused.
+// holdingStops lists the stops for which the other threads are kept paused. There are none without [Session.SetStopAll].
 func (s *Session) holdingStops() (stops []*Stop) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -72,7 +72,7 @@ func (s *Session) holdingStops() (stops []*Stop) {
 	return stops
 }
 
-// followOthers brings the thread in line with the stops of the other threads.
+// followOthers pauses the thread while another has a stop that holds it, and resumes it once none has.
 func (l *loop) followOthers() {
 	s := l.thread.session
 	if l.request == pauseAny && !s.pauseWanted.Load() {
@@ -88,8 +88,8 @@ func (l *loop) followOthers() {
 	}
 }
 
-// resumeAll makes followers of a stop and of the others that the user knows of. With no stop left to follow,
-// they all run.
+// resumeAll ends this stop and the others that the user has been told of. Their threads stay paused like the rest
+// for as long as any stop is left, and then all run.
 func (stop *Stop) resumeAll(holding []*Stop) {
 	for _, own := range slices.DeleteFunc(holding, func(own *Stop) bool { return own != stop && !own.life.reported.Load() }) {
 		follower := &Stop{Reason: ReasonPause, hidden: own.hidden, requested: true, withOthers: true}

@@ -55,13 +55,13 @@ type Thread struct {
 	hasAllowances bool
 }
 
-// threadView is what a thread's loop shows of its state.
+// threadView is the part of a loop's state that other goroutines may read.
 type threadView struct {
 	state State
 	stop  *Stop
 }
 
-// ownStop returns the stop, unless the thread merely follows another.
+// ownStop returns the stop, or nil if the thread is paused only because another has stopped.
 func (v threadView) ownStop() *Stop {
 	if v.stop == nil || v.stop.withOthers {
 		return nil
@@ -101,7 +101,7 @@ func (t *Thread) EvaluateJavaScript(ctx context.Context, expression string) (any
 	return t.engine.Evaluate(ctx, expression)
 }
 
-// addThread numbers and lists a thread, and gives it the settings that let it run.
+// addThread numbers and lists a new thread. The thread runs no code until it has been configured here.
 func (s *Session) addThread(engine backend.Thread, started backend.ThreadStarted) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

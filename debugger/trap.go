@@ -76,7 +76,7 @@ func (p *pause) judgeThrow() *Stop {
 	return p.crashed(this)
 }
 
-// continues reports whether a throw only carries an earlier one further.
+// continues reports whether a throw is an earlier one being rethrown, or the abort that follows it.
 func (t *throw) continues(earlier *throw) bool {
 	isAftermath := earlier.Fatal && earlier.WillAbort && t.Aftermath == earlier.Cause
 	return isAftermath || !t.Fresh && t.description == earlier.description && t.depth < earlier.depth
@@ -155,7 +155,8 @@ func (p *pause) ownFrame() *Frame {
 	return frames[p.thread.session.firstOwn(frames)]
 }
 
-// uncaught reports what was not already a stop. That includes a stack overflow, at which V8 cannot pause.
+// uncaught reports an uncaught exception, unless the thread has already stopped for it. V8 cannot pause at a stack
+// overflow, so that always comes this way.
 func (t *Thread) uncaught(event backend.Uncaught) {
 	s, thrown := t.session, crashThrown(event.Thrown)
 	last := t.lastThrow.Swap(nil)

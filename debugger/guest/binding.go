@@ -15,7 +15,7 @@ const (
 	pollInterval       = 10 * time.Millisecond
 )
 
-// DevTools is what can be seen of it.
+// DevTools is what a guest can observe of DevTools.
 type DevTools struct {
 	Clock Clock
 	// LastCall returns when it last called the plugin.

@@ -6,15 +6,15 @@ import (
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
-// Hold is a thread that waits before a module's first instruction. Nothing in it may lead to the module: a
-// timer keeps its context, and so the hold, even once it is stopped.
+// Hold is a thread that waits before a module's first instruction. It must not refer to the module, or that would stay
+// in memory: a hold travels in a context, and Go's timers keep their context even after they are stopped.
 type Hold struct {
 	// Offset is the instruction that it waits at.
 	Offset objfile.CodeOffset
 	// CatchUp returns once the thread has answered what any client sent it earlier about breakpoints.
 	CatchUp func(context.Context)
-	// Stay is for whoever ends the wait to set, if DevTools has just put a breakpoint on the very instruction.
-	// V8 may no longer stop for that one.
+	// Stay keeps the thread paused after the wait. Set it if DevTools has just put a breakpoint on this very
+	// instruction, because V8 may no longer stop for that.
 	Stay bool
 }
 

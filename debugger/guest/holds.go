@@ -18,7 +18,7 @@ type Holds struct {
 }
 
 // Begin notes a hold. Call placed once its place is known, and then end when the thread goes on. The place
-// must not lead to the module, which it outlives.
+// is kept after the module has gone, so it should name the module by its URL.
 func (h *Holds) Begin(clock Clock) (placed func(Place) (end func())) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

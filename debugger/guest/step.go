@@ -57,7 +57,7 @@ func (g *Step) NoteQuestion(at Place) {
 	}
 }
 
-// Passed reports whether the step has just paused at an instruction without ending there. While the step
+// Passed reports whether the step has just paused at an instruction and gone on from there. While the step
 // is under way it waits for the verdict, since DevTools may hear of a pause first.
 func (g *Step) Passed(at Place) bool {
 	var deadline <-chan time.Time

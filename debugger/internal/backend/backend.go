@@ -21,10 +21,10 @@ var (
 	ErrResumed     = errors.New("the program has moved on from this stop")
 )
 
-// Reply waits until an order has been carried out. The order stands even if nobody waits.
+// Reply waits until a command has been carried out. The command takes effect even if nobody waits.
 type Reply func(context.Context) error
 
-// Done is the reply to an order that needed no work.
+// Done is the reply to a command that needed no work.
 func Done(context.Context) error { return nil }
 
 // Program is a tab with its frames and workers, or a process.

@@ -21,15 +21,15 @@ type (
 		Kind       ThreadKind
 		Title, URL string
 	}
-	// ThreadEnded is its last, unless the whole program ends first.
+	// ThreadEnded is a thread's last event, unless the whole program ends first.
 	ThreadEnded struct{}
 	// ScriptLoaded says that a module was compiled.
 	ScriptLoaded struct{ Script Script }
 	// PageLeft says that the thread's scripts are gone, and its pause or step with them.
 	PageLeft struct{}
-	// Paused also ends any earlier pause.
+	// Paused says that the thread stands still. It ends any earlier pause, with or without a [Resumed].
 	Paused struct{ Pause Pause }
-	// Resumed says that the thread runs again, whoever made it.
+	// Resumed says that the thread runs again, whichever client resumed it.
 	Resumed struct{}
 	// Printed is a console message, with a newline added.
 	Printed struct{ Stream, Text string }

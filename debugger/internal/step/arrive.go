@@ -42,7 +42,7 @@ func (st *Step) stretchFrom(f Frame, depth int) backend.Span {
 	return backend.Span{Start: f.Offset, End: body.End}
 }
 
-// endsAt is arrived for an instruction, in a call at some depth of the stack.
+// endsAt decides whether the step would end at a WebAssembly instruction, in a call at some depth of the stack.
 func (st *Step) endsAt(code *Code, offset objfile.CodeOffset, depth int) (hidden int, ends bool) {
 	statement, ok := code.lineAt(offset)
 	if !ok {
@@ -65,7 +65,7 @@ func (st *Step) endsAt(code *Code, offset objfile.CodeOffset, depth int) (hidden
 	return hidden, ends
 }
 
-// endsInOrigin is endsAt within the call in which the step began.
+// endsInOrigin decides that within the call in which the step began, where a new line or the end of an inlined call ends it.
 func (st *Step) endsInOrigin(calls []Call, statement bool) (hidden int, ends bool) {
 	o := st.origin
 	shared := 0 // the calls, from the outermost, that the instruction has in common with the origin

@@ -22,7 +22,7 @@ type Code struct {
 	wasm             *objfile.Wasm
 	symbols          *symbols.Module // nil if even the names cannot be read
 	functions        sync.Map        // *function by the start of its body
-	sites            sync.Map        // []callSite by the same
+	sites            sync.Map        // []callSite by the start of a body
 	asyncify         func() *symbols.Asyncify
 	exceptionImports func() map[uint32]exceptionRole
 }
@@ -67,7 +67,7 @@ type function struct {
 	unwinding     []symbols.Span
 }
 
-// functionAt needs symbols, and an offset within a function.
+// functionAt describes the function that has an instruction. The module must have symbols.
 func (c *Code) functionAt(offset objfile.CodeOffset) *function {
 	body, _ := c.wasm.BodyAt(offset)
 	cached, _ := c.functions.Load(body.Start)

@@ -11,7 +11,7 @@ import (
 // client's last step named it, so outside DevTools' own ranges each instruction costs a pause, for which
 // DevTools draws the stack. So after one single step, a guest's step runs to breakpoints.
 
-// maxGuestPauses is where a guest's step gives up and stops.
+// maxGuestPauses is how many pauses a guest's step may take before it stops wherever it is.
 const maxGuestPauses = 300
 
 func (st *Step) nextAsGuest(p Pause) Action {

@@ -7,11 +7,11 @@ import (
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
-// route is what a step has learnt of the code on its way, and holds its shortcuts.
+// route holds a step's shortcuts: the code in which it is known not to end, and the breakpoints on that code's exits.
 type route struct {
 	passed     map[backend.Script][]backend.Span // in order and apart
 	javaScript []backend.JavaScriptPlace         // the functions that are passed
-	loops      Breakpoints                       // the heads of those in the code that is passed
+	loops      Breakpoints                       // the first instruction of each loop in the passed code
 	exits      Breakpoints
 	visits     map[place]int
 }

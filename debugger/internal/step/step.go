@@ -84,7 +84,7 @@ type Step struct {
 	threw      bool      // no WebAssembly has run since an exception was thrown
 	failedCall *Position // where the step's frame made a call that threw, so that the rest of the line will not run
 
-	sleeper Frame // one whose module has Asyncify, if the step has seen any
+	sleeper Frame // a frame whose module has Asyncify, if the step has seen any
 	sleep   *sleep
 	await   *await
 
@@ -190,7 +190,7 @@ func (st *Step) guardReturn(stack []Frame) {
 	}
 }
 
-// follow notes how the stack has changed.
+// follow notes whether the call being stepped has returned or been entered again, and whether a throw has landed in it.
 func (st *Step) follow(stack []Frame) {
 	top, depth := stack[0], len(stack)
 	if st.threw && isWasm(top) {
@@ -256,7 +256,7 @@ func (st *Step) choose(p Pause) backend.Motion {
 	return st.stepPassing(p.Stack)
 }
 
-// stepPassing returns a step of the engine that passes what the route does.
+// stepPassing returns an engine step that passes, without pausing, over the code that the route has collected.
 func (st *Step) stepPassing(stack []Frame) backend.Motion {
 	motion := st.route.motion(st.mustPause(stack))
 	if motion.Kind = backend.StepOver; st.descends() {

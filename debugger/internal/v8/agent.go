@@ -136,8 +136,8 @@ func (a *agent) call(ctx context.Context, into any, method string, arguments ...
 	return reply.decode(into)
 }
 
-// interrupt runs an errand that calls the thread, and may run it twice. A busy thread answers such calls only at
-// a pause, so one is made for it, unseen.
+// interrupt runs an errand that sends the thread commands, and may run it twice. A busy thread answers most commands
+// only at a pause, so if the errand is slow the thread is paused for it, unseen.
 func (t *thread) interrupt(ctx context.Context, errand func() error) error {
 	results := make(chan error, 2)
 	run := func() { results <- errand() }

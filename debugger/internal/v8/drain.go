@@ -21,7 +21,7 @@ func (t *thread) CatchUp(ctx context.Context) {
 	_ = t.call(ctx, "Debugger.removeBreakpoint", cdp.Params{"breakpointId": ""}, nil)
 }
 
-// drainWhileFiltering runs within the thread's inTurn.
+// drainWhileFiltering keeps those commands going for as long as the script has a filter. It runs within the thread's inTurn.
 func (sc *script) drainWhileFiltering() {
 	filtering := false
 	for _, site := range sc.armed {

@@ -55,12 +55,12 @@ func (t *thread) enable(settings backend.Settings) error {
 	return err
 }
 
-// enableDomains returns the one call that must succeed. Each kind of target lacks some of the other domains,
-// and refuses those calls.
+// enableDomains turns on the protocol's domains, and returns the call for Debugger, which is the one that must succeed.
+// Each kind of target lacks some of the others, and refuses those calls.
 func (t *thread) enableDomains() *cdp.Pending {
 	options, isMain := t.program.options, t.Kind == backend.Main
 	if t.revived {
-		t.start("Debugger.disable", nil) // Chrome has restored the settings of the worker's last life.
+		t.start("Debugger.disable", nil) // Chrome has restored the settings from before the worker was stopped.
 	}
 	if t.Kind != backend.Worker && !options.Node {
 		t.start("Inspector.enable", nil)

@@ -24,7 +24,7 @@ func (p *Program) own(js string) string {
 // could have spared, and kept as a hidden property of the WebAssembly.Module. A guest's filters stay in the
 // condition, because DevTools would show that pause.
 
-// condition returns what V8 tests for a filter. With none, it always pauses.
+// condition returns the JavaScript that V8 tests at a breakpoint. It is true until the filter has been kept.
 func (p *Program) condition(filter backend.Filter) string {
 	switch {
 	case filter == backend.Filter{}:
@@ -35,7 +35,8 @@ func (p *Program) condition(filter backend.Filter) string {
 	return p.own("module." + p.propertyFor(filter) + "?.(" + filter.Arguments + ")??1")
 }
 
-// propertyFor goes by the text, since an earlier session may have left its filters there.
+// propertyFor names the property that keeps a filter. The name is a hash of the text, since an earlier session may have
+// left other filters on the same module.
 func (p *Program) propertyFor(filter backend.Filter) string {
 	hash := fnv.New64a()
 	hash.Write([]byte(p.withBindings(filter.Text)))

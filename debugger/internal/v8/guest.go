@@ -17,8 +17,8 @@ const (
 
 var endsAsJavaScript = warmup.Regexp(javaScriptEnding)
 
-// ignoreJavaScript is for a guest. V8 does not hold a script that this client ignores, which spares DevTools a
-// pause for each one. And it steps through only what every client ignores, which leaves that choice to DevTools.
+// ignoreJavaScript makes V8 ignore JavaScript for a guest, so that it holds only modules. DevTools would otherwise see
+// a pause at the start of each script. Steps are not affected, since V8 skips only what every client ignores.
 func (t *thread) ignoreJavaScript() {
 	p := t.program
 	p.mu.Lock()
@@ -46,8 +46,8 @@ func (t *thread) learnJavaScript(url string) {
 	}
 }
 
-// insistOnBreakpoints is for a guest. V8 honours all clients' breakpoints if any client has them active. So a
-// guest has them active only while a motion needs them, and otherwise DevTools' switch rules its breakpoints too.
+// insistOnBreakpoints switches a guest's breakpoints on or off. V8 honours every client's breakpoints if any client has
+// them on. So a guest has them on only while a step needs them, and otherwise DevTools' switch decides for both.
 func (t *thread) insistOnBreakpoints(insist bool) {
 	if t.program.options.Guest && t.yielding.Swap(!insist) == insist {
 		t.start("Debugger.setBreakpointsActive", cdp.Params{"active": insist})

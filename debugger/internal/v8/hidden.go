@@ -12,15 +12,15 @@ import (
 // The debugger never hears of a pause in code that was added for checks. The thread is moved on from there, to
 // the instruction that a finding concerns or to the next of the program's own.
 
-// hiding is a thread's way through added code.
+// hiding is the state of a thread that is being moved, unseen, out of added code.
 type hiding struct {
-	lastMotion backend.Motion // the debugger's
-	// findings are on their way out of the agent, to the frame that has this many visible ones up to it.
+	lastMotion backend.Motion // the latest that the debugger asked for
+	// findings wait to be reported until the thread has stepped out of the agent, and its visible stack has this depth.
 	findings *backend.Findings
 	depth    int
-	// carried is the pause in added code whose cause the next pause outside it takes over.
+	// carried is a pause that fell in added code. The next pause outside that code is reported with its cause.
 	carried *pause
-	// quietRequest says that the pause that was asked for is only for errands.
+	// quietRequest says that a pause was requested only to run errands, and must not be reported.
 	quietRequest bool
 }
 
@@ -191,13 +191,13 @@ func (p *pause) isAgentsOwn() bool {
 	return len(p.entries) > 0 && p.entries[0].script == nil && p.topPart() == instrument.Added
 }
 
-// hideOperands is for a frame whose instruction is half done, and whose operands are not where DWARF has them.
+// hideOperands withholds a frame's operand stack. Its instruction is half done, so the operands are not where DWARF has them.
 func (f *frame) hideOperands() {
 	f.ScopeChain = slices.DeleteFunc(f.ScopeChain, func(s scope) bool { return s.Type == "wasm-expression-stack" })
 }
 
-// moveUnseen leaves a pause in added code. It goes on passing what the debugger's step passes, unless it is
-// taking findings out.
+// moveUnseen leaves a pause in added code. A step passes the same ranges as the debugger's own last step, unless
+// findings wait to be reported at the next instruction.
 func (p *pause) moveUnseen(kind backend.MotionKind) {
 	t := p.thread
 	t.mu.Lock()

@@ -1,11 +1,8 @@
 package v8
 
 import (
-	"context"
 	"crypto/rand"
-	"errors"
 	"strings"
-	"time"
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
@@ -14,9 +11,6 @@ import (
 // A filter reports hits by calling a binding, which is a global function that the protocol adds to a thread.
 // A second binding is never called, and only holds the allowances as its properties. Adding it again replaces it
 // with an empty one in every frame of the thread, without running any JavaScript there.
-
-// busyAfter is how long a thread may take to answer before it counts as busy.
-const busyAfter = 50 * time.Millisecond
 
 // newHitsBinding returns a name that no other session has, because V8 tells every client that has a binding of
 // some name about each call of it.
@@ -52,19 +46,7 @@ func (t *thread) AllowHits(allowances map[int]int) backend.Reply {
 				"functionDeclaration": t.program.own("function(given){Object.assign(" + name + ",given)}"),
 			})
 		}
-		return t.awaitPausingIfBusy(last)
+		// A page may be spinning until another thread goes on, and that one waits for this reply.
+		return t.interrupt(t.ctx, func() error { return last.Wait(t.ctx, nil) })
 	})
-}
-
-// awaitPausingIfBusy waits for a command that a page takes only between tasks or during a pause. The page may be
-// spinning until another thread goes on, which in turn waits for this reply.
-func (t *thread) awaitPausingIfBusy(call *cdp.Pending) error {
-	for patience := busyAfter; ; patience *= 2 {
-		ctx, cancel := context.WithTimeout(t.ctx, patience)
-		err := call.Wait(ctx, nil)
-		if cancel(); !errors.Is(err, context.DeadlineExceeded) {
-			return err
-		}
-		t.RequestPause()
-	}
 }

@@ -108,7 +108,7 @@ func (t *thread) Evaluate(ctx context.Context, expression string) (value any, er
 	return value, err
 }
 
-// evaluate runs JavaScript whose answer is good only if the pause lasts.
+// evaluate runs JavaScript during the pause. It fails if the pause has ended by the time the answer comes.
 func (p *pause) evaluate(ctx context.Context, method string, params cdp.Params, into any) error {
 	if p.ctx.Err() != nil {
 		return context.Cause(p.ctx)

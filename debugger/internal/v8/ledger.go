@@ -18,7 +18,7 @@ type writeLedger struct {
 	seen     map[[2]int]int // how many of those an agent knows, by agent and watch
 }
 
-// edits stands for every watch: the debugger's own writes count against all.
+// edits is the watch ID under which the debugger's own writes are counted. They may explain a change in any watch.
 const edits = 0
 
 func (l *writeLedger) noteEdit() {
@@ -35,7 +35,7 @@ func (l *writeLedger) count(agent, watch int) {
 	l.seen[[2]int{agent, watch}]++
 }
 
-// sift returns the changes that are news.
+// sift returns those of an agent's changes that no other thread has reported already.
 func (l *writeLedger) sift(ctx context.Context, a *agent, question *instrument.Question) (news []instrument.Change) {
 	if !question.Shared {
 		return question.Changes

@@ -10,7 +10,7 @@ import (
 	"github.com/wasmscope/wasmscope/cdp"
 )
 
-// settleTimeout bounds a restart's wait for the page before, whose server may never answer.
+// settleTimeout bounds a restart's wait for an earlier navigation, whose server may never answer.
 const settleTimeout = 5 * time.Second
 
 // Start loads the target's URL, or releases a process that waits for a debugger.
@@ -46,7 +46,8 @@ func (p *Program) Restart(ctx context.Context, abandon func()) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	// Chrome repeats in the next page whatever a page left unanswered, and that must not be the order to end.
+	// Chrome sends a command that a page left unanswered to the next page. So any navigation must finish first, or the
+	// command to terminate would end the new page's script.
 	settling, cancel := context.WithTimeout(ctx, settleTimeout)
 	defer cancel()
 	p.root.CatchUp(settling)

@@ -15,12 +15,12 @@ type owedPauses struct {
 	asked bool
 	// stepping says that V8 was told to step, and has not paused since.
 	stepping bool
-	// stale says that a step or a request was left unanswered in an earlier page. V8 then ignores all
-	// breakpoints, until a pause is asked for in the new one.
+	// stale says that the tab navigated while a step or a request to pause was still pending. V8 then ignores all
+	// breakpoints in the new page, until it is asked to pause there.
 	stale bool
-	// hasSkipList says that V8 may still hold one from a step.
+	// hasSkipList says that V8 may still have the ranges that an earlier step told it to pass.
 	hasSkipList bool
-	// changes counts requests and pauses.
+	// changes counts requests and pauses, so that a goroutine can tell whether any has come while it waited.
 	changes int
 }
 
@@ -54,13 +54,14 @@ func (o *owedPauses) paused(cause backend.Cause, depth int, settings backend.Set
 	return answersNothing
 }
 
-// pageLeft reports whether the new page needs a request to pause. Beside DevTools it would be seen.
+// pageLeft notes a navigation, and reports whether V8 must be asked to pause before it heeds breakpoints again. A
+// guest does not ask, because DevTools would show that pause.
 func (o *owedPauses) pageLeft(guest bool) bool {
 	o.stale = !guest && (o.asked || o.stepping || o.stale)
 	return o.stale
 }
 
-// mayBeLost says that the requests still counted are all older than the last pause.
+// mayBeLost reports whether all the requests still counted were sent before the last pause, which may have made V8 drop them.
 func (o *owedPauses) mayBeLost() bool { return o.requests > 0 && !o.asked && !o.stepping }
 
 // forgetLostRequests counts requests as dormant once the thread has answered a later command. If it were running

@@ -90,8 +90,8 @@ func (t *thread) lost(reason error) {
 	}
 }
 
-// crashed is also how Chrome reports that it has stopped an idle service worker. The session stays open, and
-// the worker's next life waits in it for its debugger.
+// crashed handles a target's crash, which is also how Chrome reports that it has stopped an idle service worker. The
+// protocol session stays open, and when the worker starts again it waits there for its debugger.
 func (t *thread) crashed() {
 	p := t.program
 	p.mu.Lock()

@@ -87,7 +87,7 @@ func (t *thread) call(ctx context.Context, method string, params, result any) er
 	return t.explain(t.start(method, params).Wait(ctx, result))
 }
 
-// explain prefers the reason why the thread ended to the protocol's word for it.
+// explain replaces the error of a call with the reason why the thread ended, if it has.
 func (t *thread) explain(err error) error {
 	if err != nil && t.ctx.Err() != nil {
 		return context.Cause(t.ctx)
@@ -95,8 +95,8 @@ func (t *thread) explain(err error) error {
 	return err
 }
 
-// inTurn makes a change to V8's settings or breakpoints after all earlier ones, whose replies it may need.
-// The caller holds the thread's mutex, and is not kept waiting.
+// inTurn runs a change to V8's settings or breakpoints on another goroutine, once all earlier changes have finished.
+// The order matters because a change may need an ID from an earlier reply. The caller must hold the thread's mutex.
 func (t *thread) inTurn(change func() error) backend.Reply {
 	previous, done := t.lastChange, make(chan struct{})
 	t.lastChange = done

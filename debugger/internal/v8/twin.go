@@ -14,8 +14,8 @@ import (
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
-// A twin is a script of its own to V8. Here it is one whose original is set: it gets that one's breakpoints,
-// and its places are reported as that one's.
+// A twin is a module rewritten with checks, and V8 takes it for a separate script. Here it is a script whose original
+// is set. It gets the original's breakpoints, and its offsets are reported as the original's.
 
 // twinChunk is how much of a twin one command carries.
 const twinChunk = 512 << 10
