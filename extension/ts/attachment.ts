@@ -59,6 +59,9 @@ class Attachment {
 
 export function serveAttachment(core: Core, tabId: number): void {
   let current: Attachment | undefined;
+  // V8 reports each test of a condition as a script without a URL. The core only needs to know that there
+  // was one since its last command, so these are the sessions for which it has been told.
+  const evaluating = new Set<string | undefined>();
 
   function detach(): void {
     current?.close();
@@ -96,6 +99,7 @@ export function serveAttachment(core: Core, tabId: number): void {
 
   core.on<Command>('tab.send', async ({ id, sessionId, method, params }) => {
     const sentOn = current;
+    evaluating.delete(sessionId);
     const reply =
       sentOn?.renewal && !sessionId ? sentOn.renewal.send({ method, params }) : send({ sessionId, method, params });
     const outcome = await reply.then(
@@ -118,8 +122,13 @@ export function serveAttachment(core: Core, tabId: number): void {
   core.on<number>('tab.release', (handle) => core.release(handle));
 
   chrome.debugger.onEvent.addListener((source, method, params) => {
-    if (source.tabId === tabId)
-      current?.renewal?.receive({ sessionId: source.sessionId, method, params: { ...params } });
+    if (source.tabId !== tabId) return;
+    const event: ProtocolEvent = { sessionId: source.sessionId, method, params: { ...params } };
+    if (method === 'Debugger.scriptParsed' && !event.params?.url) {
+      if (evaluating.has(source.sessionId)) return;
+      evaluating.add(source.sessionId);
+    }
+    current?.renewal?.receive(event);
   });
   chrome.debugger.onDetach.addListener((source, reason) => {
     if (source.tabId === tabId) lose(reason);

@@ -1,0 +1,70 @@
+//go:build !js
+
+package extension_test
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/wasmscope/wasmscope/internal/fixture"
+)
+
+// inspectLoop opens a page whose run(n) calls visit n times and then done, with a logpoint on done.
+func inspectLoop(t testing.TB, breakpoints ...string) *rig {
+	dir := fixture.BuildFiles(t, map[string]string{"loop.c": `int total;
+void note(int i) { total += i; }
+void visit(int i) { note(i); }
+void done(int count) { total = 0; }
+__attribute__((export_name("run"))) int run(int count) {
+  for (int i = 0; i < count; i++) visit(i);
+  done(count);
+  return count;
+}`}, "clang-22 --target=wasm32 -nostdlib -Wl,--no-entry -g loop.c -o loop.wasm")
+	r := inspect(t, serve(t, dir).URL+"/?module=loop.wasm")
+	r.sourceURL("/loop.c")
+	r.openSidebar()
+	for _, text := range append(breakpoints, "done log done {count}.") {
+		r.addBreakpoint(text)
+	}
+	return r
+}
+
+func TestLogpointsAndHitCountsKeepUpWithALoop(t *testing.T) {
+	r := inspectLoop(t, "visit hits 1900", "note hits %5 log at {i}.")
+	r.run(2000)
+	r.waitPaused("visit", "loop.c", 3)
+	r.waitScope("i: 1899")
+	r.resume()
+	r.sidebar.WaitText(".ws-entry", "done 2000.")
+	entries := r.sidebar.Texts(".ws-entry")
+	for n := range 400 {
+		if want := fmt.Sprintf("at %d.", 5*n+4); n >= len(entries) || !strings.Contains(entries[n], want) {
+			t.Fatalf("message %d of %d is not %q: %q", n+1, len(entries), want, entries[max(0, min(n, len(entries))-2):min(n+1, len(entries))])
+		}
+	}
+}
+
+// BenchmarkHit times a hot loop in real DevTools, until the sidebar shows a message from after the loop. The page
+// itself finishes sooner, since Chrome queues what V8 reports of each hit.
+func BenchmarkHit(b *testing.B) {
+	for _, kind := range []struct{ name, breakpoint string }{
+		{"condition", "visit if i < 0"}, {"count", "visit hits 2000000000"}, {"log", "visit log {i}"},
+	} {
+		b.Run(kind.name, func(b *testing.B) {
+			r := inspectLoop(b, kind.breakpoint)
+			r.run(0)
+			r.sidebar.WaitText(".ws-entry", "done 0.")
+			b.ResetTimer()
+			r.page.Eval(fmt.Sprintf("{ const began = performance.now(); run(%d); void setTimeout(() => window.took = performance.now() - began) }", b.N), nil)
+			r.sidebar.WaitText(".ws-entry", "done "+strconv.Itoa(b.N)+".")
+			b.StopTimer()
+			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "hits/s")
+			var took float64
+			r.page.Wait("window.took")
+			r.page.Eval("took", &took)
+			b.ReportMetric(float64(b.N)/took*1e3, "page-hits/s")
+		})
+	}
+}
