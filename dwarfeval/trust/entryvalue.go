@@ -14,6 +14,7 @@ const maxEmptySize = 64
 var (
 	errSignatureChanged = OptimisedOut("the optimiser changed the function's signature")
 	errOverwritten      = OptimisedOut("the wasm local that it arrived in may have been overwritten")
+	errInlined          = OptimisedOut("this call is inlined, and its caller's frame may have what was passed")
 	errIgnored          = OptimisedOut("the function does not use it, so the caller may have passed anything")
 )
 
@@ -51,6 +52,9 @@ func (f *Frame) asArrived(v Variable, list []debuginfo.Location, described Site)
 
 // recoverArgument finds an argument where the calling convention delivered it.
 func (f *Frame) recoverArgument(v Variable, list []debuginfo.Location) (Site, error) {
+	if v.Kind == Argument && v.Scope != f.function && len(list) == 0 {
+		return Site{}, errInlined
+	}
 	if v.Kind != Argument || v.Scope != f.function || !f.hasCConvention() {
 		return Site{}, location.ErrOptimisedOut
 	}

@@ -159,6 +159,34 @@ func TestUnoptimisedLibrariesKeepTheirVariablesThroughWasmOpt(t *testing.T) {
 	}
 }
 
+func TestAnOptimisedLibraryAgreesWithItsUnoptimisedBuild(t *testing.T) {
+	plain, optimised := cJSON.build(t, "-O0", ""), cJSON.build(t, "-O2", "")
+	stops := cJSON.stops(t, plain, optimised)
+	want, got := atFirstHits(t, plain, stops), atFirstHits(t, optimised, stops)
+	var total, read, bridged int
+	for key, w := range want {
+		if !hasValue(key, w, got) {
+			continue
+		}
+		total++
+		g, listed := got[key]
+		if !listed || g.Error != "" {
+			continue
+		}
+		read++
+		isBridged := strings.Contains(g.Doubt, "lost track")
+		if isBridged {
+			bridged++
+		}
+		if w.isComparable && (isBridged || !g.Uncertain && !g.Recovered) && g.Value != w.Value {
+			t.Errorf("%s is %s, but was read as %s", key, w.Value, g.Value)
+		}
+	}
+	if total < 500 || read < total*45/100 || bridged == 0 {
+		t.Errorf("%d of %d values were read, %d of them across a gap in their locations", read, total, bridged)
+	}
+}
+
 // BenchmarkSharesBesideGDB reports how many of the variables that have a value at -O0 can be read at
 // -O2, here and by gdb in the same source that the same clang compiled for this machine.
 func BenchmarkSharesBesideGDB(b *testing.B) {
@@ -183,6 +211,9 @@ func BenchmarkSharesBesideGDB(b *testing.B) {
 					if w.isComparable && g.Value != w.Value {
 						counts[state+"-differ"]++
 					}
+				}
+				if strings.Contains(g.Error, "has been reused") || strings.Contains(g.Error, "operand stack") || strings.Contains(g.Error, "not been set") {
+					counts["%-stale-location"]++
 				}
 				if text := native[key]; text != "" && text != "<optimized out>" {
 					counts["%-gdb-read"]++
