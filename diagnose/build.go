@@ -252,7 +252,7 @@ func renumberedLocals(m *symbols.Module) []Finding {
 	}
 	return []Finding{{
 		Warning, TopicVariables,
-		"wasm-opt renumbered the locals without updating the DWARF: values that the code does not confirm are withheld",
+		"wasm-opt renumbered the locals without updating the DWARF: variables in memory are still found, but most that the compiler optimised into locals are withheld",
 		skipWasmOpt,
 	}}
 }
