@@ -29,8 +29,8 @@ func findAllocator(m *memoryChecker) *allocator {
 			named[export.Name] = append(named[export.Name], export.Index)
 		}
 	}
-	for i := range families {
-		a := &allocator{memoryChecker: m, family: &families[i], entries: map[uint32]*entry{}}
+	for i := range families() {
+		a := &allocator{memoryChecker: m, family: &families()[i], entries: map[uint32]*entry{}}
 		if a.match(named) {
 			a.agentCalls = m.addGlobal("agentCalls", objfile.I32)
 			a.findState()

@@ -66,29 +66,31 @@ func cEntries(prefixes string) []entry {
 }
 
 // families is in order of preference: mimalloc gets its memory from emmalloc, and Rust from C where there is both.
-var families = []family{
-	{
-		marks: []string{"_mi_malloc_generic", "mi_malloc"}, hasOtherEntries: true,
-		entries: append(cEntries("mi_ __libc_ emscripten_builtin_"),
-			entry{hookAllocate, []meaning{size}, []string{"mi_new", "operator new(unsigned long)", "operator new[](unsigned long)"}},
-			entry{hookFree, []meaning{pointer}, []string{"operator delete(void*)", "operator delete[](void*)", "cfree", "__libc_cfree"}},
-			entry{hookFree, []meaning{pointer, ignored}, []string{
-				"mi_free_size", "mi_free_aligned", "operator delete(void*, unsigned long)", "operator delete[](void*, unsigned long)",
-			}},
-		),
-	},
-	{entries: cEntries("dl emmalloc_ __libc_ emscripten_builtin_")},
-	{isRusts: true, entries: []entry{
-		{hookAllocate, []meaning{size, alignment}, []string{"__rust_alloc", "__rdl_alloc"}},
-		{hookAllocateZeroed, []meaning{size, alignment}, []string{"__rust_alloc_zeroed", "__rdl_alloc_zeroed"}},
-		{hookReallocate, []meaning{pointer, ignored, alignment, size}, []string{"__rust_realloc", "__rdl_realloc"}},
-		{hookFree, []meaning{pointer, size, alignment}, []string{"__rust_dealloc", "__rdl_dealloc"}},
-	}},
-}
+var families = sync.OnceValue(func() []family {
+	return []family{
+		{
+			marks: []string{"_mi_malloc_generic", "mi_malloc"}, hasOtherEntries: true,
+			entries: append(cEntries("mi_ __libc_ emscripten_builtin_"),
+				entry{hookAllocate, []meaning{size}, []string{"mi_new", "operator new(unsigned long)", "operator new[](unsigned long)"}},
+				entry{hookFree, []meaning{pointer}, []string{"operator delete(void*)", "operator delete[](void*)", "cfree", "__libc_cfree"}},
+				entry{hookFree, []meaning{pointer, ignored}, []string{
+					"mi_free_size", "mi_free_aligned", "operator delete(void*, unsigned long)", "operator delete[](void*, unsigned long)",
+				}},
+			),
+		},
+		{entries: cEntries("dl emmalloc_ __libc_ emscripten_builtin_")},
+		{isRusts: true, entries: []entry{
+			{hookAllocate, []meaning{size, alignment}, []string{"__rust_alloc", "__rdl_alloc"}},
+			{hookAllocateZeroed, []meaning{size, alignment}, []string{"__rust_alloc_zeroed", "__rdl_alloc_zeroed"}},
+			{hookReallocate, []meaning{pointer, ignored, alignment, size}, []string{"__rust_realloc", "__rdl_realloc"}},
+			{hookFree, []meaning{pointer, size, alignment}, []string{"__rust_dealloc", "__rdl_dealloc"}},
+		}},
+	}
+})
 
 var entryNames = sync.OnceValue(func() map[string]bool {
 	names := map[string]bool{}
-	for _, f := range families {
+	for _, f := range families() {
 		for _, name := range f.marks {
 			names[name] = true
 		}

@@ -9,7 +9,17 @@ import (
 
 // FileURL returns the URL of an absolute path with forward slashes.
 func FileURL(path string) string {
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(path, "/")}).String()
+	path = strings.TrimPrefix(path, "/")
+	// A module lists thousands of sources, and few need escaping. Package url would slow the plugin's start.
+	if !strings.ContainsFunc(path, mayNeedEscape) {
+		return "file:///" + path
+	}
+	return (&url.URL{Scheme: "file", Path: "/" + path}).String()
+}
+
+func mayNeedEscape(r rune) bool {
+	isLetter := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+	return !isLetter && (r < '+' || r > ':') && r != '_'
 }
 
 func isFetchable(location string) bool {

@@ -1,6 +1,7 @@
 package symbols_test
 
 import (
+	"net/url"
 	"testing"
 
 	"github.com/wasmscope/wasmscope/symbols"
@@ -24,6 +25,15 @@ func TestSameOrigin(t *testing.T) {
 	for _, opaque := range []string{"", "file:///a", "wasm://wasm/1"} {
 		if symbols.SameOrigin(opaque, opaque) {
 			t.Errorf("%q has an origin", opaque)
+		}
+	}
+}
+
+func TestFileURLEscapesAsPackageURLDoes(t *testing.T) {
+	for r := range rune(300) {
+		path := "/src/a" + string(r) + "b.c"
+		if got, want := symbols.FileURL(path), (&url.URL{Scheme: "file", Path: path}).String(); got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }
