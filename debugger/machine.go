@@ -138,6 +138,9 @@ func (m machine) slot(kind backend.SlotKind, index uint32) (dwarfeval.Slot, erro
 		r.slots[key] = run
 		m.mu.Unlock()
 	}
+	if kind == backend.Locals && key.first == 0 && len(run) == 0 {
+		return dwarfeval.Slot{}, errors.New("V8 shows no locals here; to have them at an access out of bounds, start Node with --disable-wasm-trap-handler")
+	}
 	if int(index-key.first) >= len(run) {
 		return dwarfeval.Slot{}, fmt.Errorf("the frame has no %s[%d]", kind, index)
 	}
