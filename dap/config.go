@@ -38,6 +38,8 @@ type config struct {
 	Debug     list `json:"debug"`
 	SourceMap list `json:"sourceMap"`
 
+	Summary list `json:"summary"`
+
 	Break       list   `json:"break"`
 	BreakThrow  list   `json:"breakThrow"`
 	Watch       list   `json:"watch"`
@@ -91,7 +93,7 @@ func (l *list) UnmarshalJSON(data []byte) error {
 
 func (c *config) launchOptions() launch.Options {
 	return launch.Options{
-		Target: c.Target, Args: c.Args, Env: c.Env, Invoke: c.Invoke, InvokeArgs: c.Arg, Dirs: c.Dir,
+		Target: c.Target, Args: c.Args, Env: c.Env, Invoke: c.Invoke, InvokeArgs: c.Arg, Dirs: c.Dir, Summaries: c.Summary,
 		Attach: c.Address, Tab: c.Tab, Chrome: launch.ChromeOptions{Path: c.Chrome, Headed: c.Headed},
 	}
 }

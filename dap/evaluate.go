@@ -9,6 +9,7 @@ import (
 	"unicode/utf16"
 
 	protocol "github.com/google/go-dap"
+	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/dwarfeval/expr"
 	"github.com/wasmscope/wasmscope/inspect"
 )
@@ -27,7 +28,7 @@ func (a *adapter) expression(ctx context.Context, frameID int, text string, mayC
 	}
 	evaluate := expr.Read
 	if mayChange {
-		evaluate = expr.Eval
+		evaluate = func(_ *dwarfeval.Frame, text string) (*dwarfeval.Value, error) { return frame.EvaluateOnce(ctx, text) }
 	}
 	text = strings.TrimSpace(text)
 	value, err := evaluate(scope, text)

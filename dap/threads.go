@@ -117,7 +117,7 @@ func (a *adapter) printExpressions(r *run, stop *debugger.Stop) {
 	frame := stop.Frames[stop.Focus]
 	for _, expression := range a.config.Print {
 		var snapshot dwarfeval.Snapshot
-		if value, err := frame.Evaluate(expression); err != nil {
+		if value, err := frame.EvaluateOnce(context.Background(), expression); err != nil {
 			snapshot.Error = err.Error()
 		} else {
 			snapshot = value.Snapshot(dwarfeval.SnapshotOptions{})

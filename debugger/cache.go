@@ -13,6 +13,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/dwarfeval"
+	"github.com/wasmscope/wasmscope/dwarfeval/expr"
 	"github.com/wasmscope/wasmscope/objfile"
 	"github.com/wasmscope/wasmscope/symbols"
 )
@@ -21,6 +22,8 @@ import (
 // parse serves every thread, session and other user of the same bytes.
 type Cache struct {
 	matching sync.Mutex // held while an opening module is compared with the others; taken before mu
+
+	summaries atomic.Pointer[expr.Summaries]
 
 	mu         sync.Mutex
 	options    func(moduleURL, pageURL string) symbols.Options

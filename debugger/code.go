@@ -41,6 +41,7 @@ func (m *Module) open(ctx context.Context, debugFile objfile.Data) *code {
 			return nil, err
 		}
 		c := &code{wasm: m.wasm, symbols: module, program: dwarfeval.NewProgram(module, library.Format), flow: step.NewCode(m.wasm, module)}
+		c.program.SetSummariser(m.cache.summaryFor)
 		if module.Info != nil {
 			c.flow.Values = c.program
 		}

@@ -1,6 +1,7 @@
 package debugger
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 )
@@ -95,9 +96,11 @@ func (c *PageCache) store(first uint64, count int, data []byte) {
 	}
 }
 
+var errOutsideMemory = errors.New("outside memory")
+
 func outOfBounds(address uint64, size int) error {
 	if size == 1 {
-		return fmt.Errorf("address %#x is outside memory", address)
+		return fmt.Errorf("address %#x is %w", address, errOutsideMemory)
 	}
-	return fmt.Errorf("the %d bytes at %#x are outside memory", size, address)
+	return fmt.Errorf("the %d bytes at %#x are %w", size, address, errOutsideMemory)
 }

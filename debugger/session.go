@@ -51,6 +51,8 @@ type Target struct {
 	Node bool `json:"node,omitempty"`
 	// ModuleURL is where a large module that is compiled from bytes most likely comes from, if anywhere.
 	ModuleURL string `json:"moduleUrl,omitempty"`
+	// Summaries are the user's one-line texts for types: see [Cache.SetSummaries].
+	Summaries []string `json:"summaries,omitempty"`
 }
 
 // Options configures a session.
@@ -132,6 +134,11 @@ func Attach(ctx context.Context, conn *cdp.Conn, options Options) (*Session, err
 func attach(ctx context.Context, options Options, open func(life context.Context) backend.Program) (*Session, error) {
 	if options.Modules == nil {
 		options.Modules = NewCache(symbols.Options{})
+	}
+	if rules := options.Target.Summaries; rules != nil {
+		if err := options.Modules.SetSummaries(rules); err != nil {
+			return nil, err
+		}
 	}
 	s := &Session{options: options, skipList: DefaultSkipList(), traps: options.Target.Launched}
 	if options.Guest {

@@ -219,8 +219,8 @@ func sameKey(a, b *Value) bool {
 		y, errY := b.BigInt()
 		return errX == nil && errY == nil && x.Cmp(y) == 0
 	}
-	x, errX := a.Text()
-	y, errY := b.Text()
+	x, errX := a.PlainText()
+	y, errY := b.PlainText()
 	return errX == nil && errY == nil && x == y && !strings.Contains(x, ellipsis)
 }
 

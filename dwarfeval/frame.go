@@ -22,6 +22,10 @@ type Frame struct {
 	pinned    *pinned // see [Frame.Pin]
 	variables func() []Variable
 	named     *sync.Map // the entries of the globals that have been read
+
+	// subject is set while a value's summary is written, and its members then stand for the variables.
+	subject      *Value
+	summaryDepth int
 }
 
 // Frame returns the call at an offset: the innermost for inlineIndex 0, and so

@@ -48,6 +48,11 @@ type meaning struct {
 }
 
 func (f *Frame) resolve(name string) meaning {
+	if f.subject != nil {
+		if found := f.inSubject(name); found != nil {
+			return meaning{value: found}
+		}
+	}
 	local, isLocal := f.local(name)
 	if isLocal && !f.isDeclaredLater(&local) {
 		return meaning{variable: local}

@@ -104,7 +104,9 @@ func (v *Value) Source() (string, error) {
 		n, err := v.Unwrap().BigInt()
 		return n.String(), err
 	}
-	return v.In(Natural).WholeText()
+	w := &textWriter{stringLimit: maxStringSize, plain: true}
+	err := w.value(v, 0)
+	return w.String(), err
 }
 
 func boolContent(truth bool) *Content {

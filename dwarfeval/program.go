@@ -19,6 +19,8 @@ type Program struct {
 	results   sync.Map // the start of a function to its *Result
 	shared    func() sharedSymbols
 	vtables   vtables
+
+	summariser Summariser
 }
 
 // NewProgram prepares to read the variables of a module. It reads nothing yet.

@@ -119,6 +119,9 @@ func (v *Value) describe(outermost bool, parts *int) Snapshot {
 	s.Value, s.Recovered, s.Uncertain = text.String(), v.Recovered, v.Uncertain || v.Unwrap().Uncertain
 	s.Doubt = cmp.Or(v.Doubt, v.Unwrap().Doubt)
 	s.Expandable, s.Formatted, s.Shape = v.HasChildren(), v.IsFormatted(), v.Shape()
+	if _, summary := v.summarised(); summary != nil {
+		s.Formatted = true
+	}
 	if v.Unwrap().Shape() != Pointer {
 		s.ChildCount = v.NumChildren()
 	}

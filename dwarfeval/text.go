@@ -23,6 +23,13 @@ func (v *Value) Text() (string, error) {
 	return w.String(), err
 }
 
+// PlainText is Text without the user's summaries, for whatever compares or parses it.
+func (v *Value) PlainText() (string, error) {
+	w := &textWriter{format: v.format, stringLimit: maxTextString, plain: true}
+	err := w.value(v, 0)
+	return w.String(), err
+}
+
 // WholeText is Text, but does not cut a string that is the whole value, up to a mebibyte.
 func (v *Value) WholeText() (string, error) {
 	w, err := v.writeText(maxStringSize)
@@ -44,6 +51,7 @@ func (v *Value) keyText() string {
 type textWriter struct {
 	strings.Builder
 	format Format
+	plain  bool // it ignores the user's summaries
 	// stringLimit is for a string at the outermost level, and cut says that it was longer.
 	stringLimit int64
 	cut         bool
@@ -56,6 +64,13 @@ type textWriter struct {
 // value writes nothing if it returns an error.
 func (w *textWriter) value(v *Value, level int) error {
 	w.parts++
+	if !w.plain && w.format == Natural {
+		if text, found := v.summary(); found {
+			w.WriteString(text)
+			w.read++
+			return nil
+		}
+	}
 	c := v.Unwrap().contentIn(w.format)
 	if c.err != nil {
 		return c.err
@@ -82,7 +97,7 @@ func (w *textWriter) value(v *Value, level int) error {
 }
 
 func (w *textWriter) aggregate(v *Value, c *Content, level int) error {
-	inner := textWriter{format: w.format}
+	inner := textWriter{format: w.format, plain: w.plain}
 	inner.elements(v, c, level)
 	w.parts += inner.parts
 	if inner.read == 0 && inner.failed > 0 && (level > 0 || !readableBeyondText(v, c)) {

@@ -16,6 +16,7 @@ type Settings struct {
 	DebugLocations []string `json:"debugLocations"`
 	SkipLibraries  bool     `json:"skipLibraries"`
 	Skip           []string `json:"skip"`
+	Summaries      []string `json:"summaries"`
 }
 
 func (s Settings) skipList() []string {

@@ -77,7 +77,7 @@ func NewTab(plugin *Plugin, browser Browser) *Tab {
 	t.model.Observe(inspect.Breakpoints, func(inspect.Change) { t.showEditor(); t.showAttachment() })
 	t.panel = panel.New(t.model, panel.Hooks{Show: browser.Show, Reveal: t.reveal, Restart: t.restart},
 		panel.FrameSection, panel.FindingsSection, panel.VariablesSection, panel.BytesSection, panel.WatchesSection,
-		panel.BreakpointsSection, panel.ConsoleSection, panel.HeapSection, panel.TypesSection, panel.ModulesSection,
+		panel.BreakpointsSection, panel.ConsoleSection, panel.EvaluateSection, panel.HeapSection, panel.TypesSection, panel.ModulesSection,
 	)
 	plugin.tab = t
 	return t
@@ -89,6 +89,7 @@ func (t *Tab) Configure(ctx context.Context, environment Environment, origin str
 	before := t.plugin.environment.Settings
 	t.plugin.environment = environment
 	t.plugin.mu.Unlock()
+	_ = t.plugin.cache.SetSummaries(environment.Settings.Summaries) // A bad expression shows its error in the value.
 	if !before.findsLike(environment.Settings) && len(t.modules()) > 0 {
 		defer t.reloadModules()
 	}

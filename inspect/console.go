@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/wasmscope/wasmscope/dwarfeval/expr"
 )
 
 const (
@@ -96,7 +94,7 @@ func (m *Model) Evaluate(expression string) {
 		m.change(Console, func() { m.console.add("error", err.Error()+": expressions need a paused WebAssembly frame") })
 		return
 	}
-	if v, err := expr.Eval(scope, expression); err != nil {
+	if v, err := r.evaluateOnce(scope, expression); err != nil {
 		m.change(Console, func() { m.console.add("error", err.Error()) })
 	} else {
 		t := m.newTree(nil)
@@ -107,8 +105,8 @@ func (m *Model) Evaluate(expression string) {
 			t.freeze()
 		}
 	}
-	// The expression may have written to memory if it has any of these operators.
-	if strings.Contains(expression, "=") || strings.Contains(expression, "++") || strings.Contains(expression, "--") {
+	// The expression may have written to memory if it has a call or any of these operators.
+	if strings.ContainsAny(expression, "=(") || strings.Contains(expression, "++") || strings.Contains(expression, "--") {
 		m.written()
 	}
 }

@@ -66,6 +66,14 @@ func (r *reading) freshScope() (*dwarfeval.Frame, error) {
 	return r.frames[r.index].Values()
 }
 
+// evaluateOnce may assign and, in a session's frame, call the program's functions.
+func (r *reading) evaluateOnce(scope *dwarfeval.Frame, expression string) (*dwarfeval.Value, error) {
+	if r.stop == nil {
+		return expr.Eval(scope, expression)
+	}
+	return r.stop.Frames[r.index].EvaluateOnce(context.Background(), expression)
+}
+
 // peek evaluates an expression that must not change the program.
 func (r *reading) peek(expression string) (*dwarfeval.Value, error) {
 	scope, err := r.freshScope()

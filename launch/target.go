@@ -15,6 +15,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger"
+	"github.com/wasmscope/wasmscope/dwarfeval/expr"
 	"github.com/wasmscope/wasmscope/symbols"
 )
 
@@ -30,6 +31,8 @@ type Options struct {
 	Stdin io.Reader
 	// Dirs, whose entries are HOST[::GUEST], are the folders that a module may read and write.
 	Dirs []string
+	// Summaries are the user's one-line texts for types, each as "Vec2=({x}, {y})".
+	Summaries []string
 	// Invoke names the export that a module runs in place of _start, and InvokeArgs are its numbers.
 	Invoke     string
 	InvokeArgs []string
@@ -94,6 +97,9 @@ func (o Options) Check() error {
 	if i := slices.IndexFunc(o.Env, func(entry string) bool { return strings.Index(entry, "=") < 1 }); i >= 0 {
 		return fmt.Errorf("--env takes NAME=VALUE, not %q", o.Env[i])
 	}
+	if _, err := expr.ParseSummaries(o.Summaries); err != nil {
+		return err
+	}
 	_, err := o.dirs()
 	return err
 }
@@ -132,6 +138,7 @@ func Start(ctx context.Context, options Options) (*Target, error) {
 		t.Close()
 		return nil, err
 	}
+	t.Description.Summaries = options.Summaries
 	return t, nil
 }
 

@@ -130,7 +130,7 @@ func dataCommands() []*command {
 		name: "print", short: []string{"p", "call", "output"}, takes: "[/FORMAT] EXPRESSION",
 		does: "Print a value, in the language of the selected frame.\n" +
 			"The formats are x (hexadecimal), d (decimal), o (octal), t (binary), c (characters) and r (a library type's own members).",
-		examples:  []string{"print *node", "p/x flags", "print items[100..200]", "print/r names"},
+		examples:  []string{"print *node", "p/x flags", "print items[100..200]", "print/r names", "call dump(node)"},
 		completes: (*prompt).completeExpression, run: (*prompt).printValue,
 	}, {
 		name: "set", takes: "var NAME = VALUE | args [ARG...]", does: "Change a variable, or the next run's arguments.",

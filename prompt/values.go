@@ -95,7 +95,7 @@ func (p *prompt) printValue(ctx context.Context, text string) error {
 	if frame.JavaScript {
 		return p.printJavaScript(ctx, frame, r.expression)
 	}
-	v, err := frame.WithContext(ctx).Evaluate(r.expression)
+	v, err := frame.WithContext(ctx).EvaluateOnce(ctx, r.expression)
 	if err != nil && ctx.Err() == nil && p.makesSense(r.expression) {
 		return p.out.Value(dwarfeval.Snapshot{Name: r.name, Error: err.Error()})
 	} else if err != nil {

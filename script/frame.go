@@ -62,7 +62,7 @@ func frameValue(f *debugger.Frame, c call) (any, error) {
 	if err := c.unpack(&expression); err != nil {
 		return nil, err
 	}
-	result, err := f.Evaluate(expression)
+	result, err := f.EvaluateOnce(c.ctx, expression)
 	switch {
 	case errors.Is(err, debugger.ErrResumed):
 		return nil, err

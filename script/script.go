@@ -32,6 +32,8 @@ type Options struct {
 	// Stdin and Dirs go to each program that the script launches, as in [launch.Options].
 	Stdin io.Reader
 	Dirs  []string
+	// Summaries hold for every session, as in [launch.Options].
+	Summaries []string
 	// Timeout bounds each wait for the program, unless the script gives its own. Zero is no bound.
 	Timeout time.Duration
 	Chrome  launch.ChromeOptions

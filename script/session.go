@@ -59,6 +59,7 @@ func (r *runner) attach(c call) (any, error) {
 }
 
 func (r *runner) open(options launch.Options) (*session, error) {
+	options.Summaries = r.Summaries
 	target, err := launch.Start(r.ctx, options)
 	if err != nil {
 		return nil, err

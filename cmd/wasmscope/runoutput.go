@@ -89,7 +89,7 @@ func (r *runner) readValues(frame *debugger.Frame) (snapshots []dwarfeval.Snapsh
 	options := dwarfeval.SnapshotOptions{Depth: stopValueDepth, Children: stopValueChildren, Bytes: !r.asJSON}
 	for _, expression := range r.prints {
 		var snapshot dwarfeval.Snapshot
-		if value, err := frame.Evaluate(expression); err != nil {
+		if value, err := frame.EvaluateOnce(r.cmd.Context(), expression); err != nil {
 			snapshot.Error = err.Error()
 		} else {
 			snapshot = value.Snapshot(options)

@@ -62,6 +62,7 @@ the script's name: what follows it is the script's own list, args.`,
 	flags.BoolVar(&reference, "reference", false, "describe the functions and objects that scripts can use")
 	flags.DurationVar(&options.Timeout, "timeout", defaultRunTimeout, "bound each wait for the program; 0 for never")
 	registerDirs(cmd, &options.Dirs)
+	registerSummaries(cmd, &options.Summaries)
 	registerChrome(cmd, &options.Chrome)
 	module.register(cmd)
 	return cmd

@@ -24,6 +24,7 @@ func (f *targetFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&o.InvokeArgs, "arg", nil, "pass the number `N` to the --invoke export (repeatable)")
 	flags.StringArrayVar(&o.Env, "env", nil, "set `NAME=VALUE` in the program's environment (repeatable)")
 	registerDirs(cmd, &o.Dirs)
+	registerSummaries(cmd, &o.Summaries)
 	flags.StringVar(&o.Attach, "attach", "", "attach to the debugging port at `HOST:PORT`")
 	flags.StringVar(&o.Tab, "tab", "", "with --attach, pick the tab whose ID, URL or title has `TEXT`")
 	registerChrome(cmd, &o.Chrome)
@@ -31,6 +32,10 @@ func (f *targetFlags) register(cmd *cobra.Command) {
 
 func registerDirs(cmd *cobra.Command, dirs *[]string) {
 	cmd.Flags().StringArrayVar(dirs, "dir", nil, "let a WASI module read and write the folder `HOST[::GUEST]`, under the name GUEST if given (repeatable)")
+}
+
+func registerSummaries(cmd *cobra.Command, summaries *[]string) {
+	cmd.Flags().StringArrayVar(summaries, "summary", nil, "show a type's values as `TYPE=TEXT`, such as 'Vec2=({x}, {y})' (repeatable)")
 }
 
 func registerChrome(cmd *cobra.Command, o *launch.ChromeOptions) {

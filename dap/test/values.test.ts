@@ -7,7 +7,7 @@ const shop = built('SHOP', 'shop.c');
 test('values at a stop in C', async (t) => {
   const editor = await Editor.open(t);
   await editor.breakAt(shop, { at: 'till', hitCondition: '<=2' });
-  await editor.begin({ target: built('SHOP', 'shop.wasm') });
+  await editor.begin({ target: built('SHOP', 'shop.wasm'), summary: { Order: '{count} of {weight} kg' } });
   const stop = await editor.stopped();
   const { top } = stop;
   const locals = await editor.scope(top);
@@ -24,7 +24,7 @@ test('values at a stop in C', async (t) => {
     assert.deepEqual([members[1]?.type, members[1]?.evaluateName], ['double', 'order.weight']);
     assert.equal(texts(await editor.rows(locals, { format: { hex: true } }))[1], 'price = 0xa');
     const last = await editor.row(await editor.scope(stop.frames[1] ?? assert.fail()), 'last');
-    assert.match(last.value, /^0x\w+ → \{grade: 65 'A'/);
+    assert.match(last.value, /^0x\w+ → 1 of 2.5 kg/);
   });
 
   await t.test('a long array comes in pages, or else in ranges', async () => {
@@ -34,6 +34,12 @@ test('values at a stop in C', async (t) => {
     assert.deepEqual([...texts(end), end[1]?.evaluateName], ['[998] = 996004', '[999] = 998001', 'squares[999]']);
     assert.deepEqual(await editor.rows(squares, { filter: 'named' }), []);
     assert.equal((await editor.row(await editor.row(squares, '[900 … 999]'), '[950]')).value, '902500');
+  });
+
+  await t.test('only the console may call, and a summary is the text of its type', async () => {
+    await assert.rejects(editor.value(top, 'sell(order, 0)', 'watch'), /called only by/);
+    assert.equal(await editor.value(top, 'sell(order, 0)', 'repl'), '0');
+    assert.equal(await editor.value(top, 'order', 'hover'), '1 of 2.5 kg');
   });
 
   await t.test('only the console may assign', async () => {

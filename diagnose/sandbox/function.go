@@ -8,12 +8,16 @@ import (
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
+// maxLocals is the engines' own limit.
+const maxLocals = 50_000
+
 var errMalformed = errors.New("the code is malformed")
 
 // function is a decoded body.
 type function struct {
 	code     []instruction
 	maxDepth int // of its blocks
+	locals   int // how many it needs room for
 }
 
 type instruction struct {
@@ -22,6 +26,7 @@ type instruction struct {
 	// immediate is an index, a constant or a memory offset, and high is the rest of a vector constant.
 	immediate, high uint64
 	labels          []uint32 // of a br_table
+	form            *form
 	// block is the innermost that holds the instruction. One that opens or closes a block counts as inside it.
 	block *block
 }
@@ -72,6 +77,10 @@ func (s *Sandbox) function(body objfile.Body) (*function, error) {
 		}
 		f.code = append(f.code, decoded(&d.Instruction, open))
 		switch d.Op {
+		case objfile.OpLocalGet, objfile.OpLocalSet, objfile.OpLocalTee:
+			if f.locals = max(f.locals, int(d.Index())+1); f.locals > maxLocals {
+				return nil, errMalformed
+			}
 		case objfile.OpCatch, objfile.OpCatchAll:
 			open.clauses = append(open.clauses, clause{tag: d.Index(), all: d.Op == objfile.OpCatchAll, at: at})
 			open.endBody(at)
@@ -96,7 +105,7 @@ func (b *block) endBody(at int) {
 }
 
 func decoded(in *objfile.Instruction, within *block) instruction {
-	result := instruction{op: in.Op, offset: in.Offset, block: within}
+	result := instruction{op: in.Op, offset: in.Offset, form: formOf(in.Op), block: within}
 	if offset, touchesMemory := in.Immediate(objfile.ImmOffset); touchesMemory {
 		result.immediate = offset
 	} else if len(in.Immediates) > 0 {

@@ -10,11 +10,13 @@ import (
 
 // Compute gives the result of a numeric instruction. One with a single operand ignores y. A 32-bit value has
 // zeros above it.
-func Compute(op objfile.Opcode, x, y uint64) (uint64, error) {
-	kind, name, _ := strings.Cut(op.String(), ".")
+func Compute(op objfile.Opcode, x, y uint64) (uint64, error) { return formOf(op).compute(op, x, y) }
+
+func (f *form) compute(op objfile.Opcode, x, y uint64) (uint64, error) {
+	name := f.name
 	var result uint64
 	var ok bool
-	switch kind {
+	switch f.kind {
 	case "i32":
 		result, ok = integer(name, 32, x, y)
 		result = uint64(uint32(result))
@@ -25,10 +27,17 @@ func Compute(op objfile.Opcode, x, y uint64) (uint64, error) {
 	case "f64":
 		result, ok = float(name, 64, x, y)
 	}
-	if !ok {
-		return 0, unsupported(op)
+	switch isInteger := f.kind == "i32" || f.kind == "i64"; {
+	case ok:
+		return result, nil
+	case isInteger && strings.HasPrefix(name, "trunc_"):
+		return 0, Trap("float unrepresentable in integer range")
+	case isInteger && f.pops == 2 && y == 0 && (strings.HasPrefix(name, "div_") || strings.HasPrefix(name, "rem_")):
+		return 0, Trap("divide by zero")
+	case isInteger && name == "div_s":
+		return 0, Trap("divide result unrepresentable")
 	}
-	return result, nil
+	return 0, unsupported(op)
 }
 
 func signExtend(x uint64, width int) uint64 { return uint64(int64(x<<(64-width)) >> (64 - width)) }
@@ -125,16 +134,28 @@ func compare[N int64 | uint64 | float64](relation string, x, y N) (uint64, bool)
 	return 0, false
 }
 
-// truncate converts a float to an integer. It fails for one that does not fit, even where wasm would saturate.
+// truncate converts a float to an integer. One that does not fit saturates, or else fails.
 func truncate(name string, width int, x uint64) (uint64, bool) {
 	f := math.Float64frombits(x)
 	if strings.Contains(name, "f32") {
 		f = floatOf(x, 32)
 	}
-	if f = math.Trunc(f); strings.HasSuffix(name, "_s") {
-		return uint64(int64(f)), f >= -math.Ldexp(1, width-1) && f < math.Ldexp(1, width-1)
+	saturates, signed := strings.Contains(name, "sat"), strings.HasSuffix(name, "_s")
+	least, beyond, greatest := 0.0, math.Ldexp(1, width), ^uint64(0)>>(64-width)
+	if signed {
+		least, beyond, greatest = -beyond/2, beyond/2, greatest>>1
 	}
-	return uint64(f), f >= 0 && f < math.Ldexp(1, width)
+	switch f = math.Trunc(f); {
+	case math.IsNaN(f):
+		return 0, saturates
+	case f < least:
+		return uint64(int64(least)), saturates
+	case f >= beyond:
+		return greatest, saturates
+	case signed:
+		return uint64(int64(f)), true
+	}
+	return uint64(f), true
 }
 
 func floatOf(x uint64, width int) float64 {

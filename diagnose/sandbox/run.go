@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/wasmscope/wasmscope/dwarfeval"
@@ -10,6 +9,8 @@ import (
 
 const (
 	opTypedSelect objfile.Opcode = 0x1c
+	opMemorySize  objfile.Opcode = 0x3f
+	opMemoryGrow  objfile.Opcode = 0x40
 	opRefNull     objfile.Opcode = 0xd0
 	opVectorConst objfile.Opcode = 0xfd<<16 | 12
 )
@@ -19,18 +20,19 @@ type activation struct {
 	*Sandbox
 	*function
 	next    int // the instruction to run
-	locals  map[uint32]value
+	locals  []value
 	paused  dwarfeval.Machine // has the locals that were not written yet, if the call began in the real program
+	written []bool            // by local, if paused is set
 	stack   []value
 	heights []int // of the stack when each open block was entered, by its depth
 	broken  bool  // an operand or a label was missing
 }
 
 func (s *Sandbox) activate(f *function) *activation {
-	return &activation{Sandbox: s, function: f, locals: map[uint32]value{}, heights: make([]int, f.maxDepth+1)}
+	return &activation{Sandbox: s, function: f, locals: make([]value, f.locals), heights: make([]int, f.maxDepth+1)}
 }
 
-func unsupported(op objfile.Opcode) error { return fmt.Errorf("the sandbox does not run %v", op) }
+func unsupported(op objfile.Opcode) error { return Unsupported(op.String()) }
 
 func (a *activation) push(v value) { a.stack = append(a.stack, v) }
 
@@ -55,8 +57,10 @@ func (a *activation) popMany(count int) []value {
 // run goes on until the function returns, and gives its results.
 func (a *activation) run() ([]value, error) {
 	for a.next < len(a.code) && !a.broken {
-		if a.steps++; a.steps > maxSteps {
-			return nil, errBudget
+		if a.steps++; a.steps >= a.nextCheck {
+			if err := a.checkLimits(); err != nil {
+				return nil, err
+			}
 		}
 		a.next++
 		if err := a.step(&a.code[a.next-1]); err != nil {
@@ -74,7 +78,7 @@ func (a *activation) step(in *instruction) error {
 	switch in.op {
 	case objfile.OpNop, objfile.OpEnd, objfile.OpDelegate:
 	case objfile.OpUnreachable:
-		return errTrap
+		return Trap("unreachable")
 	case objfile.OpThrow:
 		return errThrow
 	case objfile.OpRethrow, objfile.OpThrowRef:
@@ -148,8 +152,11 @@ func (a *activation) callPointer(pointer uint64, signature objfile.Signature) ([
 		return hook.call(args, signature)
 	}
 	index, found := a.Function(pointer)
-	if actual, _ := a.wasm.Signature(index); !found || !SameSignature(actual, signature) {
-		return nil, errTrap
+	switch actual, _ := a.wasm.Signature(index); {
+	case !found && pointer != 0:
+		return nil, Unsupported("a call through a pointer that the module did not put in its table")
+	case !found || !SameSignature(actual, signature):
+		return nil, Trap("null function or function signature mismatch")
 	}
 	return a.call(index, args)
 }
@@ -168,7 +175,7 @@ func (a *activation) compute(in *instruction) (err error) {
 		a.pop()
 		return nil
 	case objfile.OpLocalSet:
-		a.locals[index] = a.pop()
+		a.setLocal(index, a.pop())
 		return nil
 	case objfile.OpGlobalSet:
 		a.globals[index] = a.pop()
@@ -179,7 +186,7 @@ func (a *activation) compute(in *instruction) (err error) {
 		v, err = a.local(index)
 	case objfile.OpLocalTee:
 		v = a.pop()
-		a.locals[index] = v
+		a.setLocal(index, v)
 	case objfile.OpGlobalGet:
 		v, err = a.global(index)
 	case objfile.OpSelect, opTypedSelect:
@@ -194,23 +201,37 @@ func (a *activation) compute(in *instruction) (err error) {
 	case opVectorConst:
 		v = value{in.immediate, in.high}
 	case opRefNull:
+	case opMemorySize, opMemoryGrow:
+		if a.Grow == nil {
+			return unsupported(in.op)
+		}
+		if in.op == opMemoryGrow {
+			v = a.pop()
+		}
+		v.lo, err = a.Grow(v.lo)
 	default:
-		if size, _ := in.op.Access(); size > 0 {
+		if in.form.size > 0 {
 			return a.access(in)
 		}
 		var right uint64
-		if pops, _, _ := in.op.StackEffect(); pops == 2 {
+		if in.form.pops == 2 {
 			right = a.pop().lo
 		}
-		v.lo, err = Compute(in.op, a.pop().lo, right)
+		v.lo, err = in.form.compute(in.op, a.pop().lo, right)
 	}
 	a.push(v)
 	return err
 }
 
+func (a *activation) setLocal(index uint32, v value) {
+	if a.locals[index] = v; a.paused != nil {
+		a.written[index] = true
+	}
+}
+
 func (a *activation) local(index uint32) (value, error) {
-	if v, written := a.locals[index]; written || a.paused == nil {
-		return v, nil
+	if a.paused == nil || a.written[index] {
+		return a.locals[index], nil
 	}
 	slot, err := a.paused.Local(index)
 	return value{slot.Lo, slot.Hi}, err

@@ -3,11 +3,13 @@
 // Some facts about a crash exist only as code: what() returns an exception's text, a Rust panic's message is yet
 // to be formatted, and a landing pad decides whether it catches. Calling that code in the engine would change
 // the program, so it is interpreted here. Reads go to the paused program, and writes stay in the sandbox.
+// A call that the user asks for runs here too, and [Sandbox.Commit] then passes its writes on.
 package sandbox
 
 import (
 	"errors"
 	"fmt"
+	"runtime"
 
 	"github.com/wasmscope/wasmscope/dwarfeval"
 	"github.com/wasmscope/wasmscope/objfile"
@@ -16,15 +18,26 @@ import (
 const (
 	// maxSteps bounds the work of one sandbox, since the code may never end.
 	maxSteps = 4_000_000
-	maxDepth = 200
-	// redZone is how much a function that calls no other may use below the stack pointer.
-	redZone = 128
+	// stepsPerCheck is how many steps pass between two questions to [Sandbox.Proceed].
+	stepsPerCheck = 1 << 14
+	maxDepth      = 10_000
+	// depthPerYield keeps the calls that nest in a browser's own stack few. Yielding empties that stack.
+	depthPerYield = 64
+	// RedZone is how much a function that calls no other may use below the stack pointer.
+	RedZone = 128
 )
 
-var (
-	errBudget = errors.New("the code runs for too long")
-	errTrap   = errors.New("the code traps")
-)
+var errBudget = errors.New("the code runs for too long")
+
+// Trap is an error that the engine would raise too.
+type Trap string
+
+func (t Trap) Error() string { return string(t) }
+
+// Unsupported names something that the code does and the sandbox cannot.
+type Unsupported string
+
+func (u Unsupported) Error() string { return "the sandbox does not run " + string(u) }
 
 // Hook stands in for a function. Arguments and results are bit patterns, and missing results are zero.
 type Hook func(args []uint64) ([]uint64, error)
@@ -35,14 +48,20 @@ type Sandbox struct {
 	Intercept func(function uint32) Hook
 	// Slots adds hooks to the table of function pointers.
 	Slots map[uint64]Hook
+	// Proceed, if set, takes the place of the limits on steps and memory. It is asked every so often, and its
+	// error ends the call.
+	Proceed func(steps int) error
+	// Grow, if set, runs memory.grow, and memory.size as a growth by 0.
+	Grow func(pages uint64) (before uint64, err error)
 
 	wasm      *objfile.Wasm
 	declared  *objfile.Interface
 	machine   dwarfeval.Machine
 	functions map[int]*function // by ordinal
-	pages     map[uint64]*[pageSize]byte
+	pages     map[uint64]*page
 	globals   map[uint32]value
 	steps     int
+	nextCheck int // the step at which the limits are next looked at
 	depth     int
 }
 
@@ -54,7 +73,7 @@ func New(wasm *objfile.Wasm, machine dwarfeval.Machine) *Sandbox {
 	declared, _ := wasm.Interface() // What is missing from a damaged module fails when it is used.
 	return &Sandbox{
 		wasm: wasm, declared: declared, machine: machine,
-		functions: map[int]*function{}, pages: map[uint64]*[pageSize]byte{}, globals: map[uint32]value{},
+		functions: map[int]*function{}, pages: map[uint64]*page{}, globals: map[uint32]value{},
 	}
 }
 
@@ -88,9 +107,39 @@ func (s *Sandbox) Function(pointer uint64) (uint32, bool) {
 func (s *Sandbox) Reserve(stackPointer uint32, size uint64) (uint64, error) {
 	const alignment = 16
 	pointer, err := s.global(stackPointer)
-	pointer.lo = (pointer.lo - redZone - size) &^ (alignment - 1)
+	pointer.lo = (pointer.lo - RedZone - size) &^ (alignment - 1)
 	s.globals[stackPointer] = pointer
 	return pointer.lo, err
+}
+
+// SetGlobal changes a global of the sandbox.
+func (s *Sandbox) SetGlobal(index uint32, bits uint64) { s.globals[index] = value{lo: bits} }
+
+// ChangedGlobals lists the globals that differ from the program's.
+func (s *Sandbox) ChangedGlobals() (changed []uint32) {
+	for index, v := range s.globals {
+		if slot, err := s.machine.Global(index); err != nil || v != (value{slot.Lo, slot.Hi}) {
+			changed = append(changed, index)
+		}
+	}
+	return changed
+}
+
+// Global returns the bits of a global of the sandbox.
+func (s *Sandbox) Global(index uint32) (uint64, error) {
+	v, err := s.global(index)
+	return v.lo, err
+}
+
+func (s *Sandbox) checkLimits() error {
+	s.nextCheck = s.steps + stepsPerCheck
+	switch {
+	case s.Proceed != nil:
+		return s.Proceed(s.steps)
+	case s.steps > maxSteps || len(s.pages) > maxPages:
+		return errBudget
+	}
+	return nil
 }
 
 func (s *Sandbox) global(index uint32) (value, error) {
@@ -120,14 +169,15 @@ func (s *Sandbox) call(index uint32, args []value) ([]value, error) {
 		return nil, err
 	}
 	if s.depth >= maxDepth {
-		return nil, errBudget
+		return nil, Trap("its calls nest too deep")
 	}
-	s.depth++
+	if s.depth++; s.depth%depthPerYield == 0 {
+		runtime.Gosched()
+	}
+	s.steps += f.locals / 16
 	defer func() { s.depth-- }()
 	a := s.activate(f)
-	for i, arg := range args {
-		a.locals[uint32(i)] = arg
-	}
+	copy(a.locals, args)
 	return a.run()
 }
 

@@ -10,7 +10,7 @@ import (
 var (
 	// ErrRethrow says that the exception in flight goes on to the next handler. A hook may return it.
 	ErrRethrow = errors.New("the exception is thrown on")
-	errThrow   = errors.New("the code throws")
+	errThrow   = Unsupported("a throw")
 )
 
 // Exception is one that is in flight.
@@ -66,7 +66,7 @@ func (s *Sandbox) takeOver(frame dwarfeval.Machine, at objfile.CodeOffset) (*act
 		return nil, errMalformed
 	}
 	a := s.activate(f)
-	a.paused, a.next = frame, index+1
+	a.paused, a.written, a.next = frame, make([]bool, f.locals), index+1
 	return a, nil
 }
 

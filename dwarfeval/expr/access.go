@@ -106,7 +106,7 @@ func shownMember(v *dwarfeval.Value, source, name string) *dwarfeval.Value {
 	if !errors.Is(member.Err, dwarfeval.ErrNotFound) {
 		return member
 	}
-	switch text, err := target.Text(); {
+	switch text, err := target.PlainText(); {
 	case err != nil:
 		member.Err = err
 	case target.Shape() == dwarfeval.Pointer:

@@ -84,12 +84,13 @@ type (
 		x, from, to syntax
 		inclusive   bool
 	}
-	// callSyntax is name(args), or receiver.name(args) if receiver is not nil.
+	// callSyntax is name(args), receiver.name(args) or callee(args).
 	callSyntax struct {
 		span
-		receiver syntax
-		name     string
-		args     []syntax
+		receiver, callee syntax
+		arrow            bool // the receiver is followed by ->
+		name             string
+		args             []syntax
 	}
 	// castSyntax converts x. A reinterpreting cast never adjusts a pointer to a base class.
 	castSyntax struct {

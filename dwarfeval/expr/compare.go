@@ -57,7 +57,7 @@ func (e *evaluator) sameFunction(x, y operand) operand {
 		}
 		e.note(side)
 		var err error
-		if names[i], err = e.value(side).Text(); err != nil || strings.HasPrefix(names[i], "table[") {
+		if names[i], err = e.value(side).PlainText(); err != nil || strings.HasPrefix(names[i], "table[") {
 			return e.decided(false, cmp.Or(err, side.refuse("points to a function whose name is not known").err))
 		}
 	}

@@ -24,6 +24,12 @@ type evaluator struct {
 	// uncertain is the source of the first operand that may be stale.
 	uncertain string
 	recovered bool
+
+	// caller is nil unless the program's functions may be called.
+	caller *dwarfeval.Caller
+	called map[*callSyntax]operand
+	// skipping says that only the type of the present operand counts, so it must make no call.
+	skipping bool
 }
 
 func (e *evaluator) abort(err error) operand {
@@ -68,7 +74,8 @@ func (e *evaluator) dispatch(tree syntax) operand {
 	case *binarySyntax:
 		return e.binary(s)
 	case *conditionalSyntax:
-		return e.choose(e.condition(e.eval(s.test)), e.eval(s.then), e.eval(s.otherwise))
+		test := e.condition(e.eval(s.test))
+		return e.choose(test, e.branch(test, true, s.then), e.branch(test, false, s.otherwise))
 	case *memberSyntax:
 		return e.selection(s)
 	case *indexSyntax:
@@ -145,7 +152,7 @@ func (e *evaluator) measure(s *measureSyntax) operand {
 		x = e.resolve(s.of)
 	} else {
 		uncertain, recovered := e.uncertain, e.recovered
-		x = e.settle(e.eval(s.x))
+		x = e.settle(e.unless(true, s.x))
 		e.uncertain, e.recovered = uncertain, recovered // Only its type is used.
 	}
 	if x.typ == nil {

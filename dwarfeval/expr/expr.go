@@ -18,9 +18,17 @@ var errAssignment = errors.New("an assignment is not allowed here; to compare, w
 
 // Eval evaluates an expression, which may be an assignment. The value is named by the text.
 func Eval(frame *dwarfeval.Frame, text string) (*dwarfeval.Value, error) {
+	return Run(frame, nil, text)
+}
+
+// Run is Eval for what a person asks once. With a runner, it may call the program's functions.
+func Run(frame *dwarfeval.Frame, runner dwarfeval.Runner, text string) (*dwarfeval.Value, error) {
 	e, tree, err := prepare(frame, text)
 	if err != nil {
 		return nil, err
+	}
+	if runner != nil {
+		e.caller, e.called = frame.Caller(runner), map[*callSyntax]operand{}
 	}
 	if assignment, ok := tree.(*assignSyntax); ok {
 		return e.result(text, tree, e.assignment(assignment))
@@ -114,6 +122,9 @@ func (e *evaluator) result(text string, tree syntax, x operand) (*dwarfeval.Valu
 	}
 	if err := e.failure(tree, x); err != nil {
 		return nil, err
+	}
+	if e.caller != nil {
+		value = e.caller.Keep(value)
 	}
 	value = value.Named(strings.TrimSpace(text))
 	value.Uncertain = value.Uncertain || e.uncertain != ""

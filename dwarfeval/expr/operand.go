@@ -178,7 +178,7 @@ func (e *evaluator) load(x operand) operand {
 	}
 	k, ok := numericOf(x.typ)
 	if !ok {
-		if _, err := x.object.Text(); cmp.Or(x.err, err) != nil && library.MayWrap(x.typ) {
+		if _, err := x.object.PlainText(); cmp.Or(x.err, err) != nil && library.MayWrap(x.typ) {
 			return unknown(cmp.Or(x.err, err)).from(x.source)
 		}
 		return x.refuse("is not a number or a pointer")

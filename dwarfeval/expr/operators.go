@@ -71,9 +71,11 @@ func (e *evaluator) negate(x operand) operand {
 func (e *evaluator) binary(s *binarySyntax) operand {
 	switch s.op {
 	case "&&":
-		return e.and(e.condition(e.eval(s.x)), e.condition(e.eval(s.y)))
+		x := e.condition(e.eval(s.x))
+		return e.and(x, e.condition(e.branch(x, true, s.y)))
 	case "||":
-		return e.choose(e.condition(e.eval(s.x)), e.decided(true, nil), e.condition(e.eval(s.y)))
+		x := e.condition(e.eval(s.x))
+		return e.choose(x, e.decided(true, nil), e.condition(e.branch(x, false, s.y)))
 	case "==":
 		return e.equality(s.x, s.y)
 	case "!=":

@@ -246,8 +246,11 @@ func (p *parser) postfix() syntax {
 	x := p.primary()
 	for {
 		switch {
-		case p.accept("."), p.accept("->"):
+		case p.at(".", "->"):
 			x = p.selection(start, x)
+		case p.at("("):
+			args := p.arguments()
+			x = &callSyntax{span: p.since(start), callee: x, args: args}
 		case p.accept("["):
 			x = p.subscript(start, x)
 		case p.at("++", "--"):
@@ -258,8 +261,9 @@ func (p *parser) postfix() syntax {
 	}
 }
 
-// selection parses what follows a dot or an arrow.
+// selection parses a dot or an arrow, and what follows it.
 func (p *parser) selection(start int, x syntax) syntax {
+	arrow := p.next().text == "->"
 	if p.language == debuginfo.LanguageZig && p.at("*", "?") {
 		op := p.next().text
 		return &unarySyntax{p.since(start), op, x}
@@ -267,7 +271,7 @@ func (p *parser) selection(start int, x syntax) syntax {
 	name := p.qualifiedName(false)
 	if p.at("(") {
 		args := p.arguments()
-		return &callSyntax{p.since(start), x, name, args}
+		return &callSyntax{span: p.since(start), receiver: x, arrow: arrow, name: name, args: args}
 	}
 	return &memberSyntax{p.since(start), x, name}
 }
@@ -323,12 +327,12 @@ func (p *parser) primary() syntax {
 		return x
 	}
 	name := p.qualifiedName(false)
-	if name == "std::get" {
+	if template, _, _ := strings.Cut(name, "<"); template == "std::get" {
 		p.fail("std::get is not called; write t[1] for a tuple, p.second for a pair, or a variant by itself")
 	}
 	if p.at("(") {
 		args := p.arguments()
-		return &callSyntax{p.since(start), nil, name, args}
+		return &callSyntax{span: p.since(start), name: name, args: args}
 	}
 	return &nameSyntax{p.since(start), name}
 }

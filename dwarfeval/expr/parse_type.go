@@ -270,7 +270,8 @@ func (p *parser) qualifiedName(inType bool) string {
 		if p.at("<") && p.language != debuginfo.LanguageZig {
 			p.attempt(func() bool {
 				arguments := p.templateArguments()
-				if p.err != nil || !inType && !p.at("::") {
+				isCalled := p.at("(") && p.language == debuginfo.LanguageCPP && !p.names.isVariable(name) && !strings.ContainsAny(arguments, "+-/%")
+				if p.err != nil || !inType && !p.at("::") && !isCalled {
 					return false
 				}
 				name += arguments

@@ -58,7 +58,7 @@ func (e *evaluator) pattern(tree syntax) (name string, args []syntax) {
 	case *nameSyntax:
 		name = s.name
 	case *callSyntax:
-		if s.receiver == nil {
+		if s.receiver == nil && s.callee == nil {
 			name, args = s.name, s.args
 		}
 	}
@@ -132,7 +132,7 @@ func (e *evaluator) isVariant(x operand, name string) operand {
 	e.note(x)
 	active, err := x.object.Variant(), error(nil)
 	if x.object.Shape() == dwarfeval.Scalar {
-		active, err = x.object.Text()
+		active, err = x.object.PlainText()
 	}
 	return e.decided(active == name, cmp.Or(x.err, err)).from(x.source)
 }

@@ -58,7 +58,7 @@ func (e *evaluator) isPresent(x operand) operand {
 	if v.Shape() != dwarfeval.Scalar {
 		return e.decided(true, nil)
 	}
-	_, err := v.Text()
+	_, err := v.PlainText()
 	return e.decided(false, cmp.Or(x.err, err)).from(x.source)
 }
 
@@ -88,7 +88,7 @@ func (e *evaluator) payload(x operand) operand {
 	if e.language != debuginfo.LanguageRust && !isOptional(x.typ) && e.language != debuginfo.LanguageZig {
 		return x.refuse("is not an optional")
 	}
-	text, err := e.value(x).Text()
+	text, err := e.value(x).PlainText()
 	switch variant := e.value(x).Variant(); {
 	case err != nil:
 		return unknown(err)
@@ -110,7 +110,7 @@ func isIterator(x operand) bool {
 func (e *evaluator) samePosition(x, y operand) operand {
 	e.note(x)
 	e.note(y)
-	left, errLeft := e.value(x).Text()
-	right, errRight := e.value(y).Text()
+	left, errLeft := e.value(x).PlainText()
+	right, errRight := e.value(y).PlainText()
 	return e.decided(left == right, cmp.Or(errLeft, errRight))
 }

@@ -65,7 +65,7 @@ func rustOnce(v *Value) *Content {
 		return nil
 	}
 	isLazy, value := v.Field("data").Exists(), stored.As(templateType(v.Type, 0))
-	switch name, err := state.Text(); {
+	switch name, err := state.PlainText(); {
 	case err != nil:
 		return dwarfeval.ErrorContent(err)
 	case name == "Complete" && isLazy:

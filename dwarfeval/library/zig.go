@@ -120,7 +120,7 @@ func zigError(v *Value, set string) *Content {
 
 func zigTaggedUnion(v *Value) *Content {
 	tag := v.Field("tag")
-	name, err := tag.Text()
+	name, err := tag.PlainText()
 	if err != nil {
 		return dwarfeval.ErrorContent(err)
 	}

@@ -9,6 +9,7 @@ const form = element<HTMLFormElement>('settings');
 const pathMaps = element<HTMLTextAreaElement>('path-maps');
 const debugLocations = element<HTMLTextAreaElement>('debug-locations');
 const skip = element<HTMLTextAreaElement>('skip');
+const summaries = element<HTMLTextAreaElement>('summaries');
 const skipLibraries = element<HTMLInputElement>('skip-libraries');
 const status = element('status');
 
@@ -35,10 +36,12 @@ async function save(): Promise<string> {
   const settings = await loadSettings();
   const mapsValid = check(pathMaps, (line) => isPlace(parsePathMap(line).to), `write FROM=TO, where TO is ${place}.`);
   const placesValid = check(debugLocations, (line) => isPlace(clean(line)), `give ${place}.`);
+  const summariesValid = check(summaries, (line) => /^\s*[^={\s][^={]*=.*\S/.test(line), 'write TYPE=TEXT.');
+  if (summariesValid) settings.summaries = linesOf(summaries);
   if (mapsValid) settings.pathMaps = linesOf(pathMaps).map(parsePathMap);
   if (placesValid) settings.debugLocations = linesOf(debugLocations).map(clean);
   await saveSettings({ ...settings, skip: linesOf(skip).map(clean), skipLibraries: skipLibraries.checked });
-  return mapsValid && placesValid ? 'Saved' : 'The marked field is not saved';
+  return mapsValid && placesValid && summariesValid ? 'Saved' : 'The marked field is not saved';
 }
 
 function show(settings: Settings): void {
@@ -49,6 +52,7 @@ function show(settings: Settings): void {
   pathMaps.value = settings.pathMaps.map(({ from, to }) => `${from}=${to}`).join('\n');
   debugLocations.value = settings.debugLocations.join('\n');
   skip.value = settings.skip.join('\n');
+  summaries.value = settings.summaries.join('\n');
   skipLibraries.checked = settings.skipLibraries;
 }
 

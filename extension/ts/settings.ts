@@ -9,6 +9,7 @@ export interface Settings {
   debugLocations: string[];
   skipLibraries: boolean;
   skip: string[];
+  summaries: string[];
 }
 
 const key = 'settings';
@@ -18,6 +19,7 @@ const defaults: Settings = {
   debugLocations: [],
   skipLibraries: true,
   skip: [],
+  summaries: [],
 };
 
 /** Fields that this version does not know are kept, so that saving loses nothing. */

@@ -58,6 +58,16 @@ export class Heap {
     };
   }
 
+  /** Returns a function that makes the quarantine what it is now, for when memory is put back too. */
+  checkpoint(): () => void {
+    const { oldest, heldBytes } = this;
+    const held = this.quarantine.slice();
+    return () => {
+      Object.assign(this, { oldest, heldBytes, quarantine: held });
+      Object.assign(this.clean, { start: 0, end: 0, unowned: false });
+    };
+  }
+
   /** A side module's calls are in its own hash. */
   private stack(context: number): number {
     if (this.space.twins.length === 1) return stackNumber(context);

@@ -3,7 +3,7 @@ import { answer, ask, hear } from './ask';
 import { poison } from './block';
 import { liveBlocks, lostBlocks } from './census';
 import { blockAround } from './heap';
-import { type Program, programOf, programs, setWatches } from './program';
+import { beginCall, type Program, programOf, programs, setWatches } from './program';
 import type { Block, Group, Question } from './protocol';
 import { getAgentNumber } from './stacks';
 import { interceptInstantiation, receive } from './swap';
@@ -28,6 +28,13 @@ const agent = {
   isWriting: (): boolean => programs().some(({ watcher }) => watcher.writing),
   accept(start: number, end: number): void {
     for (const { watcher } of programs()) watcher.accept(start, end);
+  },
+  /** The stack pointer of a memory's instance, which only memory checks export. */
+  stackPointer: (memory: WebAssembly.Memory): WebAssembly.Global | undefined =>
+    programOf(memory)?.space.twins[0]?.global('stackPointer'),
+  beginCall(memory: WebAssembly.Memory): ((undone: boolean) => void) | undefined {
+    const program = programOf(memory);
+    return program && beginCall(program);
   },
   freedBlock(id: number, address: number): Block | null {
     const space = find(id)?.space;

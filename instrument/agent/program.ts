@@ -15,6 +15,7 @@ export interface Program {
   space: Space;
   watcher: Watcher;
   checker: Checker;
+  heaps: Heap[];
 }
 
 /** Weak, so that an instance that the page drops can be collected. */
@@ -37,11 +38,27 @@ export function setWatches(list: Watches): void {
   for (const { watcher } of programs()) watcher.set(watches.ranges);
 }
 
+/**
+ * Prepares for a call that the user makes at a pause, whose writes are no hits of a watchpoint. The function
+ * that it returns ends that. It takes whether the call's writes have been undone.
+ */
+export function beginCall({ space, watcher, heaps }: Program): (undone: boolean) => void {
+  const twins = space.twins.map((twin) => twin.checkpoint());
+  const quarantines = heaps.map((heap) => heap.checkpoint());
+  const { muted, writing } = watcher;
+  watcher.muted = true;
+  return (undone) => {
+    for (const restore of undone ? [...twins, ...quarantines] : twins) restore();
+    watcher.accept(0, Number.POSITIVE_INFINITY);
+    Object.assign(watcher, { muted, writing });
+  };
+}
+
 function join(twin: Twin): Program {
   let program = byMemory.get(twin.memory);
   if (!program) {
     const space = new Space(++lastSpace, twin.memory);
-    program = { space, watcher: new Watcher(space), checker: new Checker(space, twin) };
+    program = { space, watcher: new Watcher(space), checker: new Checker(space, twin), heaps: [] };
     byMemory.set(twin.memory, program);
     known.push(new WeakRef(program));
   }
@@ -49,9 +66,10 @@ function join(twin: Twin): Program {
   return program;
 }
 
-function hooksFor(twin: Twin, { space, watcher, checker }: Program): Hooks {
+function hooksFor(twin: Twin, { space, watcher, checker, heaps }: Program): Hooks {
   const floor = Math.max(checker.stackTop, twin.manifest.staticEnd);
   const heap = twin.manifest.heap && new Heap(space, twin, watcher, checker.clean, floor);
+  if (heap) heaps.push(heap);
   return {
     beforeWrite: (address, size) => watcher.beforeWrite(address, size),
     afterWrite: () => watcher.afterWrite(),

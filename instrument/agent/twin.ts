@@ -37,6 +37,15 @@ export class Twin {
     return this.added.get(name) as WebAssembly.Global | undefined;
   }
 
+  /** Returns a function that gives the added globals the values that they have now. */
+  checkpoint(): () => void {
+    const globals = [...this.added.values()].filter((added) => added instanceof WebAssembly.Global);
+    const values = globals.map((global) => global.value);
+    return () => {
+      for (const [i, global] of globals.entries()) global.value = values[i];
+    };
+  }
+
   getAddress(name: string): number | undefined {
     const value: number | bigint | undefined = this.global(name)?.value;
     return typeof value === 'number' ? value >>> 0 : value === undefined ? undefined : Number(value);

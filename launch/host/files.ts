@@ -6,6 +6,8 @@ import { call, type Integer, join, notYet, post } from './remote';
 /** What the page knows of a descriptor. */
 interface Descriptor {
   output?: (data: Uint8Array) => void;
+  /** Says that the program has set its flags or rights, which only the host keeps. */
+  altered?: boolean;
   /** Set for a regular file. Descriptors of the same file have the same one. */
   inode?: bigint;
   /** Says that a write need not be waited for. */
@@ -21,6 +23,10 @@ const maxTransfer = 4 << 20;
 const maxStride = 1 << 20;
 /** How long what was read ahead stays good, in milliseconds. During a pause the user may edit the file. */
 const maxAge = 500;
+
+const characterDevice = 2;
+/** All but those to read, seek and tell, as launch/wasi has it. */
+const outputRights = 0xfffffd9;
 
 const descriptors = new Map<number, Descriptor>();
 
@@ -187,9 +193,22 @@ export const fileCalls = {
     descriptors.set(to, moved);
     return 0;
   },
+  // The C library asks this before its first output, so it must work in a call at a pause too.
+  fd_fdstat_get(fd: number, result: number): number {
+    const d = descriptors.get(fd);
+    if (!d?.output || d.altered) return forward('fd_fdstat_get', [fd, result]);
+    bytes(result, 24).fill(0)[0] = characterDevice;
+    view().setUint32(result + 8, outputRights, true);
+    return 0;
+  },
+  fd_fdstat_set_flags(fd: number, flags: number): number {
+    const d = descriptors.get(fd);
+    if (d) d.altered = true;
+    return forward('fd_fdstat_set_flags', [fd, flags]);
+  },
   fd_fdstat_set_rights(fd: number, rights: bigint, inheriting: bigint): number {
     const d = descriptors.get(fd);
-    if (d) d.mayDefer = false; // The host must now say whether a write is allowed.
+    if (d) Object.assign(d, { altered: true, mayDefer: false }); // The host must now say whether a write is allowed.
     return forward('fd_fdstat_set_rights', [fd, rights, inheriting]);
   },
   fd_read(fd: number, array: number, count: number, result: number): number {

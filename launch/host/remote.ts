@@ -46,13 +46,19 @@ function encode(name: string, numbers: Integer[], strings: Uint8Array[]): Uint8A
 /** Makes a call, and waits for its reply. */
 export function call(name: string, numbers: Integer[], ...strings: Uint8Array[]): Reply {
   const body = join([...unconfirmed, encode(name, numbers, strings)]);
-  unconfirmed = [];
-  unconfirmedSize = 0;
   const request = new XMLHttpRequest();
   request.open('POST', `http://${address}`, false);
   // A request that blocks can only give text. In this character set, each character's low byte is the byte sent.
   request.overrideMimeType('text/plain; charset=x-user-defined');
-  request.send(body);
+  try {
+    request.send(body);
+  } catch {
+    count--;
+    // Chrome sends nothing from a paused page, which is where an expression's call runs.
+    throw new Error('files, input and sleep cannot be used while the program is paused');
+  }
+  unconfirmed = [];
+  unconfirmedSize = 0;
   const text = request.responseText;
   if (request.status !== 200) throw `the WASI host failed: ${text.trim()}`;
   const data = new Uint8Array(text.length - 1);

@@ -38,6 +38,8 @@ func (p *Panel) Do(ctx context.Context, a Action) {
 		p.doMemory(verb, a)
 	case "types":
 		p.doTypes(verb, a)
+	case "evaluate":
+		p.model.Evaluate(a.field("text"))
 	case "module":
 		p.model.Examine(a.ID)
 	}

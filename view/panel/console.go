@@ -10,6 +10,10 @@ import (
 	"github.com/wasmscope/wasmscope/view"
 )
 
+func (*page) evaluateHTML() g.Node {
+	return addForm("evaluate", "Evaluate once", "Evaluate once, such as dump(node) or count = 0")
+}
+
 func (p *page) consoleHTML() g.Node {
 	return g.Group{
 		g.If(p.Dropped > 0, h.Div(h.ID("ws-dropped"), h.Class("ws-entry ws-entry-note ws-dropped"),

@@ -33,6 +33,7 @@ const (
 	ThreadsSection     Section = "threads"
 	MemorySection      Section = "memory"
 	ConsoleSection     Section = "console"
+	EvaluateSection    Section = "evaluate" // a field for the console, where the shell has none of its own
 	HoverSection       Section = "hover"
 	HeapSection        Section = "heap" // the switches for checks, and the live blocks
 )
@@ -57,6 +58,7 @@ var painters = map[Section]painter{
 	ThreadsSection:     {inspect.Threads, (*page).threadsHTML},
 	MemorySection:      {inspect.Memory, (*page).memoryHTML},
 	ConsoleSection:     {inspect.Console, (*page).consoleHTML},
+	EvaluateSection:    {inspect.Console, (*page).evaluateHTML},
 	HoverSection:       {inspect.Hover, (*page).hoverHTML},
 }
 

@@ -12,45 +12,44 @@ import (
 	"github.com/wasmscope/wasmscope/internal/qualified"
 )
 
-// call evaluates the library functions and methods that can be worked out from memory.
-// The program's own code is never run: it could trap, loop or change what is being examined.
-func (e *evaluator) call(s *callSyntax) operand {
-	signature := fmt.Sprintf("%s/%d", strings.TrimPrefix(s.name, "std::"), len(s.args))
-	if s.receiver != nil {
-		return e.method(e.eval(s.receiver), signature, s)
-	}
+// This file works out the standard libraries' common functions and methods from memory. That needs no call, so
+// it also serves watches and conditions, and functions that the compiler has inlined.
+
+// signature gives a call's name and its number of arguments, as "at/1".
+func (s *callSyntax) signature() string {
+	return fmt.Sprintf("%s/%d", strings.TrimPrefix(s.name, "std::"), len(s.args))
+}
+
+func (e *evaluator) libraryFunction(s *callSyntax) (result operand, known bool) {
+	signature := s.signature()
 	switch signature {
 	case "strlen/1":
 		text, err := e.stringBytes(e.characters(e.eval(s.args[0])))
-		return e.size(int64(len(text)), err)
+		return e.size(int64(len(text)), err), true
 	case "strcmp/2":
-		return e.convert(e.compareText(e.eval(s.args[0]), e.eval(s.args[1])), cmp.Or(e.builtin("int"), e.builtin("i32")), cOverflow)
+		return e.convert(e.compareText(e.eval(s.args[0]), e.eval(s.args[1])), cmp.Or(e.builtin("int"), e.builtin("i32")), cOverflow), true
 	case "strncmp/3":
-		return e.comparePrefixes(s.args)
+		return e.comparePrefixes(s.args), true
 	case "isnan/1":
-		return e.isNaN(e.eval(s.args[0]))
+		return e.isNaN(e.eval(s.args[0])), true
 	case "@intFromPtr/1":
-		return e.convert(e.address(e.eval(s.args[0])), e.builtin("usize"), cOverflow)
+		return e.convert(e.address(e.eval(s.args[0])), e.builtin("usize"), cOverflow), true
 	case "@intFromEnum/1", "@intFromBool/1":
 		x := e.scalar(e.eval(s.args[0]))
 		if x.kind() == debuginfo.KindEnum {
-			return e.convert(x, x.elem(), cOverflow)
+			return e.convert(x, x.elem(), cOverflow), true
 		}
-		return e.convert(x, e.builtin("u8"), noOverflow)
+		return e.convert(x, e.builtin("u8"), noOverflow), true
 	}
 	if count := qualified.Last(signature); e.language == debuginfo.LanguageRust && (count == "strong_count/1" || count == "weak_count/1") {
-		return e.owners(e.eval(withoutBorrow(s.args[0])), count == "weak_count/1")
+		return e.owners(e.eval(withoutBorrow(s.args[0])), count == "weak_count/1"), true
 	}
 	if e.language == debuginfo.LanguageCPP && len(s.args) == 1 && e.isType(s.name) {
 		if t, _ := e.namedType(s.name); !t.Unaliased().IsRecord() {
-			return e.cast(&castSyntax{to: &typeSyntax{name: s.name}, x: s.args[0]})
+			return e.cast(&castSyntax{to: &typeSyntax{name: s.name}, x: s.args[0]}), true
 		}
 	}
-	return e.notCallable(s)
-}
-
-func (e *evaluator) notCallable(s *callSyntax) operand {
-	return e.abort(fmt.Errorf("%s cannot be evaluated: the program's functions are not called", s.source()))
+	return operand{}, false
 }
 
 func (e *evaluator) comparePrefixes(args []syntax) operand {
@@ -67,51 +66,52 @@ func (e *evaluator) isNaN(x operand) operand {
 	return e.not(e.comparison("==", x, x))
 }
 
-func (e *evaluator) method(x operand, signature string, s *callSyntax) operand {
+func (e *evaluator) libraryMethod(x operand, s *callSyntax) (result operand, known bool) {
+	signature := s.signature()
 	if x.isPointer() && isC(e.language) {
 		x = e.deref(x)
 	}
 	switch signature {
 	case "size/0", "length/0", "len/0":
-		return e.length(e.pointee(x))
+		return e.length(e.pointee(x)), true
 	case "empty/0", "is_empty/0":
-		return e.not(e.isNonZero(e.length(e.pointee(x))))
+		return e.not(e.isNonZero(e.length(e.pointee(x)))), true
 	case "at/1":
-		return e.index(x, s.args[0])
+		return e.index(x, s.args[0]), true
 	case "front/0", "back/0":
-		return e.end(e.pointee(x), signature == "back/0")
+		return e.end(e.pointee(x), signature == "back/0"), true
 	case "contains/1", "contains_key/1", "starts_with/1", "ends_with/1":
-		return e.contains(e.pointee(x), s.name, s.args[0])
+		return e.contains(e.pointee(x), s.name, s.args[0]), true
 	case "c_str/0", "as_str/0", "as_slice/0":
 		if x = e.pointee(x); x.err == nil && !x.isSequence() {
-			return x.refuse("is not a standard string or sequence")
+			return x.refuse("is not a standard string or sequence"), true
 		}
-		return e.dynamicPart(x, (*dwarfeval.Value).Unwrap)
+		return e.dynamicPart(x, (*dwarfeval.Value).Unwrap), true
 	case "has_value/0":
 		if !isOptional(x.typ) {
-			return x.refuse("is not an optional")
+			return x.refuse("is not an optional"), true
 		}
-		return e.isPresent(x)
+		return e.isPresent(x), true
 	case "value/0", "unwrap/0":
-		return e.payload(x)
+		return e.payload(x), true
 	case "is_some/0", "is_none/0", "is_ok/0", "is_err/0":
-		return e.isVariant(x, strings.ToUpper(s.name[3:4])+s.name[4:])
+		return e.isVariant(x, strings.ToUpper(s.name[3:4])+s.name[4:]), true
 	case "is_null/0":
-		return e.not(e.isNonZero(e.address(x)))
+		return e.not(e.isNonZero(e.address(x))), true
 	case "is_nan/0":
-		return e.isNaN(x)
+		return e.isNaN(x), true
 	case "use_count/0", "strong_count/0", "weak_count/0":
-		return e.owners(x, s.name == "weak_count")
+		return e.owners(x, s.name == "weak_count"), true
 	case "expired/0":
-		return e.not(e.isNonZero(e.owners(x, false)))
+		return e.not(e.isNonZero(e.owners(x, false))), true
 	case "count/0":
 		if isStandard(x.typ, "duration") {
-			return e.rawMember(x, "__rep_")
+			return e.rawMember(x, "__rep_"), true
 		}
 	case "get/0", "load/0", "borrow/0":
-		return e.held(x)
+		return e.held(x), true
 	}
-	return e.notCallable(s)
+	return operand{}, false
 }
 
 // owners gives one of the counts of a smart pointer.
@@ -144,7 +144,7 @@ func (e *evaluator) held(x operand) operand {
 	case isSmartPointer(x.typ):
 		return e.heldPointer(x)
 	case e.value(x).Shape() != dwarfeval.Wrapper:
-		return x.refuse("is not a standard smart pointer, cell or atomic, and the program's functions are not called")
+		return x.refuse("is not a standard smart pointer, cell or atomic")
 	}
 	return e.contents(x)
 }
