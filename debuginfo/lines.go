@@ -71,7 +71,7 @@ func (t *LineTable) scan(scratch *scratch) error {
 		rows := t.machine.sequence(&c, scratch.rows[:0])
 		scratch.rows = rows
 		t.noteTraces(rows)
-		if rows = beforeMisreading(rows); len(rows) < 2 || c.Err() != nil {
+		if rows = t.beforeMisreading(rows); len(rows) < 2 || c.Err() != nil {
 			continue
 		}
 		if found := summarize(rows, start, c.Pos()); found.Low < found.High {
@@ -156,7 +156,7 @@ func (s *Sequence) Rows() []Row {
 
 func (s *Sequence) decode(into []Row) []Row {
 	c := objfile.NewCursor(s.table.program[s.start:])
-	rows := beforeMisreading(s.table.machine.sequence(&c, into))
+	rows := s.table.beforeMisreading(s.table.machine.sequence(&c, into))
 	for i := 1; i < len(rows); i++ {
 		if rows[i].Address < rows[i-1].Address { // as Zig's own backend writes them
 			slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(a.Address, b.Address) })

@@ -22,15 +22,22 @@ func (t *LineTable) noteTraces(rows []Row) {
 }
 
 // beforeMisreading ends a sequence at the first row that Binaryen misread.
-func beforeMisreading(rows []Row) []Row {
+func (t *LineTable) beforeMisreading(rows []Row) []Row {
 	if len(rows) == 0 || rows[len(rows)-1].traces == 0 {
 		return rows
 	}
-	if i := slices.IndexFunc(rows, func(row Row) bool { return row.traces&wideDiscriminator != 0 }); i >= 0 {
+	if i := slices.IndexFunc(rows, func(row Row) bool { return row.traces&wideDiscriminator != 0 || t.isCarriedOver(row) }); i >= 0 {
 		rows = rows[:i+1]
 		rows[i].Flags |= RowEndSequence
 	}
 	return rows
+}
+
+// isCarriedOver recognises the first row of a function for which Binaryen did not reset its state, as happens when
+// the function before it loses its last instruction. Every line is then too high by that function's last. Compilers
+// give a function's own row no column and no marks, so those show it.
+func (t *LineTable) isCarriedOver(row Row) bool {
+	return row.Column != 0 && row.Flags&RowPrologueEnd != 0 && t.startsFunction(row.Address)
 }
 
 func (t *LineTable) startsFunction(address Address) bool {

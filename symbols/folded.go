@@ -7,77 +7,119 @@ import (
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
-// From -O3 and -Os on, Binaryen folds branches that end in the same code. It moves the first copy to where the
-// branches meet, and keeps that copy's line for all of them. So such code stands after a join, on a line above
-// that of some branch that leads there.
+// From -O3 and -Os on, Binaryen folds branches that end in the same code. It moves the copy that comes first in the
+// function to where the branches meet, and keeps that copy's line for all of them. Nothing records this, so code
+// after a join is doubted for as long as its line seems to lie inside one of the branches.
+
+// place is where an instruction stands in the source.
+type place struct {
+	lines  []int // of the active calls, outermost first; nil if it has no line
+	column int   // in the outermost call
+}
+
+func (p place) compare(other place) int { return slices.Compare(p.lines, other.lines) }
+
+// join is where several branches meet.
+type join struct {
+	depth  int   // of the blocks around it
+	latest place // of the branch that comes last in the source
+	// indent is set if that branch does not come last in the code, so that its copy may be the one that was kept.
+	// It is the least column in the branches, and the code after them in the source starts further left.
+	indent int
+}
+
+// mayHold reports whether code that follows the join may come from inside its branches.
+func (j join) mayHold(p place) bool {
+	return p.compare(j.latest) < 0 || j.indent > 0 && p.compare(j.latest) > 0 && p.column >= j.indent
+}
+
+type foldFinder struct {
+	*objfile.Graph
+	m        *Module
+	function *debuginfo.Function
+	indents  map[int]int // the least column on each line of the outermost call
+}
 
 // findFoldedCode lists the code of a function that may stand for several lines.
 func (m *Module) findFoldedCode(body objfile.Body, function *debuginfo.Function) (folded []Span) {
-	g, err := m.Wasm.Graph(body)
+	g, err := m.Wasm.FeasibleGraph(body)
 	if err != nil {
 		return nil
 	}
-	type join struct {
-		depth  int   // of blocks
-		latest []int // the last place in the source that leads to it
+	f := foldFinder{g, m, function, map[int]int{}}
+	for _, row := range m.BodyLines(body.Start) {
+		if p := f.placeOf(row.Start); p.column > 0 && (f.indents[p.lines[0]] == 0 || p.column < f.indents[p.lines[0]]) {
+			f.indents[p.lines[0]] = p.column
+		}
 	}
 	var open []join
 	depth := 0
 	for at := objfile.Node(1); at < g.Returned()-1; at++ {
-		if previous := g.Op(at - 1); previous.OpensBlock() {
+		switch previous := g.Op(at - 1); {
+		case previous.OpensBlock():
 			depth++
-		} else if previous == objfile.OpEnd || previous == objfile.OpDelegate {
+		case previous.StartsArm():
+			open = slices.DeleteFunc(open, func(j join) bool { return j.depth >= depth })
+		case previous == objfile.OpEnd || previous == objfile.OpDelegate:
 			depth--
 			open = slices.DeleteFunc(open, func(j join) bool { return j.depth > depth })
-			if latest := m.latestBranchTo(g, at, function); latest != nil {
-				open = append(open, join{depth, latest})
+			if j, ok := f.joinAt(at, depth); ok {
+				open = append(open, j)
 			}
-		} else if previous.StartsArm() {
-			open = slices.DeleteFunc(open, func(j join) bool { return j.depth >= depth })
 		}
 		if len(open) == 0 || g.Op(at).IsMarker() {
 			continue
 		}
-		here := m.sourceOrder(function, g.Offset(at))
-		open = slices.DeleteFunc(open, func(j join) bool { return slices.Compare(here, j.latest) > 0 })
-		if slices.ContainsFunc(open, func(j join) bool { return slices.Compare(here, j.latest) < 0 }) {
+		here := f.placeOf(g.Offset(at))
+		if here.lines != nil {
+			here.column = f.indents[here.lines[0]]
+		}
+		open = slices.DeleteFunc(open, func(j join) bool { return !j.mayHold(here) && here.compare(j.latest) != 0 })
+		if slices.ContainsFunc(open, func(j join) bool { return j.mayHold(here) }) {
 			folded = append(folded, Span{g.Offset(at), g.Offset(at + 1)})
 		}
 	}
 	return mergeSpans(folded)
 }
 
-// latestBranchTo returns the last place in the source from which control comes to an instruction, or nil if it
-// comes only from one.
-func (m *Module) latestBranchTo(g *objfile.Graph, target objfile.Node, function *debuginfo.Function) (latest []int) {
-	branches := 0
-	for from := range g.Predecessors(target) {
+// joinAt describes the branches that lead to an instruction, if there are several.
+func (f foldFinder) joinAt(target objfile.Node, depth int) (join, bool) {
+	var branches []place
+	for _, from := range slices.Sorted(f.Predecessors(target)) {
 		// The end of a block that nothing falls out of is no branch.
-		if g.Op(from) == objfile.OpEnd && len(slices.Collect(g.Predecessors(from))) == 0 || !g.IsInstruction(from) {
-			continue
-		}
-		branches++
-		if place := m.sourceOrder(function, g.Offset(from)); slices.Compare(place, latest) > 0 {
-			latest = place
+		if f.IsInstruction(from) && len(slices.Collect(f.Predecessors(from))) > 0 {
+			if p := f.placeOf(f.Offset(from)); p.lines != nil {
+				branches = append(branches, p)
+			}
 		}
 	}
-	if branches < 2 {
-		return nil
+	if len(branches) < 2 {
+		return join{}, false
 	}
-	return latest
+	j := join{depth: depth, latest: slices.MaxFunc(branches, place.compare)}
+	if branches[len(branches)-1].compare(j.latest) < 0 {
+		const maxLines = 1000
+		first, last := slices.MinFunc(branches, place.compare).lines[0]+1, j.latest.lines[0]
+		for line := max(first, last-maxLines); line <= last; line++ {
+			if indent := f.indents[line]; indent > 0 && (j.indent == 0 || indent < j.indent) {
+				j.indent = indent
+			}
+		}
+	}
+	return j, true
 }
 
-// sourceOrder returns the lines of the calls that are active at an offset, outermost first, or nil if it has no line.
-func (m *Module) sourceOrder(function *debuginfo.Function, offset objfile.CodeOffset) []int {
-	address, _, err := m.Addresses(offset)
-	row, ok := m.Info.LineAt(address)
+func (f foldFinder) placeOf(offset objfile.CodeOffset) place {
+	address, _, err := f.m.Addresses(offset)
+	row, ok := f.m.Info.LineAt(address)
 	if err != nil || !ok {
-		return nil
+		return place{}
 	}
-	lines := []int{row.Line}
-	for call := function.CallAt(address); call != nil && call.Parent != nil; call = call.Parent.Call() {
-		lines = append(lines, call.Entry.CallSite().Line)
+	p := place{[]int{row.Line}, row.Column}
+	for call := f.function.CallAt(address); call != nil && call.Parent != nil; call = call.Parent.Call() {
+		site := call.Entry.CallSite()
+		p.lines, p.column = append(p.lines, site.Line), site.Column
 	}
-	slices.Reverse(lines)
-	return lines
+	slices.Reverse(p.lines)
+	return p
 }

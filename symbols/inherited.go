@@ -23,7 +23,7 @@ type rewrittenCode struct {
 func (m *Module) findInheritedLines(body objfile.Body, function *debuginfo.Function) (unsure []Span) {
 	f := rewrittenCode{
 		code: m.readExpressions(body), lines: m.BodyLines(body.Start), hasInlined: len(function.Calls()) > 1,
-		optimised: wasOptimised(function),
+		optimised: m.wasOptimised(function),
 	}
 	intact := !f.optimised && isUnsimplified(f.code)
 	for row, line := range f.lines {
@@ -43,29 +43,41 @@ func (m *Module) findInheritedLines(body objfile.Body, function *debuginfo.Funct
 }
 
 // wasOptimised reports whether the compiler optimised a function. Only clang says so. Without
-// optimisation, Rust and Zig give most variables one place for the whole call.
-func wasOptimised(function *debuginfo.Function) bool {
+// optimisation, Rust and Zig give most variables of a unit one place for the whole call.
+func (m *Module) wasOptimised(function *debuginfo.Function) bool {
 	if function.Entry.Flag(debuginfo.AttrGNUAllCallSites) || function.Entry.Flag(debuginfo.AttrCallAllCalls) {
 		return true
 	}
-	var count func(scope *debuginfo.Scope) int
-	count = func(scope *debuginfo.Scope) (moreMoving int) {
-		for e := range scope.Entry.Children() {
-			if e.Tag() != debuginfo.TagVariable && e.Tag() != debuginfo.TagFormalParameter {
-				continue
-			}
-			if _, fixed := e.OwnAttr(debuginfo.AttrLocation).Block(); fixed {
-				moreMoving--
-			} else {
-				moreMoving += 3
+	unit := function.Entry.Unit()
+	return m.optimisedUnits.get(unit, func() bool {
+		const enough = 200
+		var count variableCount
+		for _, f := range unit.Functions() {
+			if count.add(f.Scope()); count.fixed+count.moving >= enough {
+				break
 			}
 		}
-		for _, child := range scope.Children {
-			moreMoving += count(child)
+		return 3*count.moving >= count.fixed
+	})
+}
+
+// variableCount counts variables by whether they have one place for their whole scope.
+type variableCount struct{ fixed, moving int }
+
+func (c *variableCount) add(scope *debuginfo.Scope) {
+	for e := range scope.Entry.Children() {
+		if e.Tag() != debuginfo.TagVariable && e.Tag() != debuginfo.TagFormalParameter {
+			continue
 		}
-		return moreMoving
+		if _, fixed := e.OwnAttr(debuginfo.AttrLocation).Block(); fixed {
+			c.fixed++
+		} else {
+			c.moving++
+		}
 	}
-	return count(function.Scope()) > 0
+	for _, child := range scope.Children {
+		c.add(child)
+	}
 }
 
 // appendUnsure examines a row, which starts at an instruction. Binaryen moves the computation of
@@ -78,8 +90,10 @@ func (f *rewrittenCode) appendUnsure(unsure []Span, row, start int) []Span {
 	for i := start; i < len(f.code) && f.code[i].Start < f.lines[row].End; i++ {
 		in := f.code[i]
 		operands := f.code[in.first].Start
+		// The row at a call's first argument is the call's own only if the call starts on that line.
+		holdsAll := in.first == start && (f.optimised || !in.op.IsCall())
 		ownsRow := in.first <= start && f.isOneLine(operands, row) &&
-			(onlyLeaves || inPlace && in.complete && (in.first == start || f.followsLineAbove(operands, row)))
+			(onlyLeaves || inPlace && in.complete && (holdsAll || f.followsLineAbove(operands, row)))
 		if !ownsRow && !onlyBlocks {
 			unsure = append(unsure, in.Span)
 		}

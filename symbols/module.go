@@ -76,6 +76,7 @@ type Module struct {
 	bodyLines      memo[int, []Line]
 	inheritedLines memo[int, []Span]
 	foldedCode     memo[int, []Span]
+	optimisedUnits memo[*debuginfo.Unit, bool]
 	texts          memo[string, *Source]
 }
 

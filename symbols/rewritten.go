@@ -10,7 +10,8 @@ const (
 	doubtLine    = "wasm-opt kept no line for this instruction, so this is the line of the code before it"
 	doubtCalls   = "wasm-opt damaged the record of which inlined calls this code belongs to"
 	doubtNoLine  = "wasm-opt kept no line for this instruction, and may have lost inlined calls with it"
-	doubtFolded  = "wasm-opt may have merged the same code from several lines here, and kept only the first line"
+	doubtFolded  = "wasm-opt may have merged the same code from several lines here, and kept only one of them"
+	doubtShifted = "wasm-opt misread the lines of this function"
 	doubtGarbled = "wasm-opt misread the line table, which has discriminators, so most lines are lost"
 )
 
@@ -34,6 +35,8 @@ func (m *Module) markRewritten(frames []Frame, body objfile.Body, offset objfile
 	switch {
 	case !hasRow && table.IsGarbled():
 		doubt = doubtGarbled
+	case hasRow && m.hasShiftedLines(body, function):
+		doubt, frames[0].Line, frames[0].Column = doubtShifted, 0, 0
 	case !hasRow && len(function.Calls()) > 1:
 		doubt = doubtNoLine
 	case hasRow && !m.keepsItsLine(body, function, offset):
@@ -46,6 +49,15 @@ func (m *Module) markRewritten(frames []Frame, body objfile.Body, offset objfile
 	for i := range frames {
 		frames[i].Uncertain, frames[i].Doubt = doubt != "", doubt
 	}
+}
+
+// hasShiftedLines reports whether Binaryen has added another function's last line to each line of this one. The
+// line table finds that out by itself, except in a function that has no prologue.
+func (m *Module) hasShiftedLines(body objfile.Body, function *debuginfo.Function) bool {
+	const longestOpening = 60 // lines from a function's name to its first statement
+	lines, declared := m.BodyLines(body.Start), function.Entry.Declared()
+	return len(lines) > 0 && lines[0].Start != body.Start && len(function.Calls()) == 1 &&
+		lines[0].File == m.Path(declared.File) && lines[0].Line > declared.Line+longestOpening
 }
 
 // keepsItsLine reports whether the row that covers an instruction was surely written for it.

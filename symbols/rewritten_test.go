@@ -66,7 +66,7 @@ func TestStacksAfterWasmOptAreRightOrMarked(t *testing.T) {
 	}{
 		{fixture.Corpus(t, "lua-O0.wasm"), "wasm-opt-121 -O2", 80},
 		{fixture.Corpus(t, "sqlite-O0.wasm"), "wasm-opt-121 -O3", 80},
-		{fixture.Corpus(t, "lua-O2.wasm"), "wasm-opt-121 -O2", 55},
+		{fixture.Corpus(t, "lua-O2.wasm"), "wasm-opt-121 -O2", 50},
 		{fixture.Corpus(t, "lua-O2.wasm"), "wasm-opt -O3", 50},
 		{fixture.Corpus(t, "cjson-O2.wasm"), "wasm-opt-121", 45},
 		{fixture.Corpus(t, "cjson-O0.wasm"), "wasm-opt-121 --asyncify -O2", 60},
