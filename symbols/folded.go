@@ -99,7 +99,8 @@ func (f foldFinder) joinAt(target objfile.Node, depth int) (join, bool) {
 	j := join{depth: depth, latest: slices.MaxFunc(branches, place.compare)}
 	if branches[len(branches)-1].compare(j.latest) < 0 {
 		const maxLines = 1000
-		first, last := slices.MinFunc(branches, place.compare).lines[0]+1, j.latest.lines[0]
+		// The line after the branches counts too: in most styles it is their closing brace, which has no code.
+		first, last := slices.MinFunc(branches, place.compare).lines[0], j.latest.lines[0]+1
 		for line := max(first, last-maxLines); line <= last; line++ {
 			if indent := f.indents[line]; indent > 0 && (j.indent == 0 || indent < j.indent) {
 				j.indent = indent

@@ -19,8 +19,23 @@ import (
 
 var (
 	firstSeed = flag.Int("first-seed", 1, "the first of the random programs")
-	seedCount = flag.Int("seeds", 3, "how many random programs to run in each language")
+	seedCount = flag.Int("seeds", 0, "how many random programs to run in each language, in place of the usual ones")
 )
+
+// usualSeeds are among those that have found faults.
+var usualSeeds = map[*seeded.Language][]int{
+	seeded.C: {1, 4, 5, 10}, seeded.CPlusPlus: {2, 13, 23, 24}, seeded.Rust: {2, 4, 19, 34}, seeded.Zig: {1, 3, 6, 45},
+}
+
+func seedsOf(language *seeded.Language) (seeds []int) {
+	if *seedCount == 0 {
+		return usualSeeds[language]
+	}
+	for i := range *seedCount {
+		seeds = append(seeds, *firstSeed+i)
+	}
+	return seeds
+}
 
 // seedsPerModule keeps one run of Node within its deadline.
 const seedsPerModule = 25
@@ -47,8 +62,8 @@ func TestRandomPrograms(t *testing.T) {
 			for _, pass := range passes {
 				t.Run(strings.ReplaceAll(language.Name, "+", "p")+"/"+build.name+"/"+pass.name, func(t *testing.T) {
 					counts := &tally{missing: map[string]int{}}
-					for done := 0; done < *seedCount; done += seedsPerModule {
-						program := seeded.Generate(language, *firstSeed+done, min(seedsPerModule, *seedCount-done))
+					for seeds := range slices.Chunk(seedsOf(language), seedsPerModule) {
+						program := seeded.Generate(language, seeds)
 						counts.run(t, language, program, compile(t, program, build.recipe, pass.flags))
 					}
 					counts.report(t, floorOf(build.recipe == language.Optimised, pass.flags != ""))

@@ -22,13 +22,13 @@ type Program struct {
 	Stops []Stop
 }
 
-// Generate writes the program for count seeds.
-func Generate(language *Language, firstSeed, count int) Program {
+// Generate writes the program for some seeds.
+func Generate(language *Language, seeds []int) Program {
 	p := &printer{Language: language}
 	p.line("%s", language.prelude)
 	program := Program{FirstLine: p.lines + 1}
 	var runs []string
-	for seed := firstSeed; seed < firstSeed+count; seed++ {
+	for _, seed := range seeds {
 		u := generate(language, seed)
 		p.unit(u)
 		stops, checksum := interpret(u)
