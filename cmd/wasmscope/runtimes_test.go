@@ -65,10 +65,6 @@ func wantRun(t *testing.T, dir string, args []string, status int, texts ...strin
 	}
 }
 
-func useNewestNode(t *testing.T) {
-	t.Setenv("PATH", filepath.Dir(fixture.Tool(t, "node"))+string(os.PathListSeparator)+os.Getenv("PATH"))
-}
-
 // inspected starts a script that waits for its debugger, and returns the address to attach to.
 func inspected(t *testing.T, command []string, script string) string {
 	cmd := exec.CommandContext(t.Context(), command[0], append(command[1:], "--inspect-brk=127.0.0.1:0", script)...)
@@ -109,7 +105,7 @@ func TestLaunchedNodes(t *testing.T) {
 	for _, name := range []string{"Node", "newest Node"} {
 		t.Run(name, func(t *testing.T) {
 			if name != "Node" {
-				useNewestNode(t)
+				fixture.UseNewestNode(t)
 			}
 			for range repeats {
 				wantRun(t, dir, []string{"script", "early.star"}, 0, "5\n")
@@ -120,7 +116,7 @@ func TestLaunchedNodes(t *testing.T) {
 }
 
 func TestTrapsWithoutJavaScriptOnTheStack(t *testing.T) {
-	useNewestNode(t)
+	fixture.UseNewestNode(t)
 	for target, caller := range map[string]string{"suspend.mjs": "share.c:4", "suspend.html": "share.c:4", "timer.html": ""} {
 		wantRun(t, runtimePrograms(t), []string{"run", target}, 1, "divide by zero", "share.c:2", caller)
 	}

@@ -46,9 +46,12 @@ func eachMode(t *testing.T, args []string, breakpoints []string, check func(*tes
 				o.expect(t, wants...)
 			})
 		}
-		if mode != "exnref" { // Node 20 cannot compile it.
-			t.Run(mode+"/node", func(t *testing.T) { checkRun(t, launch.Options{Target: filepath.Join(dir, mode+".js"), Args: args}) })
-		}
+		t.Run(mode+"/node", func(t *testing.T) {
+			if mode == "exnref" || mode == "js-O2" { // Node 20 cannot compile the first.
+				fixture.UseNewestNode(t)
+			}
+			checkRun(t, launch.Options{Target: filepath.Join(dir, mode+".js"), Args: args})
+		})
 		if !strings.HasSuffix(mode, "-O2") {
 			t.Run(mode+"/chrome", func(t *testing.T) {
 				html := fmt.Sprintf(`<script>var Module = {arguments: [%s]};
