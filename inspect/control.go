@@ -59,7 +59,11 @@ func (m *Model) move(isStep bool, act func(*debugger.Stop) error) error {
 }
 
 // Step steps the selected thread. It stays selected until the step ends, even if others stop.
+// If it stands in a library while the program's own frame is shown, a step over or into leaves the library.
 func (m *Model) Step(ctx context.Context, kind debugger.StepKind) error {
+	if stop, index := m.Selected(); stop != nil && stop.Focus > 0 && index >= stop.Focus && kind != debugger.StepInstruction {
+		kind = debugger.StepOut
+	}
 	return m.move(true, func(stop *debugger.Stop) error { return stop.Step(ctx, kind) })
 }
 

@@ -69,11 +69,30 @@ func (p *prompt) awaitStep(ctx context.Context, stepping *debugger.Thread, other
 		} else if next == nil {
 			return nil, err
 		}
-		_ = p.out.Heading(p.describe(other))
-		p.print("It stays paused there; thread %d selects it.", other.Thread.ID)
+		p.mention(other)
 		other = next
 	}
 	return other, nil
+}
+
+// mention prints a stop that is not selected.
+func (p *prompt) mention(stop *debugger.Stop) {
+	_ = p.out.Heading(p.describe(stop))
+	p.print("It stays paused there; thread %d selects it.", stop.Thread.ID)
+}
+
+// catchUp prints what has happened during a call of one of the program's functions, such as its output.
+func (p *prompt) catchUp() {
+	for p.program != nil {
+		switch event := p.program.session.Poll().(type) {
+		case nil:
+			return
+		case debugger.Stopped:
+			p.mention(event.Stop)
+		default:
+			p.handle(event)
+		}
+	}
 }
 
 func (p *prompt) pause() (*debugger.Stop, error) {

@@ -101,18 +101,16 @@ func (p *prompt) begin(reload bool) error {
 			return err
 		}
 	}
-	p.sources.forget()
-	p.model.Deselect()
-	p.shown, p.program.latePause = call{}, false
 	if p.program.started || reload && p.Launch.Attach != "" {
-		p.program.started = true
-		return session.Restart(p.life)
-	}
-	if err := session.Start(p.life); err != nil {
+		if err := session.Restart(p.life); err != nil {
+			return err
+		}
+	} else if err := session.Start(p.life); err != nil {
 		p.endProgram()
 		return err
 	}
-	p.program.started = true
+	p.sources.forget()
+	p.shown, p.program.started, p.program.latePause = call{}, true, false
 	return nil
 }
 

@@ -185,6 +185,10 @@ Breakpoint 1 in price
 $ si
 => 0x
 $ d 1
+$ print price(item, 4)
+price(item, 4) = 1000
+$ call sell(&item, 0)
+sold 0
 $ c
 total 1750
 The program exited with status 0.`))
@@ -286,6 +290,19 @@ $ run spin
 did not stop within 3s
 $ bt
 main*shop.c:25`))
+}
+
+func TestAStepFromAThrowLeavesTheLibrary(t *testing.T) {
+	dir := fixture.BuildFiles(t, map[string]string{"raise.cpp": "int main() {\n  try {\n    throw 7;\n  } catch (int code) {\n    return code - 7;\n  }\n}\n"},
+		"em++ -g -fwasm-exceptions raise.cpp -o raise.js")
+	succeeds(t, play(t, prompt.Options{Launch: launch.Options{Target: filepath.Join(dir, "raise.js")}}, `
+$ catch throw
+$ run
+in main at raise.cpp:3
+$ next
+! __cxa
+$ bt 1
+#0  main`))
 }
 
 func TestThreadsUnderNode(t *testing.T) {

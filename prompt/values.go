@@ -96,6 +96,9 @@ func (p *prompt) printValue(ctx context.Context, text string) error {
 		return p.printJavaScript(ctx, frame, r.expression)
 	}
 	v, err := frame.WithContext(ctx).EvaluateOnce(ctx, r.expression)
+	if strings.Contains(r.expression, "(") {
+		p.catchUp()
+	}
 	if err != nil && ctx.Err() == nil && p.makesSense(r.expression) {
 		return p.out.Value(dwarfeval.Snapshot{Name: r.name, Error: err.Error()})
 	} else if err != nil {
@@ -117,7 +120,7 @@ func (p *prompt) printValue(ctx context.Context, text string) error {
 
 func (p *prompt) printJavaScript(ctx context.Context, frame *debugger.Frame, expression string) error {
 	result, err := frame.EvaluateJavaScript(ctx, expression)
-	if err != nil {
+	if p.catchUp(); err != nil {
 		return err
 	}
 	var text strings.Builder
