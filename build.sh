@@ -80,7 +80,9 @@ run_tests() {
   export RAPID_SEED=${RAPID_SEED:-1}
   # One package at a time, since several start browsers; never cached, since Go cannot see what they load.
   go test -count 1 -p 1 -timeout 30m ./...
-  go test -count 1 -p 1 -race -short ./cdp ./debugger ./debuginfo ./launch ./symbols
+  go test -count 1 -p 1 -race -timeout 30m ./cdp ./debugger/... ./debuginfo ./inspect ./launch/... ./symbols ./dap ./prompt
+  # The other tests of these packages run the core in a browser, where the race detector does not reach.
+  go test -count 1 -race -run 'Natively|MayFetch' ./extension
   go test -count 1 -race -run 'Namesake|Overlap|Relay' ./web
   GOOS=js GOARCH=wasm go test -count 1 -exec "$PWD/scripts/run-wasm.sh" $(core_packages)
   # Go's own tests of stacks, panics and scheduling are the oracle for what postlink does to them.

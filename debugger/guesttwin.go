@@ -20,7 +20,9 @@ func newMarkPrefix() string {
 	return fmt.Sprintf("%stwin-%016x-%s", instrument.MarkScheme, rand.Uint64(), strings.Repeat("-", rand.IntN(lengths)))
 }
 
-func (m *twinMaker) markOf(twin *backend.Twin) string { return m.markPrefix + strings.Repeat("i", twin.ID) }
+func (m *twinMaker) markOf(twin *backend.Twin) string {
+	return m.markPrefix + strings.Repeat("i", twin.ID)
+}
 
 // HasMarked reports whether a mark is one that this guest session gave to a twin.
 func (s *Session) HasMarked(mark string) bool { return strings.HasPrefix(mark, s.twins.markPrefix) }

@@ -90,6 +90,33 @@ func TestCoroutinesHitAndStepAsTheirSourceReads(t *testing.T) {
 	}
 }
 
+// With four states, LLVM's switch does not start at the first. With tail calls, a frame is replaced as it suspends.
+func TestGeneratorsThatAwaitHitAndStepAsTheirSourceReads(t *testing.T) {
+	for _, flag := range []string{"-mno-tail-call", "-mtail-call"} {
+		t.Run(flag, func(t *testing.T) {
+			dir := fixture.Build(t, "testdata/coroutines", "$CXX -g -std=c++20 "+flag+" generator.cpp -o generator.wasm")
+			r := prepare(t, dir, launch.Options{Target: "generator.wasm"})
+			r.passes(map[string]int{
+				"evens": 2, "twice": 4, "generator.cpp@for": 2, "generator.cpp@await": 4, "generator.cpp@yield": 4, "generator.cpp@print": 3, "generator.cpp@return": 1,
+			})
+
+			r.only(nil)
+			r.breakAt("generator.cpp@await if i == 2")
+			r.must(r.Restart(r.ctx))
+			r.step(r.stopAt("await"), over, "yield", "print", "for", "return", "drive")
+		})
+	}
+}
+
+func TestStepsFollowACallThatJSPISuspends(t *testing.T) {
+	dir := fixture.Build(t, "testdata/sleeps", "emcc -g -sJSPI sleeps.c -o sleeps.js && echo '<script src=sleeps.js></script>' > sleeps.html")
+	r := start(t, dir, launch.Options{Target: "sleeps.html"}, "sleeps.c@call hits 1")
+	stop := r.step(r.stopAt("call"), over, "if") // The first suspension leaves the JavaScript that called main behind.
+	r.equal(returned(stop), "nap 101")
+	stop = r.step(r.step(stop, over, "even", "for", "call"), into, "before")
+	r.step(stop, over, "sleep", "after")
+}
+
 func TestAsyncRustHitsAndStepsAsItsSourceReads(t *testing.T) {
 	dir := fixture.Build(t, "testdata/futures", "rustc -g --edition 2021 --crate-type cdylib --target wasm32-unknown-unknown futures.rs")
 	options := launch.Options{Target: "futures.wasm", Invoke: "run"}

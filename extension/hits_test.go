@@ -11,9 +11,9 @@ import (
 	"github.com/wasmscope/wasmscope/internal/fixture"
 )
 
-// inspectLoop opens a page whose run(n) calls visit n times and then done, with a logpoint on done.
-func inspectLoop(t testing.TB, breakpoints ...string) *rig {
-	dir := fixture.BuildFiles(t, map[string]string{"loop.c": `int total;
+// buildLoop makes a module whose run(n) calls visit and note n times, and then done.
+func buildLoop(t testing.TB) string {
+	return fixture.BuildFiles(t, map[string]string{"loop.c": `int total;
 void note(int i) { total += i; }
 void visit(int i) { note(i); }
 void done(int count) { total = 0; }
@@ -22,7 +22,11 @@ __attribute__((export_name("run"))) int run(int count) {
   done(count);
   return count;
 }`}, "clang-22 --target=wasm32 -nostdlib -Wl,--no-entry -g loop.c -o loop.wasm")
-	r := inspect(t, serve(t, dir).URL+"/?module=loop.wasm")
+}
+
+// inspectLoop opens that in DevTools, with some breakpoints and a logpoint on done.
+func inspectLoop(t testing.TB, breakpoints ...string) *rig {
+	r := inspect(t, serve(t, buildLoop(t)).URL+"/?module=loop.wasm")
 	r.sourceURL("/loop.c")
 	r.openSidebar()
 	for _, text := range append(breakpoints, "done log done {count}.") {

@@ -84,6 +84,32 @@ assert(len(session.threads) >= 4)
 `, dir+"/a.html")
 }
 
+func TestPauseWithStopAllReturnsOnceTheBusyThreadsHavePaused(t *testing.T) {
+	const source = `#include <pthread.h>
+_Atomic int started;
+void *spin(void *unused) { for (started++;;) {} }
+void ready(void) {}
+int main(void) {
+  pthread_t thread;
+  for (int i = 0; i < 2; i++) pthread_create(&thread, 0, spin, 0);
+  while (started < 2) {}
+  ready();
+  spin(0);
+}
+`
+	dir := fixture.BuildFiles(t, map[string]string{"a.c": source}, "emcc -g -pthread -sPTHREAD_POOL_SIZE=2 a.c -o a.js")
+	run(t, `
+session = launch(args[0])
+session.breakpoint("ready")
+session.resume()
+session.configure(stop_all = True)
+for _ in range(5):
+    session.start()
+    session.pause()
+    assert_eq([thread.state for thread in session.threads], ["paused"] * 3)
+`, dir+"/a.js")
+}
+
 func TestManualsPageScript(t *testing.T) {
 	_, section, _ := strings.Cut(string(fixture.Read(t, "../docs/scripting.md")), "## Pages")
 	t.Chdir("..")

@@ -84,7 +84,7 @@ func (m *Module) describeClone(body objfile.Body, function debuginfo.Entry) *Cor
 	if m.isClone(body, ".destroy") || m.isClone(body, ".cleanup") {
 		return &Coroutine{Machinery: []Span{{body.Start, body.End}}}
 	}
-	c := &Coroutine{Machinery: mergeSpans(append(m.headerCode(body, function), m.frameSetup(body, function)...))}
+	c := &Coroutine{Machinery: mergeSpans(slices.Concat(m.headerCode(body, function), m.frameSetup(body, function), m.promiseSetup(body, function)))}
 	// The resumer follows its ramp.
 	next, _ := m.Wasm.BodyOf(m.Wasm.FunctionIndex(body) + 1)
 	for _, resumer := range []objfile.Body{body, next} {
@@ -141,12 +141,25 @@ func (m *Module) frameSetup(body objfile.Body, function debuginfo.Entry) []Span 
 	return []Span{lines[i].Span}
 }
 
+// promiseSetup returns the code that gives the members of a promise their default values. It has the lines of the
+// promise's type, which come before the function or are in another file.
+func (m *Module) promiseSetup(body objfile.Body, function debuginfo.Entry) (setup []Span) {
+	at := function.Declared()
+	isOutside := func(file string, line int) bool { return line != 0 && (line < at.Line || file != m.Path(at.File)) }
+	for _, line := range m.BodyLines(body.Start) {
+		if isOutside(line.File, line.Line) && len(m.Frames(line.Start)) == 1 { // An inlined call has such lines too.
+			setup = append(setup, line.Span)
+		}
+	}
+	return setup
+}
+
 // findState fills in where a resumer reads the state, which is the last byte that it loads before it first
 // branches, and where a function of the same coroutine writes it.
 func (m *Module) findState(c *Coroutine, body, resumer objfile.Body) {
-	d := m.Wasm.Decode(resumer)
+	d, unstarted := m.Wasm.Decode(resumer), stateFolder{locals: map[uint32]folded{}}
 	for d.Next() && !d.Op.IsCall() && d.Op != objfile.OpBrTable && d.Op != objfile.OpBrIf && d.Op != objfile.OpIf {
-		if d.Op == opI32Load8U {
+		if unstarted.run(&d.Instruction); d.Op == opI32Load8U {
 			c.Dispatch = d.Offset
 			c.StateOffset, _ = d.Immediate(objfile.ImmOffset)
 		}
@@ -157,7 +170,9 @@ func (m *Module) findState(c *Coroutine, body, resumer objfile.Body) {
 	}
 	if body == resumer {
 		c.Machinery = mergeSpans(append(c.Machinery, Span{body.Start, d.End()}))
-		c.Start = firstCase(d)
+		if index := unstarted.pop(); index.known {
+			c.Start = caseOf(d, index.value)
+		}
 	}
 	for d = m.Wasm.Decode(body); d.Next(); {
 		if offset, _ := d.Immediate(objfile.ImmOffset); d.Op == opI32Store8 && offset == c.StateOffset && !Covers(c.Machinery, d.Offset) {
@@ -166,13 +181,13 @@ func (m *Module) findState(c *Coroutine, body, resumer objfile.Body) {
 	}
 }
 
-// firstCase returns where the br_table that a decoder has just read goes for 0, or else 0.
-func firstCase(d *objfile.Decoder) objfile.CodeOffset {
-	label, found := d.Immediate(objfile.ImmLabel)
-	if d.Op != objfile.OpBrTable || !found {
+// caseOf returns where the br_table that a decoder has just read goes for an index, or else 0.
+func caseOf(d *objfile.Decoder, index uint32) objfile.CodeOffset {
+	labels := slices.Collect(d.Labels())
+	if d.Op != objfile.OpBrTable || len(labels) == 0 {
 		return 0
 	}
-	for open := int(label); d.Next(); {
+	for open := int(labels[min(uint64(index), uint64(len(labels)-1))]); d.Next(); {
 		if d.Op.OpensBlock() {
 			open++
 		} else if d.Op == objfile.OpEnd || d.Op == objfile.OpDelegate {

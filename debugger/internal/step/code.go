@@ -59,12 +59,14 @@ func (c *Code) IsReplaying(frame dwarfeval.Machine) bool {
 	return err == nil && state.Lo != 0
 }
 
-// function says which of a function's code the compiler has added for its own ends.
+// function describes the parts of a function that a step treats specially, most of which a compiler has added.
 type function struct {
 	prologueEnd   objfile.CodeOffset
 	coroutine     *symbols.Coroutine
 	asyncifyTests []symbols.Span
 	unwinding     []symbols.Span
+	// tailCalls must be left by a step out. V8 loses a step over one, since the frame that it steps in has gone.
+	tailCalls []objfile.CodeOffset
 }
 
 // functionAt describes the function that has an instruction. The module must have symbols.
@@ -73,13 +75,22 @@ func (c *Code) functionAt(offset objfile.CodeOffset) *function {
 	cached, _ := c.functions.Load(body.Start)
 	f, known := cached.(*function)
 	if !known {
-		f = &function{coroutine: c.symbols.Coroutine(body), unwinding: c.unwinding(body)}
+		f = &function{coroutine: c.symbols.Coroutine(body), unwinding: c.unwinding(body), tailCalls: c.tailCalls(body)}
 		if f.prologueEnd, _ = c.symbols.PrologueEnd(offset); c.asyncify() != nil {
 			f.asyncifyTests = c.symbols.AsyncifyTests(body)
 		}
 		c.functions.Store(body.Start, f)
 	}
 	return f
+}
+
+func (c *Code) tailCalls(body objfile.Body) (offsets []objfile.CodeOffset) {
+	for d := c.wasm.Decode(body); d.Next(); {
+		if d.Op.IsCall() && !d.Op.FallsThrough() {
+			offsets = append(offsets, d.Offset)
+		}
+	}
+	return offsets
 }
 
 // Position is a place in the source. Lines and columns count from 1, and are 0 where unknown.

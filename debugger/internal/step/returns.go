@@ -181,6 +181,7 @@ func (st *Step) noteCall(p Pause) {
 
 // Returned says whether a call has returned a value at a pause. It must see each pause before [Step.Next] does.
 func (st *Step) Returned(p Pause) *Return {
+	st.followStackSwitch(p.Stack)
 	top, depth := p.Stack[0], len(p.Stack)
 	if p.Threw || st.sleep != nil || st.await != nil && st.await.left || depth > st.depth {
 		return nil

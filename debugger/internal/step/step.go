@@ -75,6 +75,7 @@ type Step struct {
 	mode Mode
 	skip SkipList
 
+	first    []Frame // the stack on which the step began
 	depth    int     // of the stack, in the call being stepped or the one that it has returned to
 	origin   *origin // nil once that call has returned, or for JavaScript
 	returned bool
@@ -108,7 +109,7 @@ func (o *origin) holds(f Frame) bool {
 
 // New prepares a step from a stop that hides some inlined calls.
 func New(kind Kind, mode Mode, skip SkipList, stack []Frame, hidden int) *Step {
-	st := &Step{kind: kind, mode: mode, skip: skip, depth: len(stack), route: newRoute()}
+	st := &Step{kind: kind, mode: mode, skip: skip, first: stack, depth: len(stack), route: newRoute()}
 	if kind != Instruction {
 		st.origin = st.originAt(stack[0], hidden)
 	}
@@ -143,6 +144,7 @@ func (st *Step) Begin(p Pause, hidden int) Action {
 
 // Next returns what follows a pause on the way.
 func (st *Step) Next(p Pause) Action {
+	st.followStackSwitch(p.Stack)
 	if st.kind != Instruction && st.isSuspended(p) {
 		return st.wait(p)
 	}
@@ -242,6 +244,7 @@ func (st *Step) choose(p Pause) backend.Motion {
 	case st.kind == Instruction:
 		return backend.Motion{Kind: backend.StepInto}
 	case own && st.kind == Out && (st.origin == nil || len(st.origin.calls) == 1),
+		own && st.origin != nil && !st.descends() && slices.Contains(top.Code.functionAt(top.Offset).tailCalls, top.Offset),
 		!own && !st.descends() && (depth > st.depth || st.skipsFrame(top) || st.kind == Out && !st.returned):
 		return backend.Motion{Kind: backend.StepOut}
 	case st.mode == Plain:
@@ -266,14 +269,14 @@ func (st *Step) stepPassing(stack []Frame) backend.Motion {
 }
 
 // mustPause lists the places where a value can be read, and those where the function being stepped may change from
-// one call to another: where it suspends and, in case it is recursive, its first instruction and the one that the
-// call returns to.
+// one call to another: where it suspends or makes a tail call and, in case it is recursive, its first instruction and
+// the one that the call returns to.
 func (st *Step) mustPause(stack []Frame) Breakpoints {
 	o := st.origin
 	if o == nil {
 		return nil
 	}
-	offsets := slices.Concat(st.suspends(), st.callPauses())
+	offsets := slices.Concat(st.suspends(), st.callPauses(), o.code.functionAt(o.body.Start).tailCalls)
 	if entry, ok := o.code.Breakable(o.body.Start); ok {
 		offsets = append(offsets, entry)
 	}

@@ -56,6 +56,21 @@ func (st *Step) followSleep(p Pause) (asleep bool) {
 	return st.sleep != nil
 }
 
+// followStackSwitch allows for JSPI, which resumes a suspended stack without the JavaScript that first called it.
+func (st *Step) followStackSwitch(stack []Frame) {
+	bottom := stack[len(stack)-1]
+	if bottom.Code == nil || st.sleep != nil {
+		return
+	}
+	body, _ := bottom.Code.wasm.BodyAt(bottom.Offset)
+	for i, f := range slices.Backward(st.first) {
+		if f.Script == bottom.Script && body.Start <= f.Offset && f.Offset < body.End {
+			st.depth, st.first = st.depth-(len(st.first)-1-i), st.first[:i+1]
+			return
+		}
+	}
+}
+
 func isWasm(f Frame) bool { return f.Script != nil }
 
 // wasmFrames returns the indices of a stack's WebAssembly frames.
