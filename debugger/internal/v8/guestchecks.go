@@ -30,6 +30,11 @@ func (p *pause) armHalt() {
 
 func (p *pause) isInHalt() bool { return len(p.entries) > 0 && p.entries[0].url == haltURL }
 
+// holdsHaltModule is true only for a guest. Any other session halts in JavaScript, which needs no breakpoint.
+func (p *pause) holdsHaltModule() bool {
+	return p.cause.Holding && p.thread.program.options.Guest && p.isInHalt()
+}
+
 // letDevToolsGlance returns a reply that comes once the thread may leave the pause unseen.
 func (p *pause) letDevToolsGlance() backend.Reply {
 	glance := p.thread.program.options.BeforeUnseen

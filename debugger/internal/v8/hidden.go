@@ -66,7 +66,7 @@ func (p *pause) visibleDepth() (depth int) {
 func (p *pause) concernsChecks() bool {
 	c := &p.thread.checks
 	if p.cause.Holding {
-		return p.cause.Held != nil && len(c.agents) > 0 || p.isInHalt()
+		return p.cause.Held != nil && len(c.agents) > 0 || p.holdsHaltModule()
 	}
 	return p.topPart() != instrument.AtInstruction || c.findings != nil || c.carried != nil || c.quietRequest || len(c.errands) > 0
 }
@@ -74,7 +74,7 @@ func (p *pause) concernsChecks() bool {
 // passChecks does what checks need at a pause, and then reports it or moves on.
 func (p *pause) passChecks() {
 	t := p.thread
-	if p.cause.Holding && p.isInHalt() {
+	if p.holdsHaltModule() {
 		p.armHalt()
 		return
 	}
