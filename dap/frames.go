@@ -42,11 +42,11 @@ func (t *frameTable) firstID(stop *debugger.Stop) int {
 	return first
 }
 
-// A pausedFrame is a frame with its ID and its stop.
+// A pausedFrame is a frame with its ID, its stop and its index there.
 type pausedFrame struct {
 	*debugger.Frame
-	frameID int
-	stop    *debugger.Stop
+	frameID, index int
+	stop           *debugger.Stop
 }
 
 func (t *frameTable) get(id int) (pausedFrame, error) {
@@ -54,7 +54,7 @@ func (t *frameTable) get(id int) (pausedFrame, error) {
 	defer t.mu.Unlock()
 	for _, s := range t.stops {
 		if index := id - s.firstID; index >= 0 && index < len(s.Frames) && !isOver(s.Stop) {
-			return pausedFrame{s.Frames[index], id, s.Stop}, nil
+			return pausedFrame{s.Frames[index], id, index, s.Stop}, nil
 		}
 	}
 	return pausedFrame{}, errOldFrame

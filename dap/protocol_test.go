@@ -50,6 +50,9 @@ func TestProtocol(t *testing.T) {
 		"WASMSCOPE=" + buildProgram(t),
 		"SHOP=" + buildShop(t),
 		"KINDS=" + fixture.Build(t, "testdata/kinds", "em++ -g -fwasm-exceptions -sEXIT_RUNTIME kinds.cpp -o kinds.js"),
+		"LANGUAGES=" + fixture.Build(t, "testdata/languages", `
+			rustc -g --target wasm32-unknown-unknown --crate-type cdylib lib.rs -o lib.wasm
+			zig build-exe -target wasm32-wasi main.zig`),
 		"THREADS=" + fixture.Build(t, "../debugger/testdata/threads", `
 			emcc -g -pthread -sPROXY_TO_PTHREAD -DTHREADS=2 -sPTHREAD_POOL_SIZE=4 threads.c -o threads.js
 			echo '<script src=threads.js></script>' > threads.html`),

@@ -24,8 +24,7 @@ const (
 type variable struct {
 	*inspect.Lineage
 	pausedFrame
-	// list is set for a scope whose members are read afresh each time.
-	list func() []inspect.Item
+	isLocals bool
 	// children holds those that the editor has seen, by name, which is all that it says of one later.
 	children map[string]*variable
 }
@@ -67,24 +66,27 @@ func (a *adapter) scopes(ctx context.Context, arguments protocol.ScopesArguments
 		return nil, err
 	}
 	frame.Frame = frame.WithContext(ctx)
-	body := protocol.ScopesResponseBody{Scopes: []protocol.Scope{}}
-	scope, err := frame.Scope()
-	if err != nil {
-		return nil, err
-	}
-	locals := &variable{Lineage: new(inspect.Lineage), pausedFrame: frame, list: func() (items []inspect.Item) {
-		values, _ := frame.Variables() // It fails only as Scope does.
-		for _, value := range values {
-			items = append(items, inspect.ItemOf(value))
+	locals := &variable{Lineage: new(inspect.Lineage), pausedFrame: frame, isLocals: true}
+	scopes := []protocol.Scope{{Name: "Locals", PresentationHint: "locals", VariablesReference: a.reference(locals)}}
+	if scope, err := frame.Scope(); err == nil { // Otherwise the locals have a row with the reason.
+		if item := inspect.GlobalsOf(scope); item.HasChildren() {
+			globals := &variable{Lineage: &inspect.Lineage{Item: item}, pausedFrame: frame}
+			scopes = append(scopes, protocol.Scope{Name: item.Name, VariablesReference: a.reference(globals), Expensive: true})
 		}
-		return items
-	}}
-	body.Scopes = append(body.Scopes, protocol.Scope{Name: "Locals", PresentationHint: "locals", VariablesReference: a.reference(locals)})
-	if item := inspect.GlobalsOf(scope); item.HasChildren() {
-		globals := &variable{Lineage: &inspect.Lineage{Item: item}, pausedFrame: frame}
-		body.Scopes = append(body.Scopes, protocol.Scope{Name: item.Name, VariablesReference: a.reference(globals), Expensive: true})
 	}
-	return body, nil
+	return protocol.ScopesResponseBody{Scopes: scopes}, nil
+}
+
+// locals reads the frame's variables afresh, since the user may have written to them.
+func (f pausedFrame) locals() (items []inspect.Item) {
+	if f.index == 0 {
+		items = inspect.ReturnedAt(f.stop)
+	}
+	values, _ := f.Variables() // A row of its own gives the reason.
+	for _, value := range values {
+		items = append(items, inspect.ItemOf(value))
+	}
+	return items
 }
 
 // elementCount returns how many elements a list or a map has, and 0 for anything else.
@@ -99,8 +101,8 @@ func elementCount(value *dwarfeval.Value) int {
 // items returns a page of the row's children. With no page asked for, a long list comes as ranges to expand.
 func (v *variable) items(start, count int) []inspect.Item {
 	switch {
-	case v.list != nil:
-		return page(v.list(), start, count)
+	case v.isLocals:
+		return page(v.locals(), start, count)
 	case start > 0 || count > 0:
 		return v.Page(int64(max(start, 0)), int64(cmp.Or(max(count, 0), dwarfeval.MaxChildren)))
 	}
@@ -113,7 +115,7 @@ func (v *variable) adopt(items []inspect.Item) (children []*variable) {
 	}
 	for _, item := range inspect.WithDistinctNames(items) {
 		child := &variable{Lineage: &inspect.Lineage{Item: item, Parent: v.Lineage}, pausedFrame: v.pausedFrame}
-		if v.list != nil {
+		if v.isLocals {
 			child.Parent = nil
 		}
 		v.children[item.Name], children = child, append(children, child)
@@ -133,7 +135,7 @@ func (a *adapter) listVariables(_ context.Context, arguments protocol.VariablesA
 			rows = append(rows, a.describeVariable(child, arguments.Format))
 		}
 	}
-	if v.Value != nil && (arguments.Filter == "named" || arguments.Filter == "" && !isPage) {
+	if arguments.Filter == "named" || arguments.Filter == "" && !isPage {
 		rows = append(rows, a.extraRows(v, arguments.Format)...)
 	}
 	return protocol.VariablesResponseBody{Variables: rows}, nil
@@ -141,6 +143,14 @@ func (a *adapter) listVariables(_ context.Context, arguments protocol.VariablesA
 
 func (a *adapter) extraRows(v *variable, format *protocol.ValueFormat) (rows []protocol.Variable) {
 	virtual := &protocol.VariablePresentationHint{Kind: "virtual", Attributes: []string{"readOnly"}}
+	if v.isLocals {
+		if _, err := v.Scope(); err != nil {
+			return []protocol.Variable{{Name: "[[No variables]]", Value: err.Error(), PresentationHint: virtual}}
+		}
+	}
+	if v.Value == nil {
+		return nil
+	}
 	if v.Value.IsFormatted() {
 		raw := a.describeVariable(v.adopt([]inspect.Item{{Name: rawRow, Value: v.Value.Raw()}})[0], format)
 		raw.PresentationHint = virtual

@@ -73,6 +73,8 @@ test('function and instruction breakpoints, steps and disassembly', async (t) =>
   await editor.send('setInstructionBreakpoints', { breakpoints: [{ instructionReference: memoryReference }] });
   stop = await editor.move('stepOut', await editor.move('stepOut', stop));
   assert.deepEqual(place(stop), ['main', lineOf(shop, 'sell')]);
+  const [returned] = await editor.rows(await editor.scope(stop.top));
+  assert.deepEqual([returned?.name, returned?.value, returned?.evaluateName], ['sell() returned', '10', undefined]);
   stop = await editor.move('continue', stop);
   assert.deepEqual([stop.reason, stop.top.instructionPointerReference], ['instruction breakpoint', memoryReference]);
 });
@@ -86,13 +88,15 @@ test('data breakpoints work after the restart that they ask for', async (t) => {
   };
   await editor.breakAt(shop, { at: 'cost', hitCondition: '1' });
   await editor.begin({ target });
-  let stop = await editor.stopped();
+  let stop = await editor.move('next', await editor.stopped());
   const global = await watch(await editor.scope(stop.top, 'Globals'), 'till');
   assert.deepEqual([global.verified, global.canPersist], [false, true]);
   assert.deepEqual(await editor.take('wasmscope.restartNeeded'), { expression: 'till' });
 
   await editor.send('restart');
-  stop = await editor.move('continue', await editor.stopped());
+  stop = await editor.stopped();
+  assert.deepEqual([stop.reason, stop.top.name], ['breakpoint', 'sell'], editor.output());
+  stop = await editor.move('continue', stop);
   assert.deepEqual([stop.reason, stop.hitBreakpointIds], ['data breakpoint', [global.id]]);
   assert.deepEqual([stop.description, stop.top.line], ['till changed from 100 to 120', lineOf(shop, 'till')]);
 

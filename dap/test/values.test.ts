@@ -117,7 +117,27 @@ test('C++ under Node: throws, containers and JavaScript frames', async (t) => {
   assert.equal(await editor.value(main, nut.evaluateName ?? ''), '5');
   assert.equal((await editor.value(main, 'story', 'clipboard')).length, 5002);
 
-  assert.equal(stop.frames.find((frame) => frame.name === 'callMain')?.source?.path, built('KINDS', 'kinds.js'));
+  const script = stop.frames.find((frame) => frame.name === 'callMain') ?? assert.fail();
+  assert.equal(script.source?.path, built('KINDS', 'kinds.js'));
+  assert.match((await editor.row(await editor.scope(script), '[[No variables]]')).value, /JavaScript/);
   await editor.send('restart');
   assert.equal(await editor.finish(await editor.stopped()), 7);
 });
+
+for (const [source, configuration, first] of [
+  ['lib.rs', { target: 'lib.wasm', invoke: 'total', arg: ['9007199254740993'] }, 'Some(9007199254740993)'],
+  ['main.zig', { target: 'main.wasm' }, '9007199254740993'],
+] as const) {
+  test(`a row of ${source} has an expression in its own language`, async (t) => {
+    const editor = await Editor.open(t);
+    await editor.breakAt(built('LANGUAGES', source), { at: 'stop' });
+    await editor.begin({ ...configuration, cwd: built('LANGUAGES') });
+    const stop = await editor.stopped();
+    const row = await editor.row(await editor.row(await editor.scope(stop.top), 'stock'), '[0]');
+    assert.deepEqual(
+      [row.value, row.evaluateName, await editor.value(stop.top, 'stock[0]')],
+      [first, 'stock[0]', first],
+    );
+    assert.equal(await editor.finish(stop), 0);
+  });
+}

@@ -97,6 +97,9 @@ func (p *Page) Press(chords ...string) {
 			code = int(strings.ToUpper(key)[0])
 		}
 		event := cdp.Params{"type": "keyDown", "key": key, "modifiers": modifiers, "windowsVirtualKeyCode": code}
+		if named && key != " " { // VS Code goes by the physical key.
+			event["code"] = key
+		}
 		if text := strings.Replace(key, "Enter", "\r", 1); len(text) == 1 && modifiers&^modifierBits["Shift"] == 0 {
 			event["text"] = text
 		}
