@@ -19,17 +19,22 @@ func (f *Frame) lastKnownSite(v Variable, list []debuginfo.Location) (Site, bool
 	if _, err := f.Current(list); err != location.ErrOptimisedOut { //nolint:errorlint // Any other error says more.
 		return Site{}, false
 	}
-	described := func(at objfile.CodeOffset) int {
-		address := f.addressOf(at)
-		return slices.IndexFunc(list, func(l debuginfo.Location) bool { return l.Contains(address) })
+	ranges := make([]debuginfo.Range, len(list))
+	for i, l := range list {
+		ranges[i] = l.Range
 	}
-	edges, complete := code.Latest(f.offset, func(at objfile.CodeOffset) bool { return described(at) >= 0 })
+	isDescribed := f.program.coverage(ranges)
+	edges, complete := code.Latest(f.offset, isDescribed)
 	if !complete || len(edges) == 0 {
 		return Site{}, false
 	}
 	var local uint32
 	for i, at := range edges {
-		l := list[described(at)]
+		index := slices.IndexFunc(list, func(l debuginfo.Location) bool { return l.Contains(f.addressOf(at)) })
+		if index < 0 {
+			return Site{}, false
+		}
+		l := list[index]
 		pieces, _ := piecesOf(l)
 		if len(pieces) != 1 || pieces[0].BitSize > 0 || !pieces[0].IsValue() {
 			return Site{}, false
@@ -43,7 +48,7 @@ func (f *Frame) lastKnownSite(v Variable, list []debuginfo.Location) (Site, bool
 			return Site{}, false
 		}
 	}
-	sinceEdges := func(at objfile.CodeOffset) bool { return described(at) < 0 || slices.Contains(edges, at) }
+	sinceEdges := func(at objfile.CodeOffset) bool { return !isDescribed(at) || slices.Contains(edges, at) }
 	if len(code.Overwrites(local, f.offset, sinceEdges)) > 0 || len(code.Readers(local, f.offset)) == 0 {
 		return Site{}, false
 	}

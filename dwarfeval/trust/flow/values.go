@@ -192,6 +192,9 @@ func (f *Function) Content(local uint32, offset objfile.CodeOffset) (content Val
 	if !f.reachable[now] || !f.survivesSuspension(local, now) {
 		return Value{}, false
 	}
+	if writes := f.writes[local]; len(writes) == 1 && writes[0] < now && f.offsetOf(writes[0]) < f.firstBranch() && !f.IsAsyncified() {
+		return f.values()[writes[0]], true // Every way here passes the one write, as it does a frame base's.
+	}
 	var candidates []Value
 	if now == 0 {
 		candidates = append(candidates, f.initial(local))
