@@ -1,8 +1,8 @@
 package dwarfeval
 
 import (
-	"cmp"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"

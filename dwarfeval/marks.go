@@ -1,6 +1,9 @@
 package dwarfeval
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 // A Mark says that a value is not simply the variable's present one. Every face takes its words from here.
 type Mark struct {
@@ -29,9 +32,9 @@ func (s Snapshot) Marked() string {
 	if s.Error != "" {
 		return "<" + s.Error + ">"
 	}
-	text := s.Value
+	words := []string{s.Value}
 	for _, mark := range s.Marks() {
-		text += " " + mark.String()
+		words = append(words, mark.String())
 	}
-	return text
+	return strings.Join(words, " ")
 }

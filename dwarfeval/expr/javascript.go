@@ -36,11 +36,12 @@ type Function struct{ Text, Arguments string }
 func AnyOf(filters ...Filter) Function { return function("return " + anyOf(filters)) }
 
 func anyOf(filters []Filter) string {
-	test := "false"
+	var test strings.Builder
+	test.WriteString("false")
 	for _, filter := range filters {
-		test += "||!!" + string(filter)
+		test.WriteString("||!!" + string(filter))
 	}
-	return test
+	return test.String()
 }
 
 // function makes a function of statements, which gives true if they throw.

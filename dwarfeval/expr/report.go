@@ -108,17 +108,17 @@ func Reporting(filters []Filter, reports []Report, send, allowances string) Func
 	var tests, spending strings.Builder
 	for i, r := range reports {
 		fmt.Fprintf(&tests, "const h%d=%s;", i, cmp.Or(r.When, "true"))
-		line := strconv.Itoa(r.Key)
+		line := []string{strconv.Itoa(r.Key)}
 		if r.Message != nil {
 			for _, x := range r.Message.values {
-				line += "," + x.js
+				line = append(line, x.js)
 			}
 		}
 		if r.Allowance != 0 {
 			fmt.Fprintf(&tests, "if(h%d&&!(%s[%d]>0))return true;", i, allowances, r.Allowance)
 			fmt.Fprintf(&spending, "if(h%d)%s[%d]--;", i, allowances, r.Allowance)
 		}
-		fmt.Fprintf(&tests, `if(h%d)o+=[%s].map(%s).join(" ")+"\n";`, i, line, jsNumberText)
+		fmt.Fprintf(&tests, `if(h%d)o+=[%s].map(%s).join(" ")+"\n";`, i, strings.Join(line, ","), jsNumberText)
 	}
 	return function(fmt.Sprintf(`if(%s)return true;let o="";%sif(o)%s(o);%sreturn false`, anyOf(filters), &tests, send, &spending))
 }

@@ -95,7 +95,7 @@ func (f *Frame) mayBeHidden(name string, within debuginfo.Entry) bool {
 func (f *Frame) isListed(d declaration) bool {
 	return slices.ContainsFunc(f.Scopes(), func(s *debuginfo.Scope) bool {
 		return definition(s.Entry) == d.blocks[len(d.blocks)-1] ||
-			slices.ContainsFunc(variablesUnder(nil, s.Entry), func(e debuginfo.Entry) bool { return definition(e) == d.entry })
+			slices.ContainsFunc(variablesUnder(s.Entry), func(e debuginfo.Entry) bool { return definition(e) == d.entry })
 	})
 }
 

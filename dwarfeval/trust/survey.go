@@ -47,7 +47,7 @@ func (p *Program) surveyOf(function *debuginfo.Scope) survey {
 // eachPiece visits every piece of every location of the variables in and under a scope.
 func eachPiece(scope *debuginfo.Scope, visit func(Variable, debuginfo.Location, Piece)) {
 	for pending := []*debuginfo.Scope{scope}; len(pending) > 0; pending = append(pending[1:], pending[0].Children...) {
-		for _, variable := range variablesUnder(nil, pending[0].Entry) {
+		for _, variable := range variablesUnder(pending[0].Entry) {
 			list, _ := variable.Locations(debuginfo.AttrLocation) // damage is reported when the variable is read
 			for _, l := range list {
 				pieces, _ := piecesOf(l)

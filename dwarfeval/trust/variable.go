@@ -25,12 +25,12 @@ func (v Variable) Type() *debuginfo.Type { return v.Entry.Type() }
 // DeclaredIn lists a scope's variables. An inlined or
 // cloned copy may leave out those that it has no place for: its origin has them all.
 func DeclaredIn(scope debuginfo.Entry) []debuginfo.Entry {
-	own := variablesUnder(nil, scope)
+	own := variablesUnder(scope)
 	origin := scope.OwnAttr(debuginfo.AttrAbstractOrigin).Entry()
 	if !origin.Exists() {
 		return own
 	}
-	all := variablesUnder(nil, origin)
+	all := variablesUnder(origin)
 	position := make(map[debuginfo.Entry]int, len(all))
 	for i, e := range all {
 		position[e] = i
@@ -45,7 +45,7 @@ func DeclaredIn(scope debuginfo.Entry) []debuginfo.Entry {
 	return all
 }
 
-func variablesUnder(variables []debuginfo.Entry, scope debuginfo.Entry) []debuginfo.Entry {
+func variablesUnder(scope debuginfo.Entry) (variables []debuginfo.Entry) {
 	for e := range scope.Children() {
 		switch e.Tag() {
 		case debuginfo.TagFormalParameter, debuginfo.TagVariable:

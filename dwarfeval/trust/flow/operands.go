@@ -41,7 +41,8 @@ func (s *operandStack) add(at node) {
 		s.open(int64(in.immediate))
 	case (in.op == objfile.OpEnd || in.op == objfile.OpDelegate) && len(s.outer) > 0:
 		waiting := s.outer[len(s.outer)-1]
-		s.makers, s.outer = append(waiting.makers, slices.Repeat([]node{unknown}, waiting.results)...), s.outer[:len(s.outer)-1]
+		s.makers, s.outer = waiting.makers, s.outer[:len(s.outer)-1]
+		s.makers = append(s.makers, slices.Repeat([]node{unknown}, waiting.results)...)
 	case !fixed || pushes > 1 || isControl(in.op):
 		s.makers = s.makers[:0]
 	default:
