@@ -248,7 +248,7 @@ func (v *Value) Write(data []byte) error {
 	case v.pieces != nil:
 		return errors.New("it is not in linear memory: V8 cannot write a wasm local (at -O0, variables are in memory)")
 	case v.Uncertain:
-		return errors.New("its address is uncertain, so writing could damage something else")
+		return errors.New("it is uncertain here, so the program might not read the new value, or the write might damage something else")
 	case int64(len(data)) != size:
 		return fmt.Errorf("%s has %d bytes, not %d", v.Type.Name(), size, len(data))
 	}

@@ -23,6 +23,7 @@ const (
 	doubtMisplaced  = "its place was not written by its initialiser, and may hold another value"
 	doubtPrivate    = "its address has not been handed out, so a store to it may have been dropped or moved"
 	doubtDead       = "no code from this line on is known to read it, so a store to it may have been dropped, or its memory reused"
+	doubtAdvanced   = "this function may have stored to it already, for a line that is still to come"
 	doubtDelayed    = "this function is about to store to it, perhaps for a line that has been passed"
 	doubtGuessed    = "wasm-opt has moved this code, and it may belong to another inlined call"
 	DoubtHidden     = "the name may mean another variable here, whose block the optimiser has lost"

@@ -166,8 +166,8 @@ func calleeOverwrites(o object, pass flow.Access) bool {
 	})
 }
 
-// doubtStatic looks for a store to a global or static variable that optimised code has
-// put off: one of an earlier line, or one of a value that a loop keeps in a local.
+// doubtStatic looks for a store to a global or static variable that optimised code has moved past the
+// paused line: one of another line, or one of a value that a loop keeps in a local.
 func (f *Frame) doubtStatic(v Variable, p Piece) string {
 	if p.IsValue() || f.line == 0 || !f.isOptimised() || IsVolatile(v.Type()) {
 		return ""
@@ -177,11 +177,17 @@ func (f *Frame) doubtStatic(v Variable, p Piece) string {
 		return ""
 	}
 	accesses := o.accesses()
+	if slices.ContainsFunc(accesses, func(a flow.Access) bool {
+		return isStore(a) && a.Offset < f.offset && f.lineOf(a.Offset) > f.line && f.before().Has(a)
+	}) {
+		return doubtAdvanced
+	}
 	later := where(accesses, func(a flow.Access) bool { return isStore(a) && a.Offset >= f.offset })
 	if len(later) == 0 {
 		return ""
 	}
-	ahead := o.code.Ahead(f.offset, where(accesses, isLoad))
+	// A load for this line or a later one shows that memory is up to date.
+	ahead := o.code.Ahead(f.offset, where(accesses, func(a flow.Access) bool { return isLoad(a) && f.lineOf(a.Offset) >= f.line }))
 	for _, store := range where(later, ahead.Has) {
 		if f.lineOf(store.Offset) < f.line || o.code.StoresKept(store) {
 			return doubtDelayed

@@ -55,6 +55,10 @@ func TestMemoryThatNothingWillReadIsUncertain(t *testing.T) {
 	pausetest.Play(t, "testdata/dead", rustc+"-O dead.rs"+host, "run.js")
 }
 
+func TestAGlobalWhoseStoreHasMovedIsUncertain(t *testing.T) {
+	pausetest.Play(t, "testdata/moved", "$CC -O2 moved.c"+freestanding+host, "run.js")
+}
+
 func TestAZigNameIsNeverAnUnrelatedTag(t *testing.T) {
 	pausetest.Play(t, "testdata/names", zig+"-O ReleaseFast names.zig"+host, "run.js")
 }
