@@ -26,12 +26,17 @@ const (
 func (sc *script) open() (*Module, error) {
 	s := sc.thread.session
 	cache := s.options.Modules
+	sure := false
 	known := cache.acquire(func(m *Module) bool {
+		if !sc.fits(m.wasm) {
+			return false
+		}
 		// Reading a large module once for each worker would take minutes.
-		return sc.fits(m.wasm) && (sc.BuildID != "" || sc.mayPresume(m.wasm) && m.URL == sc.URL && cache.seenOnThisPage(m))
+		sure = sc.BuildID != "" || m.URL == sc.URL && sc.pageGot(m.data)
+		return sure || sc.mayPresume(m.wasm) && m.URL == sc.URL && cache.seenOnThisPage(m)
 	})
 	if known != nil {
-		sc.presumed.Store(sc.BuildID == "")
+		sc.presumed.Store(!sure)
 		return known.await(sc.ctx)
 	}
 	s.events.push(Loading{sc.URL, sc.Size})
@@ -44,6 +49,11 @@ func (sc *script) open() (*Module, error) {
 		}
 	}
 	return cache.open(sc.ctx, data, sc.URL, sc.PageURL, sc.startTime())
+}
+
+func (sc *script) pageGot(file objfile.Data) bool {
+	ask := sc.thread.session.options.PageGot
+	return ask != nil && sc.Size > maxTransferred && !sc.mustTransfer && sc.fetchable() && ask(sc.ctx, sc.URL, file)
 }
 
 // mayPresume reports whether a module that fits the script may stand for it until their digests can be compared.
@@ -66,7 +76,7 @@ func (sc *script) fetch() (objfile.Data, bool) {
 	switch wasm, err := objfile.OpenWasm(data); {
 	case err != nil || !sc.fits(wasm):
 		return data, false
-	case sc.BuildID != "" || served && options.Modules.predatesPage(data):
+	case sc.BuildID != "" || served && options.Modules.predatesPage(data) || sc.pageGot(data):
 		return data, true
 	default:
 		sc.presumed.Store(sc.mayPresume(wasm))

@@ -71,6 +71,9 @@ type Options struct {
 	// BeforePassing, if set, runs before the session ends a pause in a module unseen, as at a logpoint. The
 	// module is nil in code that was added for checks.
 	BeforePassing func(context.Context, *Module)
+	// PageGot, if set, reports whether the page surely got this very file from a URL. A large module is then
+	// neither taken from the page nor compared with what runs there.
+	PageGot func(ctx context.Context, url string, file objfile.Data) bool
 	// ScriptBytes, if set, replaces the call of Debugger.getScriptSource for a module's bytes.
 	ScriptBytes func(ctx context.Context, session cdp.SessionID, scriptID string) (objfile.Data, error)
 }

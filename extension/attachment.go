@@ -112,7 +112,7 @@ func (t *Tab) connect(ctx context.Context) (*debugger.Session, error) {
 		}
 	})
 	return debugger.Attach(ctx, conn, debugger.Options{
-		Modules: t.plugin.cache, Guest: true, ScriptBytes: t.browser.ScriptBytes,
+		Modules: t.plugin.cache, Guest: true, ScriptBytes: t.browser.ScriptBytes, PageGot: t.pageGot,
 		BeforeStart: t.beforeStart, BeforePassing: t.awaitGlance,
 	})
 }

@@ -18,6 +18,9 @@ type progress struct{ loaded, total int64 }
 // modules lists those that DevTools or the attachment knows.
 func (t *Tab) modules() []*debugger.Module {
 	modules := t.plugin.cache.Modules()
+	if kept := t.plugin.spare.Load(); kept != nil {
+		modules = slices.DeleteFunc(modules, func(m *debugger.Module) bool { return m == kept.module })
+	}
 	if session := t.session(); session != nil {
 		for _, m := range session.Modules() {
 			if !slices.Contains(modules, m) {

@@ -25,6 +25,7 @@ type Plugin struct {
 	clock    guest.Clock
 	tab      *Tab // nil in Node
 
+	spare          atomic.Pointer[spare]
 	delayedAnswers atomic.Int32 // counts the questions about a hold that wait for their answer
 
 	mu          sync.Mutex
@@ -115,10 +116,13 @@ type missingSymbols struct {
 // AddRawModule returns the URLs of a module's sources, or the debug files that it lacks.
 func (p *Plugin) AddRawModule(ctx context.Context, raw RawModule) (any, error) {
 	m := newRawModule(raw.ID, raw.URL)
-	p.replaceModule(raw.ID, m)
+	p.replaceModule(raw.ID, m, false)
 	defer func() {
 		p.noteCall()
 		close(m.ready)
+		if m.module != nil {
+			p.setSpare(nil)
+		}
 		if p.tab != nil {
 			p.tab.loaded(raw.URL)
 		}
@@ -155,10 +159,10 @@ func (p *Plugin) listSources(ctx context.Context, m *rawModule) []string {
 
 // RemoveRawModule forgets a module.
 func (p *Plugin) RemoveRawModule(id string) {
-	p.replaceModule(id, nil)
+	p.replaceModule(id, nil, p.tab != nil)
 }
 
-func (p *Plugin) replaceModule(id string, next *rawModule) {
+func (p *Plugin) replaceModule(id string, next *rawModule, mayReturn bool) {
 	p.mu.Lock()
 	old := p.modules[id]
 	p.step = expectedStep{}
@@ -167,15 +171,19 @@ func (p *Plugin) replaceModule(id string, next *rawModule) {
 	}
 	p.mu.Unlock()
 	if old != nil {
-		go p.release(old)
+		go p.release(old, mayReturn)
 	}
 }
 
-func (p *Plugin) release(m *rawModule) {
+func (p *Plugin) release(m *rawModule, mayReturn bool) {
 	if <-m.ready; m.module == nil {
 		return
 	}
-	m.module.Release()
+	if mayReturn && isWorthKeeping(m) {
+		p.setSpare(m.module)
+	} else {
+		m.module.Release()
+	}
 	p.forgetValues()
 	if p.tab != nil {
 		p.tab.showModules()

@@ -23,6 +23,26 @@ type Received struct {
 	Body objfile.Data
 }
 
+// Dates are in milliseconds since 1970, and 0 where they are not known.
+type Dates struct {
+	// Modified is the Last-Modified of all the responses that the page got, and Sent is the earliest of their Dates.
+	Modified, Sent int64
+	// PageBegan is set if DevTools was opened too late to see those, but none came from a cache.
+	PageBegan int64
+}
+
+// pageGot is debugger.Options.PageGot. Dates go by whole seconds, so they show nothing about a file that was
+// sent within the second in which it was written.
+func (t *Tab) pageGot(ctx context.Context, url string, file objfile.Data) bool {
+	if file.Modified().IsZero() {
+		return false
+	}
+	const second = 1000
+	dates, modified := t.browser.Dates(ctx, url), file.Modified().UnixMilli()
+	// Only a server on this computer has the page's clock.
+	return dates.Modified == modified && dates.Sent >= modified+second || isLocalURL(url) && dates.PageBegan >= modified+second
+}
+
 // fetchRunning returns the module that the page got from a URL.
 func (p *Plugin) fetchRunning(ctx context.Context, url string, a access) (objfile.Data, error) {
 	if p.tab == nil || symbols.Origin(url) == "" {
@@ -91,7 +111,7 @@ func (t *Tab) correctPresumed(old *rawModule) bool {
 	m.sources, m.asked, m.breakpoints = old.sources, old.asked, old.breakpoints // DevTools still has these.
 	t.plugin.mu.Unlock()
 	close(m.ready)
-	t.plugin.replaceModule(m.id, m)
+	t.plugin.replaceModule(m.id, m, false)
 	return true
 }
 

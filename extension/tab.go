@@ -25,6 +25,8 @@ type Browser struct {
 	ScriptBytes func(ctx context.Context, session cdp.SessionID, scriptID string) (objfile.Data, error)
 	// Received says what DevTools' network log knows of the page's last request for a URL.
 	Received func(ctx context.Context, url string) (Received, error)
+	// Dates says what is known of when the page got a URL.
+	Dates func(ctx context.Context, url string) Dates
 	// PageStarted says when the page or process began, or gives the zero time.
 	PageStarted func(context.Context) time.Time
 	// Show updates sections of the sidebar with HTML.
@@ -134,8 +136,9 @@ func (t *Tab) reloadModules() {
 	t.detach(nil)
 	loaded, _ := t.plugin.loadedModules()
 	for _, m := range loaded {
-		t.plugin.RemoveRawModule(m.id)
+		t.plugin.replaceModule(m.id, nil, false)
 	}
+	t.plugin.setSpare(nil)
 	t.browser.RenewPlugin()
 	t.attachUnlessCancelled()
 }

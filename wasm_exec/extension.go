@@ -18,6 +18,10 @@ var inspected = sync.OnceValue(func() *extension.Tab {
 		Attach:      attachToTab,
 		ScriptBytes: scriptBytes,
 		Received:    received,
+		Dates: func(ctx context.Context, url string) (dates extension.Dates) {
+			_ = ask(ctx, "extension.dates", url, &dates) // A failure leaves them unknown.
+			return dates
+		},
 		PageStarted: func(ctx context.Context) (started time.Time) {
 			var milliseconds float64
 			if err := ask(ctx, "extension.pageStarted", nil, &milliseconds); err == nil && milliseconds > 0 {

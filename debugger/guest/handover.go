@@ -25,6 +25,9 @@ const (
 	holdPatience = 15 * time.Second
 )
 
+// ReloadPatience is how long after leaving a page a reload has usually compiled its module again.
+const ReloadPatience = 5 * time.Second
+
 func copyTime(size int64) time.Duration { return time.Duration(size/copyRate) * time.Second }
 
 // HoldLimit is the longest that a module of some size may wait at start-up.

@@ -3,7 +3,7 @@ import { startCore } from '../../wasm_exec/ts/browser';
 import { serveAttachment } from './attachment';
 import { catchUp, describePage, isWasm, listResources, onSiteChanged, swapSite } from './page';
 import { createLanguagePlugin, type Plugin, type SourceLocation } from './plugin';
-import { pageStarted, received } from './received';
+import { dates, pageStarted, received } from './received';
 import type { SidebarPane } from './sidebar-pane';
 import type { PauseStage } from './sidebar-protocol';
 import { Sources } from './sources';
@@ -31,6 +31,7 @@ export class Engine {
       const { version, body } = await received(url);
       return { version, body: body ? core.share(body) : 0 };
     });
+    core.on('extension.dates', dates);
     core.on('extension.pageStarted', pageStarted);
     core.on('extension.swapSite', swapSite);
     onSiteChanged((origin) => core.notify('extension.siteChanged', origin));

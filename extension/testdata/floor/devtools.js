@@ -15,4 +15,5 @@ const plugin = {
   getProperties: () => [],
   releaseObject() {},
 };
-chrome.devtools.languageServices.registerLanguageExtensionPlugin(plugin, "floor", { language: "WebAssembly", symbol_types: ["EmbeddedDWARF"] });
+const promising = Object.entries(plugin).map(([name, answer]) => [name, async (...args) => answer(...args)]);
+chrome.devtools.languageServices.registerLanguageExtensionPlugin(Object.fromEntries(promising), "floor", { language: "WebAssembly", symbol_types: ["EmbeddedDWARF"] });
