@@ -72,7 +72,7 @@ func (a access) check(location string) error {
 	case !a.FileAccess:
 		return errNoFileAccess
 	case !a.isLocal() && !slices.ContainsFunc(a.Settings.localPaths(), named):
-		// Even whether a file exists would show, in which requests follow.
+		// The page could tell whether the file exists from the requests that the extension makes next.
 		return errRemotePage
 	}
 	return nil

@@ -76,7 +76,7 @@ func (t *Tab) run(ctx context.Context, link *attachment) {
 		t.drop(link, err)
 		return
 	}
-	// At once, whatever this goroutine is waiting for.
+	// Detaching must not wait for this goroutine, which may be busy with an event.
 	context.AfterFunc(ctx, session.Close)
 	if ctx.Err() != nil {
 		return

@@ -36,8 +36,8 @@ func (p *Plugin) breaksAt(module *debugger.Module, offset objfile.CodeOffset) bo
 	return slices.ContainsFunc(handed, func(m *rawModule) bool { return m.breakpoints[offset] })
 }
 
-// isStale reports whether a frame stands at an offset that was only ever given for another build. DevTools
-// keeps such a breakpoint when the new build lacks its file.
+// isStale reports whether a frame stands at a breakpoint's offset from an earlier build. DevTools keeps such an
+// offset when the new build lacks the breakpoint's file.
 func (p *Plugin) isStale(frame *debugger.Frame) bool {
 	if frame.JavaScript {
 		return false

@@ -25,13 +25,14 @@ func (t *Tab) updateHold(ctx context.Context) {
 	}
 }
 
-// holdStart is debugger.Options.BeforeStart.
+// holdStart keeps a module from starting until DevTools has set its gutter breakpoints.
 func (t *Tab) holdStart(ctx context.Context, module *debugger.Module) {
 	if !isForPlugins(module) {
 		return
 	}
 	symbols, _ := module.Symbols()
-	// Even with none, DevTools is busy showing this pause, and would show it late if it ended now.
+	// The module waits even if no file of its own has breakpoints. DevTools is busy drawing this pause, and would
+	// still show it if it ended now.
 	expected := slices.DeleteFunc(slices.Clone(t.gutterFiles()), func(path string) bool {
 		return !slices.Contains(symbols.Sources(), path)
 	})
@@ -69,8 +70,9 @@ func (p *Plugin) unaskedSince(module *debugger.Module, paths []string, since tim
 	})
 }
 
-// hidesHold reports that a module waits at an instruction, which must then seem to have no line, or DevTools
-// would open it in the editor. DevTools remembers the answer, so one that has a breakpoint keeps its line.
+// hidesHold reports whether to deny that an instruction has a line. That is so while a module waits there at
+// start-up, or DevTools would open the line in the editor. DevTools remembers the answer, so an instruction
+// that has a breakpoint always keeps its line.
 func (p *Plugin) hidesHold(m *rawModule, offset objfile.CodeOffset) bool {
 	if p.tab == nil {
 		return false
@@ -87,7 +89,7 @@ func (p *Plugin) hidesHold(m *rawModule, offset objfile.CodeOffset) bool {
 	return !p.breaksAt(m.module, offset)
 }
 
-// awaitGlance is debugger.Options.BeforePassing.
+// awaitGlance delays the end of a pause that is not to be seen, until DevTools has asked the plugin about it.
 func (t *Tab) awaitGlance(ctx context.Context, module *debugger.Module) {
 	if module != nil {
 		if handed, _ := t.plugin.handedOver(module); len(handed) == 0 {

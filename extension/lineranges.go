@@ -8,7 +8,7 @@ import (
 	"github.com/wasmscope/wasmscope/symbols"
 )
 
-// lookup is an answer of RawLocationToSourceLocation.
+// lookup is a question and its answer in RawLocationToSourceLocation.
 type lookup struct {
 	offset objfile.CodeOffset
 	source SourceLocation

@@ -62,7 +62,7 @@ func (t *Tab) showProgress(url string, loaded, total int64) {
 	}
 }
 
-// loaded is called when the plugin has finished with a module, for better or worse.
+// loaded is called when the plugin has finished loading a module, or has failed to.
 func (t *Tab) loaded(url string) {
 	t.mu.Lock()
 	delete(t.loading, url)

@@ -94,7 +94,7 @@ func (t *Tab) visit(ctx context.Context, origin string) {
 // readSite takes up the stored gutter files, and reports whether the site may have breakpoints.
 func (t *Tab) readSite(ctx context.Context, store siteStore) bool {
 	var stored site
-	_ = store.change(ctx, func(s *site) error { stored = *s; return nil }) // The model meets the same failure, and shows it.
+	_ = store.change(ctx, func(s *site) error { stored = *s; return nil }) // The model reports a store that fails.
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.gutter = stored.Gutter
@@ -129,7 +129,7 @@ func (t *Tab) changeGutter(ctx context.Context, edit func([]string) []string) {
 		ctx = context.WithoutCancel(ctx)
 		go t.updateHold(ctx)
 		go func() {
-			// The model meets the same failure, and shows it.
+			// The model uses the same store, and shows in the banner that it fails.
 			_ = store.change(ctx, func(s *site) error { s.Gutter = edit(s.Gutter); return nil })
 		}()
 	}

@@ -75,8 +75,10 @@ func emit(event string, data any) {
 	if err != nil {
 		panic(err) // Events are the core's own plain types.
 	}
-	host.Call("emit", event, string(text))
+	emitJSON(event, text)
 }
+
+func emitJSON(event string, text []byte) { host.Call("emit", event, string(text)) }
 
 // ask calls the page's handler of a method and decodes its answer into result.
 func ask(ctx context.Context, name string, params, result any) error {

@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 
 	"github.com/wasmscope/wasmscope/cdp"
@@ -56,7 +55,7 @@ func scriptBytes(ctx context.Context, session cdp.SessionID, scriptID string) (o
 // Send implements cdp.Transport.
 func (t tab) Send(message []byte) error {
 	if t.err == nil {
-		emit("tab.send", json.RawMessage(message))
+		emitJSON("tab.send", message)
 	}
 	return t.err
 }

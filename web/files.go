@@ -61,7 +61,8 @@ func (all roots) locate(url string) (folder, name string, err error) {
 	return "", "", errOutsideRoots
 }
 
-// explainAbsence admits that a file is missing only if that is not so behind a link that leads out.
+// explainAbsence says that a file is missing only if its path stays under the roots. Otherwise the answer would
+// tell what exists behind a link that leads out of them.
 func (all roots) explainAbsence(path string) error {
 	for {
 		if _, err := os.Lstat(path); err == nil || path == filepath.Dir(path) {

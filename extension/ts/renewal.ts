@@ -89,7 +89,7 @@ export class Renewal {
     else this.#deliver(event);
   }
 
-  /** A page from a service worker or from the back-forward cache makes no request, so either sign counts. */
+  /** The request comes first, but a page from a service worker or the back-forward cache gives only the event. */
   #startsNavigation({ sessionId, method, params }: ProtocolEvent): boolean {
     if (sessionId || !this.#frame || params?.frameId !== this.#frame.id) return false;
     if (method === 'Fetch.requestPaused') return params.resourceType === 'Document';

@@ -15,7 +15,7 @@ const recheckMs = 2000;
 /** How long anything waits for a text. */
 const patienceMs = 2000;
 
-/** One of DevTools' sources. Its changes take turns. */
+/** One of DevTools' sources. Changes to its text are made one after the other. */
 class Source {
   #resource: Resource;
   #loads: Promise<boolean> | undefined;
@@ -123,7 +123,7 @@ export class Sources {
     this.#preparing = false;
   }
 
-  /** One file that loads vouches for its folder, so that DevTools need not read them all. */
+  /** If one file of a folder loads, the rest are taken to be there too, so that DevTools need not read them all. */
   async #offerStandIns(urls: string[]): Promise<void> {
     const onDisk = new Set<string>();
     let offered = 0;

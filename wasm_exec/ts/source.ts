@@ -19,7 +19,7 @@ function free(buffers: ArrayBuffer[]): void {
   port2.close();
 }
 
-/** Bytes from the page. Its handle is their first reader. */
+/** Bytes from the page. They are freed once the page has released their handle and Go has closed each reader. */
 export class Shared implements Source {
   readonly bytes: Bytes;
   readonly size: number;

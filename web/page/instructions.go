@@ -12,7 +12,7 @@ import (
 	h "maragu.dev/gomponents/html"
 )
 
-// instructionPage is the grain of the window on a function, which shows three pages.
+// instructionPage is how many instructions the view scrolls by. It shows three such pages at a time.
 const instructionPage = 40
 
 func (w *workspace) showInstructions() {
@@ -26,7 +26,7 @@ func (w *workspace) scrollInstructions(pages int) {
 	w.showInstructions()
 }
 
-// drawInstructions needs the following mutex. It does nothing while another tool shows.
+// drawInstructions does nothing while another tool shows. The caller holds w.following.
 func (w *workspace) drawInstructions() {
 	var at place
 	var shown bool
@@ -117,7 +117,7 @@ func (t instructionTable) renderRow(in inspect.Instruction, from symbols.Frame, 
 		cell("", in.Text), place, cell("dim", source))
 }
 
-// expanded gives the range of candidates where the padding could not be inferred exactly.
+// expanded gives an offset in the build before compacting, or a range if it cannot be told exactly.
 func (t instructionTable) expanded(offset objfile.CodeOffset) string {
 	switch low, high, err := t.module.Addresses(offset); {
 	case err != nil:

@@ -10,7 +10,7 @@ import (
 type place struct {
 	stop  *debugger.Stop
 	frame *debugger.Frame
-	// sourceless hides the open file, which would pass for the frame's.
+	// sourceless says that the frame has no line. The open file is then hidden, or it would seem to be the frame's.
 	sourceless bool
 	path       string
 	column     int // in the editor's units
@@ -94,7 +94,7 @@ func (w *workspace) locate(at *place, known *names) {
 		at.column = frame.Column
 		return
 	}
-	module, _ := frame.Module.Symbols() // It gave the frame its line.
+	module, _ := frame.Module.Symbols() // This cannot fail for a frame that has a line.
 	sought := false
 	// Seeking a missing file again would slow each step.
 	if w.page.read(func() { sought = doc.origin == module }); !sought {
@@ -106,7 +106,7 @@ func (w *workspace) locate(at *place, known *names) {
 // annotate works out the column and the values, if the frame's source is open.
 func (w *workspace) annotate(at *place, known *names) {
 	frame := at.frame
-	module, _ := frame.Module.Symbols() // Without them no file is from it.
+	module, _ := frame.Module.Symbols() // If this fails, no open file matches it below.
 	var source *text
 	w.page.read(func() {
 		// In an edited file, names may have moved to other scopes.
