@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,6 +31,18 @@ func (f File) folder() string {
 }
 
 func (f File) suffix() string { return strings.ToLower(path.Ext(f.Name)) }
+
+// restoreNames undoes Chrome's numbering of files that are dropped together under one name, as in "util (1).c".
+func restoreNames(files []File) []File {
+	numbered, restored := regexp.MustCompile(` \(\d+\)(\.[^./]*)?$`), slices.Clone(files)
+	for i, file := range files {
+		name := numbered.ReplaceAllString(file.Name, "$1")
+		if name != file.Name && slices.ContainsFunc(files, func(other File) bool { return other.Name == name }) {
+			restored[i].Name = name
+		}
+	}
+	return restored
+}
 
 func sortFiles(files []File) (d dropped, damaged error) {
 	for _, file := range files {
@@ -66,7 +79,7 @@ func (p *Page) Drop(files []File) {
 			w = p.work
 		}
 	})
-	d, damaged := sortFiles(files)
+	d, damaged := sortFiles(restoreNames(files))
 	switch {
 	case len(d.wasm) > 0 && (w == nil || w.target == nil && slices.ContainsFunc(d.wasm, w.isAnotherModule)):
 		w = p.open(nil)
