@@ -287,3 +287,50 @@ func TestAWatchpointsConditionUsesTheNamesWhereItWasSet(t *testing.T) {
 	r.writes("key: node->key changed from 59999 to 60000", "counter: count changed from 99998 to 99999", "last: last changed from 5 to 10")
 	r.finish()
 }
+
+func TestChecksTurnedOnInARunningPageMakeNoStop(t *testing.T) {
+	dir := fixture.BuildFiles(t, map[string]string{
+		"t.c": `int ticks;
+			__attribute__((export_name("tick"))) void tick(void) {
+				ticks++; // @tick
+			}`,
+		"t.html": `<script>
+			WebAssembly.instantiateStreaming(fetch('t.wasm')).then(({ instance }) => setInterval(() => instance.exports.tick(), 5));
+		</script>`,
+	}, "clang-22 --target=wasm32 -nostdlib -Wl,--no-entry -g t.c -o t.wasm")
+	r := start(t, dir, launch.Options{Target: "t.html"})
+	for range 3 {
+		once := func() {
+			b := r.breakAt("t.c@tick")
+			stop := r.stopAt("tick")
+			r.must(r.RemoveBreakpoint(r.ctx, b.ID))
+			r.resume(stop)
+		}
+		once()
+		watch := r.breakAt("watch ticks hits 1")
+		once()
+		r.must(r.Restart(r.ctx))
+		r.writes("tick: ticks changed from 0 to 1")
+		r.must(r.RemoveBreakpoint(r.ctx, watch.ID))
+		r.must(r.Restart(r.ctx))
+	}
+}
+
+func TestATabThatAnEarlierSessionRewroteRunsOn(t *testing.T) {
+	owner, attach := running(t, "idle.html")
+	const load = "load('plain.wasm').then(() => {})"
+	first := startChecked(t, owner.dir, attach)
+	_, err := first.EvaluateJavaScript(first.ctx, load)
+	first.must(err)
+	first.Close()
+
+	r := start(t, owner.dir, attach)
+	r.notice("runs with the checks of another session")
+	r.inPage("wasm.peek(0), wasm.peek(4), console.log('went on')")
+	r.printed("went on")
+	r.breakAt("plain.c@scale")
+	r.must(r.Restart(r.ctx))
+	r.printed("ready")
+	r.inPage(load + ".then(() => wasm.scale(2))")
+	r.stopAt("scale")
+}

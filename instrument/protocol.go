@@ -91,6 +91,8 @@ const (
 	AskWrite       = "write"
 	AskFault       = "fault"
 	AskExit        = "exit"
+	// AskForeign stands for any question of an agent that another session injected.
+	AskForeign = "foreign"
 )
 
 // Question is why the agent paused. Each kind uses only some fields.

@@ -34,6 +34,12 @@ export function hear(): Question | null {
   return current.question;
 }
 
+/** Gives up on a debugger that has not heard the present question, and reports whether it did. */
+export function retire(): boolean {
+  if (current && !current.heard) listening = false;
+  return !listening;
+}
+
 export function answer(value: unknown): void {
   if (current) current.answer = value;
 }

@@ -1,5 +1,5 @@
 // The agent: the JavaScript that runs in each thread of a program with checks, before the program's own.
-import { answer, ask, hear } from './ask';
+import { answer, ask, hear, retire } from './ask';
 import { poison } from './block';
 import { liveBlocks, lostBlocks } from './census';
 import { blockAround } from './heap';
@@ -13,11 +13,14 @@ const find = (id: number): Program | undefined => programs().find(({ space }) =>
 
 /** What the debugger and its WASI host call. */
 const agent = {
-  hear(): (Question & { agent: number }) | null {
+  /** A debugger lists the agents that are its own, so that it takes no question that is meant for another. */
+  hear(own?: number[]): (Question & { agent: number }) | { kind: 'foreign' } | null {
+    if (own && !own.includes(getAgentNumber())) return { kind: 'foreign' };
     const question = hear();
     return question && { ...question, agent: getAgentNumber() };
   },
   answer,
+  retire,
   receive,
   setWatches,
   keepFilter,

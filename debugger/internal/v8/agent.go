@@ -51,6 +51,12 @@ func (t *thread) inject(wanted bool) backend.Reply {
 	if !wanted {
 		return backend.Done
 	}
+	t.injected.Store(true)
+	if !t.program.options.Guest {
+		// Holding the script that starts now would make V8 pause at the program's next statement.
+		t.ignoreOwnScripts("^" + haltURL + "$")
+		defer t.ignoreOwnScripts()
+	}
 	t.start("Runtime.addBinding", cdp.Params{"name": instrument.StackBinding})
 	switch options := t.program.options; {
 	case t.Kind != backend.Worker && !options.Node:

@@ -78,7 +78,7 @@ func (t *thread) enableDomains() *cdp.Pending {
 		t.ignoreJavaScript()
 		t.insistOnBreakpoints(false)
 	} else {
-		t.start("Debugger.setBlackboxPatterns", cdp.Params{"patterns": []string{"^" + ownURL + "$", "^" + agentURL + "$"}})
+		t.ignoreOwnScripts()
 	}
 	if isMain && !options.Guest {
 		t.start("NodeWorker.enable", cdp.Params{"waitForDebuggerOnStart": true})
@@ -87,6 +87,11 @@ func (t *thread) enableDomains() *cdp.Pending {
 		t.start("NodeRuntime.notifyWhenWaitingForDisconnect", cdp.Params{"enabled": true})
 	}
 	return enabled
+}
+
+// ignoreOwnScripts tells V8 not to pause in them, nor in scripts whose URLs match some more patterns.
+func (t *thread) ignoreOwnScripts(also ...string) {
+	t.start("Debugger.setBlackboxPatterns", cdp.Params{"patterns": append(also, "^"+ownURL+"$", "^"+agentURL+"$")})
 }
 
 // release lets a thread run that waits for its debugger.
@@ -104,7 +109,7 @@ func (t *thread) apply(had, want backend.Settings) backend.Reply {
 	var exceptions, hold *cdp.Pending
 	injected := backend.Reply(backend.Done)
 	if want.Checks != had.Checks {
-		injected = t.inject(want.Checks) // Before the hold, which would pause in it.
+		injected = t.inject(want.Checks)
 	}
 	if want.Exceptions != had.Exceptions {
 		// JavaScript that catches a trap, as Emscripten's does, would hide it from "uncaught".

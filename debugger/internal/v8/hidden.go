@@ -112,14 +112,16 @@ func (p *pause) passChecks() {
 // hear returns the agent's question, if that is what the pause is for.
 func (p *pause) hear() (question *instrument.Question, err error) {
 	if p.isInHalt() {
-		params := map[string]any{"callFrameId": p.entries[0].frame.CallFrameID, "expression": p.thread.program.own(instrument.AgentObject + ".hear()")}
-		err = p.evaluate(p.ctx, "Debugger.evaluateOnCallFrame", params, &question)
+		err = p.callAgent(&question, "hear("+p.thread.ownAgents()+")")
 	}
 	return question, err
 }
 
 func (p *pause) answer(question *instrument.Question) error {
 	t := p.thread
+	if question.Kind == instrument.AskForeign {
+		return p.retireAgent()
+	}
 	a, err := p.agentAt(question.Agent)
 	if err != nil {
 		return err

@@ -44,6 +44,7 @@ type script struct {
 func (t *thread) scriptParsed(e scriptParsed) {
 	info := backend.ScriptInfo{URL: e.URL, PageURL: t.program.currentPageURL(), BuildID: e.BuildID, Size: e.Length, CodeStart: e.CodeOffset}
 	var added *script
+	foreignTwin := false
 	t.mu.Lock()
 	switch sc := t.scripts[e.ScriptID]; {
 	case e.ScriptLanguage != "WebAssembly":
@@ -54,6 +55,7 @@ func (t *thread) scriptParsed(e scriptParsed) {
 	case instrument.IsHaltModule(e.URL):
 		t.javaScript[e.ScriptID] = scriptParsed{URL: haltURL} // It stands for the script of that name.
 	case instrument.IsHookModule(e.URL):
+		foreignTwin = len(t.checks.agents) == 0
 	case sc == nil:
 		sc = &script{thread: t, id: e.ScriptID, info: info, armed: map[objfile.CodeOffset]armedSite{}}
 		t.inTurn(sc.removeLeftBreakpoints)
@@ -64,7 +66,9 @@ func (t *thread) scriptParsed(e scriptParsed) {
 		t.checks.lastParsed = sc
 	}
 	t.mu.Unlock()
-	if added != nil {
+	if foreignTwin {
+		t.emit(backend.Noticed{Text: foreignTwinNotice})
+	} else if added != nil {
 		t.emit(backend.ScriptLoaded{Script: added})
 	} else if e.ScriptLanguage != "WebAssembly" {
 		t.learnJavaScript(e.URL)

@@ -26,6 +26,7 @@ type thread struct {
 
 	evaluated       atomic.Bool         // V8 has reported an evaluation since the last drain
 	yielding        atomic.Bool         // a guest has left it to DevTools whether breakpoints are active
+	injected        atomic.Bool         // this session has given the thread an agent
 	leftBreakpoints map[string][]string // the IDs of earlier pages' breakpoints, by script; used only within inTurn
 	holdID          string              // the breakpoint that holds scripts; used only within inTurn
 	moving          sync.Mutex          // orders the sending of commands that pause and resume; taken before mu
