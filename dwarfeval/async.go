@@ -52,12 +52,13 @@ func (f *Frame) readOnEntry(v Variable) (*Value, bool) {
 // what its body uses. Until the first suspension, DWARF names the originals.
 func (f *Frame) withCoroutineCopies(variables []Variable) []Variable {
 	call := f.trust.Scope().Call()
-	if f.Language() != debuginfo.LanguageCPP || f.trust.Line() <= call.Entry.Declared().Line || f.trust.IsOptimised() {
+	if f.Language() != debuginfo.LanguageCPP || f.trust.Line() <= call.Entry.Declared().Line {
 		return variables
 	}
 	declared := trust.DeclaredIn(call.Entry)
 	at := slices.IndexFunc(declared, func(e debuginfo.Entry) bool { return e.Name() == trust.CoroutineFrame })
-	if at < 0 {
+	// The second test decodes the function, which merely listing variables should not have to wait for.
+	if at < 0 || f.trust.IsOptimised() {
 		return variables
 	}
 	frame := Variable{Kind: Local, entry: declared[at], scope: call}
