@@ -1,6 +1,7 @@
 package symbols
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
@@ -37,7 +38,9 @@ type foldFinder struct {
 	*objfile.Graph
 	m        *Module
 	function *debuginfo.Function
-	indents  map[int]int // the least column on each line of the outermost call
+	// For each line of the outermost call, these have its least column and its first instruction.
+	indents map[int]int
+	starts  map[int]objfile.CodeOffset
 }
 
 // findFoldedCode lists the code of a function that may stand for several lines.
@@ -46,14 +49,15 @@ func (m *Module) findFoldedCode(body objfile.Body, function *debuginfo.Function)
 	if err != nil {
 		return nil
 	}
-	f := foldFinder{g, m, function, map[int]int{}}
-	for _, row := range m.BodyLines(body.Start) {
-		if p := f.placeOf(row.Start); p.column > 0 && (f.indents[p.lines[0]] == 0 || p.column < f.indents[p.lines[0]]) {
-			f.indents[p.lines[0]] = p.column
+	f := foldFinder{g, m, function, map[int]int{}, map[int]objfile.CodeOffset{}}
+	for _, row := range slices.Backward(m.BodyLines(body.Start)) {
+		if p := f.placeOf(row.Start); p.column > 0 {
+			line := p.lines[0]
+			f.starts[line], f.indents[line] = row.Start, min(p.column, cmp.Or(f.indents[line], p.column))
 		}
 	}
 	var open []join
-	depth := 0
+	depth, unoptimised := 0, !m.wasOptimised(function)
 	for at := objfile.Node(1); at < g.Returned()-1; at++ {
 		switch previous := g.Op(at - 1); {
 		case previous.OpensBlock():
@@ -65,6 +69,12 @@ func (m *Module) findFoldedCode(body objfile.Body, function *debuginfo.Function)
 			open = slices.DeleteFunc(open, func(j join) bool { return j.depth > depth })
 			if j, ok := f.joinAt(at, depth); ok {
 				open = append(open, j)
+			}
+		case unoptimised && f.endsStatement(at-1):
+			// The join is gone if the other branch turned out to be dead. The line then goes back to one that had no code.
+			before, here := f.placeOf(g.Offset(at-1)), f.placeOf(g.Offset(at))
+			if here.lines != nil && here.compare(before) < 0 && f.starts[here.lines[0]] == g.Offset(at) {
+				open = append(open, join{depth: depth, latest: before})
 			}
 		}
 		if len(open) == 0 || g.Op(at).IsMarker() {
@@ -80,6 +90,12 @@ func (m *Module) findFoldedCode(body objfile.Body, function *debuginfo.Function)
 		}
 	}
 	return mergeSpans(folded)
+}
+
+// endsStatement reports whether an instruction is a drop, a store or a call, which most statements end with.
+func (f foldFinder) endsStatement(at objfile.Node) bool {
+	_, stores := f.Op(at).Access()
+	return stores || f.Op(at) == objfile.OpDrop || f.Op(at).IsCall()
 }
 
 // joinAt describes the branches that lead to an instruction, if there are several.
