@@ -3,10 +3,12 @@
 package main
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,7 +26,8 @@ node --no-warnings -e '
   const wasi = new (require("wasi").WASI)({ version: "preview1", args: ["app", "crash"] });
   WebAssembly.instantiate(fs.readFileSync("app.wasm"), wasi.getImportObject())
     .then(({ instance }) => wasi.start(instance)).catch((error) => console.log(error.stack));' >crash.txt
-clang() { $CC "$@"; }
+# Debian has wasi-libc only under the older name of the target, as the manual says.
+clang() { $CC "${@/wasip1/wasi}"; }
 # What waits for a person is only checked for its flags here; the tests of the page run it.
 wasmscope() {
   if [[ $1 == serve || " $* " == *" --attach "* ]]; then command wasmscope "$1" --help "${@:2}"; else command wasmscope "$@"; fi
@@ -69,12 +72,24 @@ func TestManual(t *testing.T) {
 
 func TestManualLinksLeadSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob("../../docs/*.md")
-	link := regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]+)?\)`)
+	link := regexp.MustCompile(`\]\(([\w./-]*)(#[\w-]+)?\)`)
 	for _, page := range append(pages, "../../README.md") {
 		for _, match := range link.FindAllStringSubmatch(string(fixture.Read(t, page)), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), match[1])); err != nil {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", page, err)
+			} else if match[2] != "" && !slices.Contains(anchors(t, target), match[2]) {
+				t.Errorf("%s: %s has no heading %s", page, target, match[2])
 			}
 		}
 	}
+}
+
+// anchors lists a page's headings as links name them.
+func anchors(t *testing.T, page string) (found []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(string(fixture.Read(t, page)), -1) {
+		words := regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), "")
+		found = append(found, "#"+strings.ReplaceAll(words, " ", "-"))
+	}
+	return found
 }
