@@ -19,6 +19,9 @@ func callees(t testing.TB) string {
 		$CC -g plain.c -o plain.wasm
 		emcc -g -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=1MB plain.c -o em.js
 		emcc -g -pthread plain.c -o shared.js
+		emcc-121 -g -O2 -msimd128 -sASYNCIFY optimised.c -o sleepy.js
+		$CC -g -O2 -msimd128 optimised.c -o optimised.wasm
+		$CC -g -O2 -msimd128 -Wl,--export=__stack_pointer optimised.c -o exported.wasm
 		$CXX -g shapes.cpp -o shapes.wasm
 		em++ -g -fwasm-exceptions shapes.cpp -o throws.js
 		em++ -g -fexceptions shapes.cpp -o invokes.js
@@ -128,6 +131,21 @@ func TestCallsOfRustAndZig(t *testing.T) {
 			r.resume(stop)
 			r.equal([]string{await[debugger.Exited](r).Result}, test[2])
 		})
+	}
+}
+
+func TestCallsOfOptimisedCode(t *testing.T) {
+	for target, also := range map[string][2]string{
+		"optimised.wasm": {"lanes(4)", "!-Wl,--export=__stack_pointer"},
+		"exported.wasm":  {"lanes(4)", "8"},
+		"sleepy.js":      {"nap()", "!it would suspend the program"},
+	} {
+		r := start(t, callees(t), launch.Options{Target: target}, "report")
+		stop := r.stop()
+		r.askAll(stop, "optimised.c")
+		r.ask(stop, also[0], also[1])
+		r.resume(stop)
+		r.printed("total 27\n")
 	}
 }
 

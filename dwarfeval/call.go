@@ -133,10 +133,12 @@ func (f *Frame) doubtAbout(fn *Function, index uint32, how convention) string {
 	if how.guessed {
 		return "the debug info does not say which calling convention " + fn.Name + " has"
 	}
-	// The optimiser may fit a function that only its unit can call to the arguments that it gets there.
-	if body, ok := f.program.module.Wasm.BodyOf(index); ok && fn.locate == nil && len(fn.Params) > 0 && !fn.entry.Flag(debuginfo.AttrExternal) {
+	// The optimiser may fit a function that only its unit can call to the arguments that it gets there, and to
+	// the members of its result that are used.
+	mayBeFitted := len(fn.Params) > 0 || fn.Object != nil || fn.Result().Unaliased().IsRecord()
+	if body, ok := f.program.module.Wasm.BodyOf(index); ok && fn.locate == nil && mayBeFitted && !fn.entry.Flag(debuginfo.AttrExternal) {
 		if callee, err := f.program.trust.Frame(body.End-1, 0); err == nil && callee.IsOptimised() {
-			return fn.Name + " may be optimised for the arguments that the program gives it"
+			return fn.Name + " may be optimised for the calls that the program makes"
 		}
 	}
 	return ""

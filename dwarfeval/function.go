@@ -291,8 +291,8 @@ func (f *Frame) indexOf(fn *Function) (uint32, error) {
 	if !hasCode(fn.entry) {
 		return 0, errors.New("the module has no code for it: it is unused, or inlined everywhere")
 	}
-	if _, high, ok := module.Offsets(fn.entry.Ranges()[0].Low); ok {
-		if body, ok := module.Wasm.BodyAt(high); ok {
+	if low, high, ok := module.Offsets(fn.entry.Ranges()[0].Low); ok {
+		if body, ok := module.Wasm.BodyAt(high); ok && low <= body.Start {
 			return module.Wasm.FunctionIndex(body), nil
 		}
 	}

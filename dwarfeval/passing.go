@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
+	"github.com/wasmscope/wasmscope/dwarfeval/trust"
 	"github.com/wasmscope/wasmscope/objfile"
 )
 
@@ -45,8 +46,7 @@ var errConvention = errors.New("its WebAssembly signature does not fit its proto
 // conventionOf finds how to call a function. DWARF does not say whether one of Rust or Zig follows C's
 // convention or the language's own, so the wasm signature decides.
 func (f *Frame) conventionOf(fn *Function, signature objfile.Signature) (convention, error) {
-	const conventionNoCall = 3
-	if declared, _ := fn.entry.Uint(debuginfo.AttrCallingConvention); declared == conventionNoCall {
+	if !trust.KeepsItsPrototype(fn.entry) {
 		return convention{}, errConvention
 	}
 	unit, rules := fn.entry.Unit(), []ruleSet{{pass: f.passingInC}}

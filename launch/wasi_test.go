@@ -94,7 +94,7 @@ func contents(t *testing.T, folder string) map[string]string {
 	files := map[string]string{}
 	for _, entry := range must(os.ReadDir(folder))(t) {
 		data, _ := os.ReadFile(filepath.Join(folder, entry.Name()))
-		files[entry.Name()] = fmt.Sprint(entry.Type(), data)
+		files[entry.Name()] = fmt.Sprintf("%v %q", entry.Type(), data)
 	}
 	return files
 }

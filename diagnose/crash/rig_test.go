@@ -165,11 +165,12 @@ func failEach(t *testing.T, dir string, builds ...build) {
 		const load = async (name) => name.endsWith('.mjs') ? (await (await import('./' + name)).default())._fail :
 			(await WebAssembly.instantiate(await bytes(name), { wasi_snapshot_preview1: wasi })).instance.exports.fail;`
 	var wants []want
+	var calls strings.Builder
 	for _, b := range builds {
 		wants = append(wants, b.wants...)
 		for _, how := range b.hows {
-			script += fmt.Sprintf("try { (await load(%q))(%d, 9) } catch {}\n", b.module, how)
+			fmt.Fprintf(&calls, "try { (await load(%q))(%d, 9) } catch {}\n", b.module, how)
 		}
 	}
-	inChromeAndNode(t, dir, script, func(t *testing.T, o outcome) { o.expect(t, wants...) })
+	inChromeAndNode(t, dir, script+calls.String(), func(t *testing.T, o outcome) { o.expect(t, wants...) })
 }

@@ -39,7 +39,7 @@ func SanitizerSites(m *symbols.Module) (sites []objfile.CodeOffset) {
 // entry returns the first instruction of a function at which V8 can pause.
 func entry(wasm *objfile.Wasm, body objfile.Body) objfile.CodeOffset {
 	d := wasm.Decode(body)
-	for d.Next() && d.Op.OpensBlock() { //nolint:revive // Decoding is all that there is to do.
+	for d.Next() && d.Op.OpensBlock() { // This skips to the first instruction that takes a breakpoint.
 	}
 	return d.Offset
 }

@@ -139,7 +139,11 @@ func (c Call) linkerStub() (Crash, bool) {
 
 func signatureText(signature objfile.Signature) string {
 	list := func(types []objfile.ValueType) string {
-		return strings.ReplaceAll(strings.Trim(fmt.Sprint(types), "[]"), " ", ", ")
+		var names []string
+		for _, t := range types {
+			names = append(names, t.String())
+		}
+		return strings.Join(names, ", ")
 	}
 	if len(signature.Results) == 1 {
 		return fmt.Sprintf("(%s) -> %s", list(signature.Params), signature.Results[0])

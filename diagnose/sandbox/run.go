@@ -134,12 +134,13 @@ func (a *activation) leave(b *block) { a.stack = a.stack[:min(len(a.stack), a.he
 
 func (a *activation) invoke(in *instruction) (err error) {
 	var results []value
-	if in.op == objfile.OpCall || in.op == objfile.OpReturnCall {
+	switch {
+	case in.op == objfile.OpCall || in.op == objfile.OpReturnCall:
 		signature, _ := a.wasm.Signature(uint32(in.immediate))
 		results, err = a.call(uint32(in.immediate), a.popMany(len(signature.Params)))
-	} else if in.immediate < uint64(len(a.declared.Types)) {
+	case in.immediate < uint64(len(a.declared.Types)):
 		results, err = a.callPointer(a.pop().lo, a.declared.Types[in.immediate])
-	} else {
+	default:
 		err = errMalformed
 	}
 	a.stack = append(a.stack, results...)

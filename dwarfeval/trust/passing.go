@@ -12,3 +12,6 @@ func (p *Program) PassingInC(t *debuginfo.Type, pointerSize int) (types []objfil
 	indirect = how.mode == byPointer
 	return how.types, indirect, how.mode != unknownMode && (!indirect || !p.hasMultipleResults())
 }
+
+// KeepsItsPrototype reports whether a function still takes and returns what its debug information says.
+func KeepsItsPrototype(function debuginfo.Entry) bool { return keepsItsSignature(function) }
