@@ -59,15 +59,22 @@ func (r *rig) stepAndLook(stop *debugger.Stop, kind debugger.StepKind) *debugger
 // interpreter is the worst case: unoptimised it has 9,000 locals, and V8 looks each one up in a table of all
 // its instructions.
 func BenchmarkStepSQLite(b *testing.B) {
+	benchmarkSteps(b, debugger.StepInto, "main", "sqlite3_exec", "sqlite3BtreeInsert", "sqlite3RunParser", "sqlite3VdbeExec")
+}
+
+// BenchmarkStepOverSQLite steps over the lines of a function, which also reads what its calls return.
+func BenchmarkStepOverSQLite(b *testing.B) { benchmarkSteps(b, debugger.StepOver, "sqlite3RunParser") }
+
+func benchmarkSteps(b *testing.B, kind debugger.StepKind, starts ...string) {
 	for _, module := range []string{"sqlite-O0.wasm", "sqlite-O2.wasm"} {
-		for _, function := range []string{"main", "sqlite3_exec", "sqlite3BtreeInsert", "sqlite3RunParser", "sqlite3VdbeExec"} {
+		for _, function := range starts {
 			b.Run(module+"/"+function, func(b *testing.B) {
 				r := startCorpus(b, module, function)
 				stop := r.stop()
 				var times []time.Duration
 				for b.Loop() {
 					began := time.Now()
-					stop = r.stepAndLook(stop, debugger.StepInto)
+					stop = r.stepAndLook(stop, kind)
 					times = append(times, time.Since(began))
 					if !slices.Contains(functions(stop, len(stop.Frames)), function) {
 						b.StopTimer()
