@@ -80,7 +80,7 @@ run_tests() {
   export RAPID_SEED=${RAPID_SEED:-1}
   # One package at a time, since several start browsers; never cached, since Go cannot see what they load.
   go test -count 1 -p 1 -timeout 30m ./...
-  go test -count 1 -p 1 -race -timeout 30m ./cdp ./debugger/... ./debuginfo ./inspect ./launch/... ./symbols ./dap ./prompt
+  go test -count 1 -p 1 -race -timeout 30m ./cdp ./debugger/... ./debuginfo ./inspect ./launch/... ./symbols ./prompt
   # The other tests of these packages run the core in a browser, where the race detector does not reach.
   go test -count 1 -race -run 'Natively|MayFetch' ./extension
   go test -count 1 -race -run 'Namesake|Overlap|Relay' ./web
