@@ -51,21 +51,20 @@ func ask[M protocol.Message](e *editor, command string, arguments object) M {
 	for {
 		message, err := protocol.ReadProtocolMessage(e.out)
 		switch message := message.(type) {
-		case M:
-			return message
 		case nil, *protocol.ErrorResponse, *protocol.TerminatedEvent:
 			e.Fatalf("%s: %+v, %v", command, message, err)
+		case M:
+			return message
 		}
 	}
 }
 
-// look asks for what an editor shows at a stop, and returns the stack.
-func (e *editor) look() []protocol.StackFrame {
+// look asks for what an editor shows at a stop.
+func (e *editor) look() {
 	ask[*protocol.ThreadsResponse](e, "threads", nil)
 	frames := ask[*protocol.StackTraceResponse](e, "stackTrace", object{"threadId": 1, "levels": 20}).Body.StackFrames
 	scopes := ask[*protocol.ScopesResponse](e, "scopes", object{"frameId": frames[0].Id}).Body.Scopes
 	ask[*protocol.VariablesResponse](e, "variables", object{"variablesReference": scopes[0].VariablesReference})
-	return frames
 }
 
 func (e *editor) leave() {
@@ -80,23 +79,25 @@ func percentile(times []time.Duration, percent int) float64 {
 	return times[len(times)*percent/100].Seconds() * 1e3
 }
 
-// BenchmarkStepSQLite steps into all that a function does, and asks for the stack and the locals each time. The
-// goal is 10 ms.
+// BenchmarkStepSQLite steps into everything from the start of a function on, and asks for the stack and the locals
+// each time. The goal is 10 ms.
 func BenchmarkStepSQLite(b *testing.B) {
 	program := buildProgram(b)
 	for _, module := range []string{"sqlite-O0.wasm", "sqlite-O2.wasm"} {
-		for _, function := range []string{"sqlite3_exec", "sqlite3BtreeInsert"} {
+		for _, function := range []string{"main", "sqlite3_exec"} {
 			b.Run(module+"/"+function, func(b *testing.B) {
 				e := launchEditor(b, program, module, function)
 				defer e.leave()
-				var times []time.Duration
+				var times, steps []time.Duration
 				for b.Loop() {
 					began := time.Now()
 					ask[*protocol.StoppedEvent](e, "stepIn", object{"threadId": 1})
+					steps = append(steps, time.Since(began))
 					e.look()
 					times = append(times, time.Since(began))
 				}
 				b.ReportMetric(percentile(times, 50), "median-ms")
+				b.ReportMetric(percentile(steps, 50), "step-alone-ms")
 				b.ReportMetric(percentile(times, 95), "p95-ms")
 			})
 		}

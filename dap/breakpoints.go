@@ -112,7 +112,7 @@ func (a *adapter) replace(ctx context.Context, g group, wanted []*breakpoint) (a
 			b.id = l.lastID
 		}
 	}
-	l.all = append(others, wanted...)
+	l.all = slices.Concat(others, wanted)
 
 	var failures []error
 	for _, b := range old {

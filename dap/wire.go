@@ -15,7 +15,7 @@ import (
 
 // The protocol fixes the words of these two errors.
 var (
-	errCancelled  = errors.New("cancelled") //nolint:misspell // The protocol's spelling.
+	errCancelled  = errors.New("cancelled")
 	errNotStopped = errors.New("notStopped")
 )
 
