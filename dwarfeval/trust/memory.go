@@ -92,6 +92,11 @@ func (f *Frame) doubtMemory(v Variable, list []debuginfo.Location, p Piece) stri
 	}) {
 		return doubtPrivate
 	}
+	if slices.ContainsFunc(accesses, func(a flow.Access) bool {
+		return isStore(a) && (a.Start < 0 || a.Start+a.Size > int64(o.size)) && inScope(a.Offset) && f.before().Has(a)
+	}) {
+		return doubtOverlaid
+	}
 	if f.isGivenToInlined(v, accesses) {
 		return doubtDead
 	}

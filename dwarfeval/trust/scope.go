@@ -101,11 +101,17 @@ func (f *Frame) isListed(d declaration) bool {
 
 // mayBeMistaken reports whether the source may mean another variable by a variable's name.
 func (f *Frame) mayBeMistaken(v Variable) bool {
-	if v.Scope == nil || f.declarations() == nil {
+	switch {
+	case v.Scope == nil:
+		return false
+	case f.line == 0 && f.isOptimised() && f.unit.Language() != debuginfo.LanguageZig:
+		return true // Code without a line was merged from several places, whose blocks may have left no trace.
+	case f.declarations() == nil:
 		return false
 	}
-	// A block that was rebuilt from a wrong line may not have begun.
-	return f.mayBeHidden(v.Entry.Name(), definition(v.Entry).Parent()) || !f.isLineSure && !v.Scope.IsCall() && v.Scope.IsRebuilt() && f.hidesLocal(v)
+	// A block that wasm-opt stretched, or that was rebuilt from a wrong line, may not hold this instruction.
+	isBlockUnsure := f.isRewritten() && f.isOptimised() || !f.isLineSure && v.Scope.IsRebuilt()
+	return f.mayBeHidden(v.Entry.Name(), definition(v.Entry).Parent()) || isBlockUnsure && f.hidesLocal(v)
 }
 
 // hidesLocal reports whether a scope around a variable's declares its name too.

@@ -179,7 +179,7 @@ func (f *Frame) doubtScope(v Variable, p Piece) string {
 		return ""
 	case f.mayBeOutOfScope(v, p):
 		return doubtEnded
-	case f.isOptimised() && p.IsValue() && f.sinceDeclaration(v) <= 0, !f.isLineSure && f.sharesEarlierPlace(v):
+	case f.isOptimised() && p.IsValue() && f.sinceDeclaration(v) <= 0, !f.isLineSure && f.sharesEarlierPlace(v), f.mayAwaitValue(v, p):
 		return doubtEarly
 	}
 	return ""

@@ -194,6 +194,22 @@ func (f *Frame) precedesInitialiser(v Variable, o object, found bool) bool {
 	return false
 }
 
+// mayAwaitValue is precedesInitialiser for Rust, whose blocks say as much until wasm-opt has moved their starts.
+func (f *Frame) mayAwaitValue(v Variable, p Piece) bool {
+	if f.unit.Language() != debuginfo.LanguageRust || v.Scope.IsCall() || !f.isRewritten() {
+		return false
+	}
+	o, found := f.objectOf(v, p)
+	if !found || o.onStack {
+		return false
+	}
+	if f.isLineSure && f.sinceDeclaration(v) > 0 {
+		return false
+	}
+	writes := where(o.accesses(), func(a flow.Access) bool { return isStore(a) || a.Kind == flow.Pass })
+	return !o.code.AlwaysPasses(writes, f.offset) && slices.ContainsFunc(writes, o.code.Ahead(f.offset, nil).Has)
+}
+
 // isResumable reports whether a variable belongs to an async function or a coroutine.
 func (f *Frame) isResumable(v Variable) bool {
 	call := v.Scope.Call()
