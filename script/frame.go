@@ -79,7 +79,7 @@ func frameEval(f *debugger.Frame, c call) (any, error) {
 	}
 	v := result.(*value)
 	if v.snapshot.Uncertain {
-		return nil, fmt.Errorf("%s may be stale here, because the code is optimised; value() gives it all the same", v.snapshot.Name)
+		return nil, fmt.Errorf("%s may be stale: it reads %s; value() gives it all the same", v.snapshot.Name, v)
 	}
 	// A plain Starlark value cannot carry a mark such as "recovered", so the mark is printed instead.
 	if len(v.snapshot.Marks()) > 0 {
