@@ -17,7 +17,7 @@ import (
 )
 
 func TestAClientEndsOnlyItsOwnPauses(t *testing.T) {
-	owner, attach := running(t, "idle.html")
+	owner, attach := running(t)
 	one, other := start(t, owner.dir, attach), start(t, owner.dir, attach)
 	one.inPage("await load('plain.wasm'); setInterval(() => {}, 5); console.log('loaded')")
 	one.printed("loaded")

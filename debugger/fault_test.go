@@ -65,8 +65,8 @@ func TestCrashedOrClosedTabEndsTheSession(t *testing.T) {
 }
 
 // running opens a page in a browser with a port, as its user would have, and returns where to attach.
-func running(t *testing.T, page string) (owner *rig, attach launch.Options) {
-	owner = start(t, pages(t), launch.Options{Target: page, Chrome: launch.ChromeOptions{
+func running(t *testing.T) (owner *rig, attach launch.Options) {
+	owner = start(t, pages(t), launch.Options{Target: "idle.html", Chrome: launch.ChromeOptions{
 		Port: true, Flags: []string{"--disable-features="}, // As in any Chrome, the trap handler is on.
 	}})
 	owner.printed("ready")
@@ -77,7 +77,7 @@ func running(t *testing.T, page string) (owner *rig, attach launch.Options) {
 }
 
 func TestAttachedTabSurvivesTrapsAndDetaching(t *testing.T) {
-	owner, attach := running(t, "idle.html")
+	owner, attach := running(t)
 	r := start(t, owner.dir, attach)
 	_, err := r.EvaluateJavaScript(r.ctx, "load('plain.wasm').then(() => {})")
 	r.must(err)
@@ -103,7 +103,7 @@ func TestAttachedTabSurvivesTrapsAndDetaching(t *testing.T) {
 
 // guestsOfAPage opens a page, and returns a function that attaches a guest session to it.
 func guestsOfAPage(t *testing.T) (join func(debugger.Options) *rig) {
-	owner, attach := running(t, "idle.html")
+	owner, attach := running(t)
 	target, err := launch.Start(owner.ctx, attach)
 	owner.must(err)
 	dial := func() *cdp.Conn {

@@ -18,7 +18,9 @@ func (r *rig) passes(want map[string]int) {
 		r.breakAt(location + " log " + location)
 	}
 	r.must(r.Start(r.ctx))
-	await[debugger.Exited](r)
+	if exit := await[debugger.Exited](r); exit.Code != 0 || exit.Failure != "" {
+		r.Fatal(exit)
+	}
 	got := map[string]int{}
 	for _, location := range r.logs {
 		got[location]++

@@ -317,7 +317,7 @@ func TestChecksTurnedOnInARunningPageMakeNoStop(t *testing.T) {
 }
 
 func TestATabThatAnEarlierSessionRewroteRunsOn(t *testing.T) {
-	owner, attach := running(t, "idle.html")
+	owner, attach := running(t)
 	const load = "load('plain.wasm').then(() => {})"
 	first := startChecked(t, owner.dir, attach)
 	_, err := first.EvaluateJavaScript(first.ctx, load)

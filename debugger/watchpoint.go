@@ -94,7 +94,7 @@ func (f *Frame) ScopeWatchpoint(spec BreakpointSpec) (BreakpointSpec, error) {
 // settle records an attempt to place the watchpoint. It needs the session's mutex.
 func (b *breakpoint) settle(placed *placement, err error) {
 	if err != nil {
-		b.watchpoint.problem = err.Error()
+		b.problem = err.Error()
 		return
 	}
 	b.watchpoint, b.everBound = watchpoint{placed: placed}, true

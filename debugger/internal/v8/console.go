@@ -42,7 +42,7 @@ func expandSpecifiers(format string, arguments []string) []string {
 		case strings.HasPrefix(after, "%"):
 			text.WriteByte('%')
 			format = after[1:]
-		case after == "" || len(arguments) == 0 || !strings.Contains("sdifoOc", after[:1]):
+		case after == "" || len(arguments) == 0 || !strings.ContainsRune("sdifoOc", rune(after[0])):
 			text.WriteByte('%')
 			format = after
 		default:

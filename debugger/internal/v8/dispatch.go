@@ -180,11 +180,12 @@ func (p *Program) nodeWorkerSpoke(e nodeWorkerEvent) {
 }
 
 func (t *thread) bindingCalled(e struct{ Name, Payload string }) {
-	if e.Name == t.program.options.Binding {
+	switch e.Name {
+	case t.program.options.Binding:
 		t.emit(backend.Reported{Payload: e.Payload})
-	} else if e.Name == t.program.hitsBinding {
+	case t.program.hitsBinding:
 		t.emit(backend.HitsReported{Text: e.Payload})
-	} else if e.Name == instrument.StackBinding {
+	case instrument.StackBinding:
 		t.program.checks.stacks.Record(e.Payload)
 	}
 }

@@ -66,11 +66,12 @@ func (t *thread) scriptParsed(e scriptParsed) {
 		t.checks.lastParsed = sc
 	}
 	t.mu.Unlock()
-	if foreignTwin {
+	switch {
+	case foreignTwin:
 		t.emit(backend.Noticed{Text: foreignTwinNotice})
-	} else if added != nil {
+	case added != nil:
 		t.emit(backend.ScriptLoaded{Script: added})
-	} else if e.ScriptLanguage != "WebAssembly" {
+	case e.ScriptLanguage != "WebAssembly":
 		t.learnJavaScript(e.URL)
 	}
 }
