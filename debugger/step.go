@@ -44,7 +44,13 @@ func (stop *Stop) Step(ctx context.Context, kind StepKind) error {
 // stepping is the journey of a step that this session began.
 type stepping struct{ returns }
 
-func (st *stepping) advance(p *pause) verdict { return verdictOf(st.step.Next(p.forStep()), st) }
+func (st *stepping) advance(p *pause) verdict {
+	seen := p.forStep()
+	if p.ctx.Err() != nil { // The stack may lack its modules, and the loop will drop the verdict anyway.
+		return verdict{journey: st}
+	}
+	return verdictOf(st.step.Next(seen), st)
+}
 
 func (*stepping) end() {}
 

@@ -107,6 +107,8 @@ func (o *origin) holds(f Frame) bool {
 	return f.Script == o.script && o.body.Start <= f.Offset && f.Offset < o.body.End
 }
 
+func (o *origin) tailCalls() []objfile.CodeOffset { return o.code.functionAt(o.body.Start).tailCalls }
+
 // New prepares a step from a stop that hides some inlined calls.
 func New(kind Kind, mode Mode, skip SkipList, stack []Frame, hidden int) *Step {
 	st := &Step{kind: kind, mode: mode, skip: skip, first: stack, depth: len(stack), route: newRoute()}
@@ -244,7 +246,7 @@ func (st *Step) choose(p Pause) backend.Motion {
 	case st.kind == Instruction:
 		return backend.Motion{Kind: backend.StepInto}
 	case own && st.kind == Out && (st.origin == nil || len(st.origin.calls) == 1),
-		own && st.origin != nil && !st.descends() && slices.Contains(top.Code.functionAt(top.Offset).tailCalls, top.Offset),
+		own && st.origin != nil && !st.descends() && slices.Contains(st.origin.tailCalls(), top.Offset),
 		!own && !st.descends() && (depth > st.depth || st.skipsFrame(top) || st.kind == Out && !st.returned):
 		return backend.Motion{Kind: backend.StepOut}
 	case st.mode == Plain:
@@ -276,7 +278,7 @@ func (st *Step) mustPause(stack []Frame) Breakpoints {
 	if o == nil {
 		return nil
 	}
-	offsets := slices.Concat(st.suspends(), st.callPauses(), o.code.functionAt(o.body.Start).tailCalls)
+	offsets := slices.Concat(st.suspends(), st.callPauses(), o.tailCalls())
 	if entry, ok := o.code.Breakable(o.body.Start); ok {
 		offsets = append(offsets, entry)
 	}
