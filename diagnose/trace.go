@@ -105,9 +105,10 @@ func (f traceFrame) rewrite(prefix string, calls []symbols.Frame) string {
 			place = symbols.Place(call.File, call.Line, call.Column)
 		}
 		text := call.Function + f.separator + place
-		if f.separator == "" {
+		switch f.separator {
+		case "":
 			text = "at " + call.Function + " (" + place + ")"
-		} else if f.separator == sanitizerStyle {
+		case sanitizerStyle:
 			text = "in " + text
 		}
 		if call.Inlined {

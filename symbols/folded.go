@@ -67,7 +67,7 @@ func (m *Module) findFoldedCode(body objfile.Body, function *debuginfo.Function)
 		case previous == objfile.OpEnd || previous == objfile.OpDelegate:
 			depth--
 			open = slices.DeleteFunc(open, func(j join) bool { return j.depth > depth })
-			if j, ok := f.joinAt(at, depth); ok {
+			if j, ok := f.joinAt(at, depth-f.endsFrom(at)); ok {
 				open = append(open, j)
 			}
 		case unoptimised && f.endsStatement(at-1):
@@ -90,6 +90,14 @@ func (m *Module) findFoldedCode(body objfile.Body, function *debuginfo.Function)
 		}
 	}
 	return mergeSpans(folded)
+}
+
+// endsFrom counts the blocks that end in a row from an instruction on. The code after a join lies outside them.
+func (f foldFinder) endsFrom(at objfile.Node) (count int) {
+	for ; at < f.Returned() && f.Op(at) == objfile.OpEnd; at++ {
+		count++
+	}
+	return count
 }
 
 // endsStatement reports whether an instruction is a drop, a store or a call, which most statements end with.

@@ -1,9 +1,6 @@
 package seeded
 
-import (
-	"fmt"
-	"strings"
-)
+import "fmt"
 
 const zigBuild = "zig build-exe program.zig -target wasm32-freestanding -fllvm -fno-strip -fno-entry -rdynamic -femit-bin=a.wasm -O "
 
@@ -33,7 +30,7 @@ extern fn sink(n: u32) void; extern fn bump(p: *anyopaque) void; extern fn peek(
 	},
 	convert: zigConvert,
 	operation: func(left, operator, right string) string {
-		if strings.Contains("+-*", operator) {
+		if operator == "+" || operator == "-" || operator == "*" {
 			operator += "%"
 		}
 		return infix(left, operator, right)
