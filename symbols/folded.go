@@ -36,8 +36,9 @@ func (j join) mayHold(p place) bool {
 
 type foldFinder struct {
 	*objfile.Graph
-	m        *Module
-	function *debuginfo.Function
+	m         *Module
+	function  *debuginfo.Function
+	optimised bool
 	// For each line of the outermost call, these have its least column and its first instruction.
 	indents map[int]int
 	starts  map[int]objfile.CodeOffset
@@ -49,7 +50,7 @@ func (m *Module) findFoldedCode(body objfile.Body, function *debuginfo.Function)
 	if err != nil {
 		return nil
 	}
-	f := foldFinder{g, m, function, map[int]int{}, map[int]objfile.CodeOffset{}}
+	f := foldFinder{g, m, function, m.wasOptimised(function), map[int]int{}, map[int]objfile.CodeOffset{}}
 	for _, row := range slices.Backward(m.BodyLines(body.Start)) {
 		if p := f.placeOf(row.Start); p.column > 0 {
 			line := p.lines[0]
@@ -57,7 +58,7 @@ func (m *Module) findFoldedCode(body objfile.Body, function *debuginfo.Function)
 		}
 	}
 	var open []join
-	depth, unoptimised := 0, !m.wasOptimised(function)
+	depth := 0
 	for at := objfile.Node(1); at < g.Returned()-1; at++ {
 		switch previous := g.Op(at - 1); {
 		case previous.OpensBlock():
@@ -70,7 +71,7 @@ func (m *Module) findFoldedCode(body objfile.Body, function *debuginfo.Function)
 			if j, ok := f.joinAt(at, depth-f.endsFrom(at)); ok {
 				open = append(open, j)
 			}
-		case unoptimised && f.endsStatement(at-1):
+		case !f.optimised && f.endsStatement(at-1):
 			// The join is gone if the other branch turned out to be dead. The line then goes back to one that had no code.
 			before, here := f.placeOf(g.Offset(at-1)), f.placeOf(g.Offset(at))
 			if here.lines != nil && here.compare(before) < 0 && f.starts[here.lines[0]] == g.Offset(at) {
@@ -122,16 +123,28 @@ func (f foldFinder) joinAt(target objfile.Node, depth int) (join, bool) {
 	}
 	j := join{depth: depth, latest: slices.MaxFunc(branches, place.compare)}
 	if branches[len(branches)-1].compare(j.latest) < 0 {
-		const maxLines = 1000
-		// The line after the branches counts too: in most styles it is their closing brace, which has no code.
-		first, last := slices.MinFunc(branches, place.compare).lines[0], j.latest.lines[0]+1
-		for line := max(first, last-maxLines); line <= last; line++ {
-			if indent := f.indents[line]; indent > 0 && (j.indent == 0 || indent < j.indent) {
-				j.indent = indent
-			}
-		}
+		j.indent = f.indentOfBranches(slices.MinFunc(branches, place.compare).lines[0], j.latest.lines[0])
 	}
 	return j, true
+}
+
+// indentOfBranches returns the least column of the branches that end on two lines, or 0 if they show no sign of a fold.
+func (f foldFinder) indentOfBranches(first, last int) (least int) {
+	// Optimised code is out of order everywhere, so there the last branch must seem to go on in the next line.
+	if f.optimised {
+		if next := f.indents[last+1]; next >= f.indents[last] {
+			return next
+		}
+		return 0
+	}
+	// The next line counts too. If it is not part of the branch, it is mostly a closing brace, which has no code.
+	const maxLines = 1000
+	for line := max(first, last-maxLines); line <= last+1; line++ {
+		if indent := f.indents[line]; indent > 0 {
+			least = min(indent, cmp.Or(least, indent))
+		}
+	}
+	return least
 }
 
 func (f foldFinder) placeOf(offset objfile.CodeOffset) place {

@@ -32,7 +32,7 @@ func (m *Module) findInheritedLines(body objfile.Body, function *debuginfo.Funct
 		case start > 0 && f.code[start-1].op == objfile.OpBlock:
 			// LLVM starts no row here. Binaryen brings one here from the end of a block that it merged.
 			unsure = append(unsure, line.Span)
-		case intact, !f.optimised && f.continuesInNext(row):
+		case intact, !f.optimised && f.continuesInNext(row) && f.isStraight(start, line.End):
 		case line.Start == body.Start: // the function's own row, which is meant only for the prologue
 			unsure = append(unsure, line.Span)
 		default:
@@ -108,6 +108,17 @@ func (f *rewrittenCode) appendUnsure(unsure []Span, row, start int) []Span {
 // optimisation, LLVM marks a row as a statement whenever its line differs from the one before.
 func (f *rewrittenCode) continuesInNext(row int) bool {
 	return row+1 < len(f.lines) && sameLine(f.lines[row], f.lines[row+1]) && f.lines[row+1].Flags&debuginfo.RowIsStmt == 0
+}
+
+// isStraight reports whether no branch ends between an instruction and an offset. Binaryen reorders branches, and
+// may put one that lost its rows between two rows of another.
+func (f *rewrittenCode) isStraight(start int, end objfile.CodeOffset) bool {
+	for i := start; i < len(f.code) && f.code[i].End < end; i++ {
+		if op := f.code[i].op; op == objfile.OpEnd || op == objfile.OpElse {
+			return false
+		}
+	}
+	return true
 }
 
 // followsLostRow reports whether the next row's statement mark was set for another predecessor.
