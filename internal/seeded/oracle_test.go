@@ -66,7 +66,11 @@ func TestRandomPrograms(t *testing.T) {
 						program := seeded.Generate(language, seeds)
 						counts.run(t, language, program, compile(t, program, build.recipe, pass.flags))
 					}
-					counts.report(t, floorOf(build.recipe == language.Optimised, pass.flags != ""))
+					least := floorOf(build.recipe == language.Optimised, pass.flags != "")
+					if *seedCount == 1 { // One program is too few for shares.
+						least = floor{}
+					}
+					counts.report(t, least)
 				})
 			}
 		}
