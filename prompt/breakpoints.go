@@ -70,7 +70,7 @@ func (p *prompt) addBreakpoint(text string, temporary bool) error {
 	} else if unresolved != nil {
 		p.print("Breakpoint %d waits for another module: %v", id, unresolved)
 	} else {
-		p.print("%s", strings.TrimSuffix(fmt.Sprintf("Breakpoint %d %s; %s", id, whereAre(places), note), "; "))
+		p.print("%s", strings.TrimSuffix(fmt.Sprintf("Breakpoint %d is set %s; %s", id, whereAre(places), note), "; "))
 	}
 	return nil
 }

@@ -187,7 +187,9 @@ func (p *prompt) openPreview() error {
 	if p.preview.module != nil {
 		p.preview.module.Release()
 	}
-	p.preview = preview{}
+	if p.preview = (preview{}); p.program == nil {
+		p.sources.forget()
+	}
 	p.model.SetModules(nil)
 	if err != nil {
 		return err

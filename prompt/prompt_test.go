@@ -115,7 +115,7 @@ $ list 8,9
 8 | int price
 ! 10 |
 $ b 9
-Breakpoint 1 in price at shop.c:9
+Breakpoint 1 is set in price at shop.c:9
 $ r
 Breakpoint 1 in price at shop.c:9
 >  9 |   int sum = item.cents * count;
@@ -397,7 +397,7 @@ func TestABreakpointFollowsItsStatementIntoANewBuild(t *testing.T) {
 	build("int added(void) {\n  return 1;\n}\n" + source)
 	s.ask("run", `(?s)followed its statement from line 15.*> 18 \|   printf`)
 	// This run was not told of a watchpoint, and a local's needs a stop in its function.
-	s.ask("next\nwatch count", `(?s)Restart it.*Breakpoint \d+ in sell`)
+	s.ask("next\nwatch count", `(?s)Restart it.*Breakpoint \d+ in sell.*> 19 `)
 }
 
 func TestRust(t *testing.T) {

@@ -68,7 +68,7 @@ func TestDebugAtATerminal(t *testing.T) {
 	}
 
 	d, cmd := start()
-	d.answer("tbre\tsho\t9\r", "Breakpoint 1 in price at shop.c:9", prompt)
+	d.answer("tbre\tsho\t9\r", "Breakpoint 1 is set in price at shop.c:9", prompt)
 	d.answer("run read\r", "count = 1", prompt)
 	d.answer("p it\t.ce\t\r", "item.cents = 250", prompt)
 	d.answer("next\r", "> 10 |", prompt)
@@ -93,7 +93,7 @@ func TestDebugAtATerminal(t *testing.T) {
 	}
 
 	d, _ = start()
-	d.answer(up+"\r", "Breakpoint 1 in sell")
+	d.answer(up+"\r", "Breakpoint 1 is set in sell")
 }
 
 func debugThroughPipes(b *testing.B, module string) dialogue {
