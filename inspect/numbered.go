@@ -14,7 +14,10 @@ func (m *Model) AppendBreakpoint(ctx context.Context, spec debugger.BreakpointSp
 	if err != nil {
 		return 0, err
 	}
-	return m.putBreakpoint(ctx, 0, spec, frame)
+	id, err = m.putBreakpoint(ctx, 0, spec, frame)
+	// Its statement is noted now, since the very next command may start another build.
+	m.followLoaded(ctx, true)
+	return id, err
 }
 
 // BreakpointIDs returns the model's IDs of breakpoints that a stop or an event names by the session's.

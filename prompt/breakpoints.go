@@ -222,16 +222,13 @@ func (p *prompt) listBreakpoints(_ context.Context, list string) error {
 }
 
 func specText(spec debugger.BreakpointSpec) string {
-	text := spec.Location
-	if spec.In != "" {
-		text += " (in " + spec.In + ")"
-	}
-	for _, clause := range [][2]string{{" hits ", spec.Hits}, {" if ", spec.Condition}, {" log ", spec.Log}} {
+	words := []string{spec.Location}
+	for _, clause := range [][2]string{{"in", spec.In}, {"hits", spec.Hits}, {"if", spec.Condition}, {"log", spec.Log}} {
 		if clause[1] != "" {
-			text += clause[0] + clause[1]
+			words = append(words, clause[:]...)
 		}
 	}
-	return text
+	return strings.Join(words, " ")
 }
 
 func (p *prompt) whereIs(b inspect.Breakpoint) string {

@@ -18,7 +18,8 @@ import (
 
 func TestEachCommandIsInTheManualAndHasExamplesOfItself(t *testing.T) {
 	manual := string(fixture.Read(t, "../docs/prompt.md"))
-	for parent, table := range map[string][]*command{"": commands, "info ": infoCommands} {
+	for i, table := range [][]*command{commands, infoCommands} {
+		parent := []string{"", "info "}[i]
 		for _, c := range table {
 			if !regexp.MustCompile("`" + parent + c.name + "[` /\\[]").MatchString(manual) {
 				t.Errorf("the manual lacks %s", parent+c.name)

@@ -113,11 +113,11 @@ func (p *prompt) printUnits(frame *debugger.Frame, e examination, count int) err
 	if err := frame.ReadMemory(*e.next, data); err != nil {
 		return err
 	}
-	row := view.Hex(*e.next) + ":"
+	row := []string{view.Hex(*e.next) + ":"}
 	for i := range count {
-		row += "  " + unitText(data[i*e.size:][:e.size], e.format)
+		row = append(row, unitText(data[i*e.size:][:e.size], e.format))
 	}
-	p.print("%s", strings.TrimRight(row, " "))
+	p.print("%s", strings.TrimRight(strings.Join(row, "  "), " "))
 	*e.next += uint64(len(data))
 	return nil
 }

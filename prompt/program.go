@@ -76,6 +76,7 @@ func (p *prompt) endProgram() {
 		return
 	}
 	p.noteBound()
+	p.closePreview()
 	_ = p.model.Attach(p.life, nil) // Without a session there is nothing to fail.
 	p.program.session.Close()
 	p.program.target.Close()
@@ -86,6 +87,7 @@ func (p *prompt) endProgram() {
 
 // begin starts the program from its beginning. A page is loaded again in its tab, which keeps its cookies.
 func (p *prompt) begin(reload bool) error {
+	p.closePreview()
 	if p.program != nil && p.program.started && p.program.session.Target().Hosted {
 		p.endProgram()
 	}
@@ -184,13 +186,9 @@ func (p *prompt) openPreview() error {
 	if old := p.preview.file; err == nil && old != nil && old.ModTime().Equal(file.ModTime()) && old.Size() == file.Size() {
 		return nil
 	}
-	if p.preview.module != nil {
-		p.preview.module.Release()
-	}
-	if p.preview = (preview{}); p.program == nil {
+	if p.closePreview(); p.program == nil {
 		p.sources.forget()
 	}
-	p.model.SetModules(nil)
 	if err != nil {
 		return err
 	}
@@ -214,6 +212,15 @@ func (p *prompt) openPreview() error {
 	// With it, the model can note the statement of each breakpoint, and follow that into the next build.
 	p.model.SetModules([]inspect.Module{{ID: url, Name: found.Name(), Symbols: found}})
 	return found.Refused
+}
+
+// closePreview is due whenever a run begins or ends, so that no breakpoint is compared with an earlier build.
+func (p *prompt) closePreview() {
+	if p.preview.module != nil {
+		p.model.SetModules(nil)
+		p.preview.module.Release()
+		p.preview = preview{}
+	}
 }
 
 // modules lists the modules that the program has loaded, or else the one that it is expected to.

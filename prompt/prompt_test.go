@@ -397,7 +397,8 @@ func TestABreakpointFollowsItsStatementIntoANewBuild(t *testing.T) {
 	build("int added(void) {\n  return 1;\n}\n" + source)
 	s.ask("run", `(?s)followed its statement from line 15.*> 18 \|   printf`)
 	// This run was not told of a watchpoint, and a local's needs a stop in its function.
-	s.ask("next\nwatch count", `(?s)Restart it.*Breakpoint \d+ in sell.*> 19 `)
+	s.ask("next\nwatch count", `(?s)Restart it.*Breakpoint \d+ in sell.*> 18 `)
+	s.ask("continue", `Breakpoint 3 in sell at shop.c:19`)
 }
 
 func TestRust(t *testing.T) {

@@ -133,10 +133,10 @@ func (p *prompt) printJavaScript(ctx context.Context, frame *debugger.Frame, exp
 }
 
 func (p *prompt) set(ctx context.Context, text string) error {
-	switch word, rest := cutWord(text); {
-	case word == "args":
+	switch word, rest := cutWord(text); word {
+	case "args":
 		return p.setArguments(ctx, rest)
-	case word == "var" || word == "variable":
+	case "var", "variable":
 		text = rest
 	}
 	if !strings.Contains(text, "=") {
