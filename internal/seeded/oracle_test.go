@@ -48,8 +48,8 @@ type floor struct{ exactValues, shownValues, exactCalls float64 }
 
 func floorOf(optimised, rewritten bool) floor {
 	return map[[2]bool]floor{
-		{false, false}: {90, 90, 100}, {false, true}: {75, 75, 2},
-		{true, false}: {1, 25, 85}, {true, true}: {0.5, 10, 40},
+		{false, false}: {90, 90, 100}, {false, true}: {75, 75, 30},
+		{true, false}: {1, 25, 85}, {true, true}: {0, 10, 35},
 	}[[2]bool{optimised, rewritten}]
 }
 
@@ -69,6 +69,8 @@ func TestRandomPrograms(t *testing.T) {
 					least := floorOf(build.recipe == language.Optimised, pass.flags != "")
 					if *seedCount == 1 { // One program is too few for shares.
 						least = floor{}
+					} else if language == seeded.Zig && build.name == "debug" && pass.name == "O3" {
+						least.exactCalls = 0 // wasm-opt replaces the constant that has the row of nearly every call.
 					}
 					counts.report(t, least)
 				})

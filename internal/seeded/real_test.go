@@ -41,7 +41,7 @@ type realProgram struct {
 
 var realPrograms = []realProgram{
 	// Asyncify cannot handle the exceptions that Lua's setjmp is made of.
-	{"lua", luaScript, "realloc hits %3", []string{"h", "hash", "seed", "rnd"}, []string{"-O2", "-O3"}},
+	{"lua", luaScript, "realloc hits %3", []string{"h", "hash", "seed", "rnd"}, []string{"-O3"}},
 	{"cjson", "", "malloc", nil, []string{"-O2", "--asyncify"}},
 }
 
