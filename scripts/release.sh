@@ -27,7 +27,7 @@ for platform in ${WASMSCOPE_PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darw
   name=wasmscope-$version-$os-$arch
   mkdir -p "$stage/$name/examples"
   cp -R LICENSE README.md CHANGELOG.md docs "$stage/THIRD_PARTY_LICENSES.txt" "$stage/extension" "$vsix" "$stage/$name"
-  cp -R examples/potions.wasm examples/potions.html examples/src examples/scripts "$stage/$name/examples"
+  cp -R examples/*.wasm examples/potions.html examples/src examples/scripts "$stage/$name/examples"
   GOOS=$os GOARCH=$arch build_binary "$stage/$name/"
   if [ "$os" = windows ]; then
     (cd "$stage" && zip -qrX "$release/$name.zip" "$name")
