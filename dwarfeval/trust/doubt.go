@@ -24,7 +24,6 @@ const (
 	doubtPrivate    = "its address has not been handed out, so a store to it may have been dropped or moved"
 	doubtDead       = "no code from this line on is known to read it, so a store to it may have been dropped, or its memory reused"
 	doubtAdvanced   = "this function may have stored to it already, for a line that is still to come"
-	doubtRewritten  = "wasm-opt has damaged the record of which assignments come before this line"
 	doubtOverlaid   = "another object has used its memory, and may still be there"
 	doubtDelayed    = "this function is about to store to it, perhaps for a line that has been passed"
 	doubtGuessed    = "wasm-opt has moved this code, and it may belong to another inlined call"
@@ -76,8 +75,6 @@ func (f *Frame) doubt(v Variable, list []debuginfo.Location, p Piece) string {
 		return doubtShared
 	case !borrowed && isSetOnce(v):
 		return ""
-	case f.isRewritten() && (f.isPastPrologue() || code.IsAsyncified()):
-		return doubtRewritten
 	}
 	return f.doubtLocal(code, v, local, reassigned)
 }

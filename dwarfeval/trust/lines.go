@@ -19,8 +19,8 @@ func (f *Frame) doubtLocal(code *flow.Function, v Variable, local uint32, reassi
 	case reassigned && (f.isInCallee || slices.ContainsFunc(readers, func(at objfile.CodeOffset) bool { return !isToCome(at) })):
 		// An inlined callee can assign to it through a pointer, and all its code counts as one line.
 		return doubtReassigned
-	case f.isPastPrologue() && f.skipsLineAfter(v.Entry.Declared().Line):
-		// At a function's breakpoint nothing has run, whichever line comes first.
+	case (f.isPastPrologue() || code.IsAsyncified()) && f.skipsLineAfter(v.Entry.Declared().Line):
+		// At a function's breakpoint nothing has run, whichever line comes first. Asyncify can leave that breakpoint on a call.
 		return doubtSkipped
 	}
 	return ""

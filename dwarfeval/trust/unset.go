@@ -139,7 +139,7 @@ func (f *Frame) checkWritten(v Variable, o object, writes []flow.Access, since i
 		return ErrNotInitialised
 	case len(done) == 0 && (since <= 0 || needsConstructor(v.Type())):
 		return errUnfinished
-	case len(done) > 0 && !isRunning && f.unit.Language() == debuginfo.LanguageZig && !f.isOptimised() && !o.code.AlwaysPasses(writes, f.offset):
+	case len(done) > 0 && f.unit.Language() == debuginfo.LanguageZig && !f.isOptimised() && !o.code.AlwaysPasses(writes, f.offset):
 		return ErrNotInitialised // Every declaration writes, so only an earlier round of a loop can have.
 	case len(done) == 0 || slices.ContainsFunc(done, escapes) || v.Type().IsInteger():
 		return nil
