@@ -100,9 +100,8 @@ func TestTabRunsNatively(t *testing.T) {
 			if _, err := plugin.AddRawModule(ctx, raw); err != nil {
 				t.Error(err)
 			}
-			for offset := range objfile.CodeOffset(100) {
-				plugin.RawLocationToSourceLocation(extension.RawLocation{RawModuleID: raw.ID, CodeOffset: offset})
-			}
+			// At a function's first instruction the plugin would wait to see whether the module is held there.
+			plugin.RawLocationToSourceLocation(extension.RawLocation{RawModuleID: raw.ID, CodeOffset: 30})
 			plugin.RemoveRawModule(raw.ID)
 		}
 	})
