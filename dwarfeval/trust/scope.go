@@ -104,8 +104,8 @@ func (f *Frame) mayBeMistaken(v Variable) bool {
 	switch {
 	case v.Scope == nil:
 		return false
-	case f.line == 0 && f.isOptimised() && f.unit.Language() != debuginfo.LanguageZig:
-		return true // Code without a line was merged from several places, whose blocks may have left no trace.
+	case (f.line == 0 || !f.isLineSure) && f.isOptimised() && f.unit.Language() != debuginfo.LanguageZig:
+		return true // Code without a line of its own was merged from several places, whose blocks may have left no trace.
 	case f.declarations() == nil:
 		return false
 	}
