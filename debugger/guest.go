@@ -136,8 +136,8 @@ func (p *pause) noteHold() (end func()) {
 // wait a moment to find out.
 func (s *Session) IsHeldAt(module *Module, offset objfile.CodeOffset) bool {
 	body, _ := module.wasm.BodyAt(offset)
-	isEntry := offset <= module.wasm.Decode(body).End()
-	return isEntry && s.threadSettings().Hold && s.holds.Covers(guest.SystemClock{}, guest.Place{Module: module.URL, Offset: offset})
+	first, _ := module.code.Load().flow.Breakable(body.Start) // V8 passes any blocks that a function begins with.
+	return offset <= first && s.threadSettings().Hold && s.holds.Covers(guest.SystemClock{}, guest.Place{Module: module.URL, Offset: offset})
 }
 
 // awaitDevTools runs [Options.BeforeStart], and reports whether the thread is to stay where it is.

@@ -34,6 +34,10 @@ func TestThreadsOfAnEmscriptenProgram(t *testing.T) {
 	line := fixture.Line(t, readText(t, "testdata/threads/crew.c"), "rows")
 	r.toggleBreakpoint("/crew.c", line)
 	r.openSidebar()
+	// Each worker waits in the linker's start function, which has no lines and begins with a block.
+	tabs := r.devtools.Texts(editorTabs)
+	r.load("")
+	r.wantOnlyTabs(tabs)
 	r.run(1)
 	for seat := 1; seat <= 2; seat++ {
 		r.sidebar.WaitText(treeRows, fmt.Sprint("seat: ", seat))

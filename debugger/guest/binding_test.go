@@ -83,6 +83,10 @@ func TestAHoldIsKnownEvenIfDevToolsHearsOfItFirst(t *testing.T) {
 	if !holds.Covers(clock, here) || holds.Covers(clock, Place{"app.wasm", 4}) {
 		t.Error("the hold is not at its place alone")
 	}
+	holds.Begin(clock)(here)()
+	if clock.elapsed += time.Second; !holds.Covers(clock, here) {
+		t.Error("another thread's hold at the same place has ended this one")
+	}
 	end()
 	if clock.elapsed += time.Second; holds.Covers(clock, here) {
 		t.Error("the hold outlasts its end")

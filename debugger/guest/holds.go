@@ -13,8 +13,14 @@ const holdNotice = 100 * time.Millisecond
 // the editor unless the plugin says that it has none.
 type Holds struct {
 	mu       sync.Mutex
-	unplaced int                 // holds whose module is still being read
-	until    map[Place]time.Time // zero while a thread waits there
+	unplaced int // holds whose module is still being read
+	places   map[Place]waits
+}
+
+// waits describes the holds at one place. Several workers often wait at the same one.
+type waits struct {
+	threads int
+	until   time.Time // up to which DevTools may still ask about the last that ended
 }
 
 // Begin notes a hold. Call placed once its place is known, and then end when the thread goes on. The place
@@ -23,18 +29,18 @@ func (h *Holds) Begin(clock Clock) (placed func(Place) (end func())) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.unplaced++
-	note := func(at Place, until time.Time, placedNow int) {
+	note := func(at Place, threads, placedNow int) {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if h.until == nil {
-			h.until = map[Place]time.Time{}
+		if h.places == nil {
+			h.places = map[Place]waits{}
 		}
-		maps.DeleteFunc(h.until, func(_ Place, old time.Time) bool { return !old.IsZero() && clock.Now().After(old) })
-		h.until[at], h.unplaced = until, h.unplaced-placedNow
+		maps.DeleteFunc(h.places, func(_ Place, old waits) bool { return old.threads == 0 && clock.Now().After(old.until) })
+		h.places[at], h.unplaced = waits{h.places[at].threads + threads, clock.Now().Add(holdNotice)}, h.unplaced-placedNow
 	}
 	return func(at Place) func() {
-		note(at, time.Time{}, 1)
-		return func() { note(at, clock.Now().Add(holdNotice), 0) }
+		note(at, 1, 1)
+		return func() { note(at, -1, 0) }
 	}
 }
 
@@ -42,10 +48,10 @@ func (h *Holds) Begin(clock Clock) (placed func(Place) (end func())) {
 func (h *Holds) Covers(clock Clock, at Place) bool {
 	for began := clock.Now(); ; <-clock.After(pollInterval) {
 		h.mu.Lock()
-		until, known := h.until[at]
+		here := h.places[at]
 		wait := map[bool]time.Duration{false: holdNotice, true: patience}[h.unplaced > 0]
 		h.mu.Unlock()
-		if known && (until.IsZero() || until.After(began)) {
+		if here.threads > 0 || here.until.After(began) {
 			return true
 		} else if clock.Now().Sub(began) >= wait {
 			return false
