@@ -62,6 +62,9 @@ func TestWindowsShareWhatTheFirstReleaseSaved(t *testing.T) {
 	t.Log("each of two windows adds a breakpoint, and both have all")
 	second := first.anotherWindow(site.URL + "/?module=post.wasm")
 	line := postLine(t, "counts")
+	second.expand("Conditions")
+	second.sidebar.WaitText(section("breakpoints"), "log ships") // Until then the field may move.
+	second.sidebar.WaitGone(section("breakpoints"), "Not bound")
 	second.addBreakpoint("weigh log second window")
 	first.sidebar.WaitText(section("breakpoints"), "second window") // Until then the field may move.
 	first.addBreakpoint(fmt.Sprintf("post.c:%d log counting {price}", line))

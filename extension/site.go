@@ -3,8 +3,10 @@ package extension
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 
+	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/inspect"
 )
 
@@ -81,14 +83,26 @@ func (t *Tab) visit(ctx context.Context, origin string) {
 	}
 	t.showNotice("")
 	armed := t.readSite(ctx, store)
-	if !armed || t.injects() { // The agent for checks did not follow the tab, and a new attachment brings it back.
+	// The agent for checks did not follow the tab, and a new attachment brings it back.
+	if !armed && !t.mayHaveSources() || t.injects() {
 		t.detach(nil)
 	}
 	_ = t.model.Keep(context.WithoutCancel(ctx), inspect.Storage{Store: store}) // The banner shows a failure.
 	if armed {
 		t.attachUnlessCancelled()
-		t.updateHold(ctx)
 	}
+	t.updateHold(ctx)
+}
+
+// mayHaveSources reports whether the page already has a module that calls for an attachment. Detaching then
+// would cut short its wait at start-up, which DevTools is still drawing.
+func (t *Tab) mayHaveSources() bool {
+	session := t.session()
+	if session == nil {
+		return false
+	}
+	modules := slices.Concat(slices.Collect(maps.Values(session.ModulesByURL()))...)
+	return slices.ContainsFunc(modules, func(m *debugger.Module) bool { return m == nil || isForPlugins(m) })
 }
 
 // readSite takes up the stored gutter files, and reports whether the site may have breakpoints.
