@@ -109,6 +109,10 @@ func (t *Tab) connect(ctx context.Context) (*debugger.Session, error) {
 			t.mu.Lock()
 			defer t.mu.Unlock()
 			t.lastScript = t.plugin.clock.Now()
+		} else if event.Method == "Debugger.paused" {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			t.lastPause = t.plugin.clock.Now()
 		}
 	})
 	return debugger.Attach(ctx, conn, debugger.Options{

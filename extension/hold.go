@@ -110,9 +110,31 @@ func (t *Tab) resumeIfMissed(ctx context.Context, stop *debugger.Stop, resumed t
 		others := t.findFrames(func(f *debugger.Frame) bool { return !slices.Contains(stop.Frames, f) })
 		return len(handed) > 0 && t.plugin.module(handed[0].id) != nil && len(others) == 0
 	}
-	if t.devTools().Missed(ctx, resumed) && shouldAsk() {
+	t.mu.Lock()
+	paused := t.lastPause
+	t.mu.Unlock()
+	if t.devTools().Missed(ctx, resumed, paused, t.plugin.lookupsSince) && shouldAsk() {
 		_ = stop.Resume(ctx) // It fails if the stop has ended meanwhile.
 	}
+}
+
+// noteLookup records that DevTools has asked for the line of an instruction.
+func (p *Plugin) noteLookup() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.lookupTimes = [...]time.Time{p.lookupTimes[1], p.clock.Now()}
+}
+
+// lookupsSince counts no further than two.
+func (p *Plugin) lookupsSince(since time.Time) (count int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, at := range p.lookupTimes {
+		if at.After(since) {
+			count++
+		}
+	}
+	return count
 }
 
 func (t *Tab) noteWhenDrawn(ctx context.Context, stop *debugger.Stop) {

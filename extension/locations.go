@@ -59,6 +59,7 @@ func (p *Plugin) frameAt(at RawLocation) (*rawModule, symbols.Frame, bool) {
 // RawLocationToSourceLocation returns an instruction's line, if it has one. DevTools steps on
 // through code that has none.
 func (p *Plugin) RawLocationToSourceLocation(at RawLocation) []SourceLocation {
+	p.noteLookup()
 	at, ok := p.inOriginal(at)
 	if !ok {
 		return []SourceLocation{}

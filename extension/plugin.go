@@ -32,6 +32,7 @@ type Plugin struct {
 	environment Environment
 	modules     map[string]*rawModule
 	lastCall    time.Time
+	lookupTimes [2]time.Time                           // of the last two questions for the line of an instruction
 	evaluated   frameKey                               // where DevTools last evaluated
 	given       map[string]map[objfile.FileOffset]bool // for breakpoints, by module URL, in any build
 	step        expectedStep

@@ -65,6 +65,7 @@ type Tab struct {
 	link       *attachment
 	detached   error // why there is no link, if one was wanted
 	lastScript time.Time
+	lastPause  time.Time
 	loading    map[string]progress // by module URL
 	notice     string
 	cursor     cursor

@@ -56,15 +56,17 @@ func TestAHoldLastsUntilDevToolsHasCaughtUpWithItsLastQuestion(t *testing.T) {
 func TestOnlyAPauseThatDevToolsNeverAsksAboutIsMissed(t *testing.T) {
 	for _, c := range []struct {
 		ran, asked time.Duration // both count from the resume
+		lookups    int
 		want       bool
 	}{
-		{20 * time.Millisecond, -3 * time.Second, true},
-		{20 * time.Millisecond, 900 * time.Millisecond, false},
-		{20 * time.Millisecond, -50 * time.Millisecond, false},
-		{2 * time.Second, -3 * time.Second, false},
+		{20 * time.Millisecond, -3 * time.Second, 0, true},
+		{20 * time.Millisecond, 900 * time.Millisecond, 1, false},
+		{20 * time.Millisecond, -50 * time.Millisecond, 2, false},
+		{50 * time.Millisecond, 10 * time.Millisecond, 1, true},
+		{2 * time.Second, -3 * time.Second, 0, false},
 	} {
 		d := DevTools{&jumpingClock{elapsed: c.ran}, func() time.Time { return epoch.Add(c.asked) }, func(context.Context) {}}
-		if got := d.Missed(t.Context(), epoch); got != c.want {
+		if got := d.Missed(t.Context(), epoch, epoch.Add(c.ran), func(time.Time) int { return c.lookups }); got != c.want {
 			t.Errorf("%+v: %v", c, got)
 		}
 	}

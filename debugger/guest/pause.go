@@ -58,8 +58,9 @@ func (d DevTools) AwaitDrawing(ctx context.Context) {
 
 // Missed reports that DevTools was not told of a pause that has just begun, and so will never end it.
 // Its "Force script execution" has V8 skip all pauses for half a second, but V8 still pauses for other clients.
-// DevTools asks the plugin about every pause in a module that it does hear of.
-func (d DevTools) Missed(ctx context.Context, resumed time.Time) bool {
+// DevTools asks the plugin several times for the line of a pause that it does hear of. The times are those at which
+// the session heard of the last resume and of this pause, and lookups counts such questions since a moment.
+func (d DevTools) Missed(ctx context.Context, resumed, paused time.Time, lookups func(since time.Time) int) bool {
 	const forced, patience = 600 * time.Millisecond, time.Second
 	if d.Clock.Now().Sub(resumed) > forced {
 		return false
@@ -71,5 +72,7 @@ func (d DevTools) Missed(ctx context.Context, resumed time.Time) bool {
 		d.CatchUp(ctx)
 	}
 	// It may have asked about the pause before the session heard that the last one had ended.
-	return ctx.Err() == nil && d.LastCall().Before(resumed.Add(-burstGap))
+	// A single question that came before this pause is a late one about the last.
+	since := resumed.Add(-burstGap)
+	return ctx.Err() == nil && (d.LastCall().Before(since) || d.LastCall().Before(paused) && lookups(since) <= 1)
 }
