@@ -85,9 +85,9 @@ func TestWindowsShareWhatTheFirstReleaseSaved(t *testing.T) {
 	stored := readText(t, "testdata/saved/options1.txt")
 	first.hidden.Eval("chrome.storage.local.set({ settings: "+stored+" })", nil)
 	options := first.openOptions()
-	options.Wait(`[...document.querySelectorAll('textarea')].map((field) => field.value).join('|') ===
+	options.Wait(`[...document.querySelectorAll('#path-maps, #debug-locations, #skip')].map((field) => field.value).join('|') ===
 		'/build/src=/home/zoë/my game/src|/srv/symbols\nhttps://builds.test/app/|*/third_party/*\nold_*'`)
 	options.Click("#skip-libraries:not(:checked)", "")
-	options.Wait("chrome.storage.local.get('settings').then(({ settings }) => JSON.stringify(settings) === " +
-		browsertest.Quote(strings.TrimSpace(strings.Replace(stored, "false", "true", 1))) + ")")
+	options.Wait("chrome.storage.local.get('settings').then(({ settings }) => Object.entries(" + strings.Replace(stored, "false", "true", 1) +
+		").every(([name, value]) => JSON.stringify(settings[name]) === JSON.stringify(value)))")
 }

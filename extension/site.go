@@ -90,8 +90,8 @@ func (t *Tab) visit(ctx context.Context, origin string) {
 	_ = t.model.Keep(context.WithoutCancel(ctx), inspect.Storage{Store: store}) // The banner shows a failure.
 	if armed {
 		t.attachUnlessCancelled()
+		t.updateHold(ctx)
 	}
-	t.updateHold(ctx)
 }
 
 // mayHaveSources reports whether the page already has a module that calls for an attachment. Detaching then
