@@ -76,11 +76,23 @@ func (t *thread) scriptParsed(e scriptParsed) {
 	}
 }
 
+// worthCollecting is the size of a page's modules from which freeing them is worth a collection.
+const worthCollecting = 4 << 20
+
 // forgetScripts needs the thread's mutex.
 func (t *thread) forgetScripts() {
+	var size int64
 	for _, sc := range t.scripts {
-		sc.wanted = nil
+		sc.wanted, size = nil, size+sc.info.Size
 		t.inTurn(sc.leaveBreakpoints)
+	}
+	// V8 sees no reason to collect the modules of a page that has gone. Each restart would leave two more copies
+	// of their bytes in the tab, and grow slower.
+	if size >= worthCollecting && !t.program.options.Guest {
+		t.inTurn(func() error {
+			t.start("HeapProfiler.collectGarbage", nil)
+			return nil
+		})
 	}
 	clear(t.scripts)
 	clear(t.javaScript)
