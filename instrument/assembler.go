@@ -3,6 +3,7 @@ package instrument
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/wasmscope/wasmscope/objfile"
 )
@@ -93,16 +94,15 @@ func (a *assembler) call(function uint32) *assembler {
 }
 
 // getAll pushes locals in order, and setAll takes them off again.
-func (a *assembler) getAll(locals []uint32) *assembler {
+func (a *assembler) getAll(locals []uint32) {
 	for _, local := range locals {
 		a.get(local)
 	}
-	return a
 }
 
 func (a *assembler) setAll(locals []uint32) *assembler {
-	for i := len(locals) - 1; i >= 0; i-- {
-		a.set(locals[i])
+	for _, local := range slices.Backward(locals) {
+		a.set(local)
 	}
 	return a
 }
@@ -122,17 +122,16 @@ func (a *assembler) i32(value uint64) *assembler { return a.integer(objfile.I32,
 func (a *assembler) size(value uint64) *assembler { return a.integer(a.address, value) }
 func (a *assembler) math(op sizedOp) *assembler   { return a.op(op.of(a.address)) }
 
-func (a *assembler) f64(value float64) *assembler {
+func (a *assembler) f64(value float64) {
 	a.bytes = binary.LittleEndian.AppendUint64(a.op(objfile.OpF64Const).bytes, math.Float64bits(value))
-	return a
 }
 
 // toAddress converts the integer on the stack to the address type.
 func (a *assembler) toAddress(from objfile.ValueType) *assembler {
-	switch {
-	case from == a.address:
+	switch from {
+	case a.address:
 		return a
-	case from == objfile.I32:
+	case objfile.I32:
 		return a.op(opI64ExtendU)
 	}
 	return a.op(opI32Wrap)
