@@ -2,6 +2,7 @@ package symbols
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/wasmscope/wasmscope/debuginfo"
@@ -14,8 +15,26 @@ import (
 
 // place is where an instruction stands in the source.
 type place struct {
-	lines  []int // of the active calls, outermost first; nil if it has no line
-	column int   // in the outermost call
+	lines   []int // of the active calls, outermost first; nil if it has no line
+	columns []int // likewise
+}
+
+// inlinedLine names a line of a call that may be inlined, by the lines that lead to it.
+type inlinedLine struct {
+	callers string
+	line    int
+}
+
+func (p place) lineAt(level int) inlinedLine {
+	if level == 0 {
+		return inlinedLine{line: p.lines[0]}
+	}
+	return inlinedLine{fmt.Sprint(p.lines[:level]), p.lines[level]}
+}
+
+// sharesCall reports whether two places lie in the same call at a level of inlining.
+func (p place) sharesCall(other place, level int) bool {
+	return level < min(len(p.lines), len(other.lines)) && slices.Equal(p.lines[:level], other.lines[:level])
 }
 
 func (p place) compare(other place) int { return slices.Compare(p.lines, other.lines) }
@@ -24,14 +43,20 @@ func (p place) compare(other place) int { return slices.Compare(p.lines, other.l
 type join struct {
 	depth  int   // of the blocks around it
 	latest place // of the branch that comes last in the source
-	// indent is set if that branch does not come last in the code, so that its copy may be the one that was kept.
-	// It is the least column in the branches, and the code after them in the source starts further left.
-	indent int
+	// indents is set if that branch does not come last in the code, so that its copy may be the one that was kept.
+	// For each call that holds all the branches, it has their least column: the code after them starts further left.
+	indents []int
 }
 
 // mayHold reports whether code that follows the join may come from inside its branches.
-func (j join) mayHold(p place) bool {
-	return p.compare(j.latest) < 0 || j.indent > 0 && p.compare(j.latest) > 0 && p.column >= j.indent
+func (f foldFinder) mayHold(j join, p place) bool {
+	order := p.compare(j.latest)
+	for level, indent := range j.indents {
+		if order > 0 && indent > 0 && p.sharesCall(j.latest, level) && f.indents[p.lineAt(level)] >= indent {
+			return true
+		}
+	}
+	return order < 0
 }
 
 type foldFinder struct {
@@ -39,9 +64,8 @@ type foldFinder struct {
 	m         *Module
 	function  *debuginfo.Function
 	optimised bool
-	// For each line of the outermost call, these have its least column and its first instruction.
-	indents map[int]int
-	starts  map[int]objfile.CodeOffset
+	indents   map[inlinedLine]int        // the least column of each line
+	starts    map[int]objfile.CodeOffset // the first instruction of each line of the outermost call
 }
 
 // findFoldedCode lists the code of a function that may stand for several lines.
@@ -50,11 +74,16 @@ func (m *Module) findFoldedCode(body objfile.Body, function *debuginfo.Function)
 	if err != nil {
 		return nil
 	}
-	f := foldFinder{g, m, function, m.wasOptimised(function), map[int]int{}, map[int]objfile.CodeOffset{}}
+	f := foldFinder{g, m, function, m.wasOptimised(function), map[inlinedLine]int{}, map[int]objfile.CodeOffset{}}
 	for _, row := range slices.Backward(m.BodyLines(body.Start)) {
-		if p := f.placeOf(row.Start); p.column > 0 {
-			line := p.lines[0]
-			f.starts[line], f.indents[line] = row.Start, min(p.column, cmp.Or(f.indents[line], p.column))
+		p := f.placeOf(row.Start)
+		for level, column := range p.columns {
+			if line := p.lineAt(level); column > 0 {
+				f.indents[line] = min(column, cmp.Or(f.indents[line], column))
+			}
+		}
+		if p.lines != nil && p.columns[0] > 0 {
+			f.starts[p.lines[0]] = row.Start
 		}
 	}
 	var open []join
@@ -82,11 +111,8 @@ func (m *Module) findFoldedCode(body objfile.Body, function *debuginfo.Function)
 			continue
 		}
 		here := f.placeOf(g.Offset(at))
-		if here.lines != nil {
-			here.column = f.indents[here.lines[0]]
-		}
-		open = slices.DeleteFunc(open, func(j join) bool { return !j.mayHold(here) && here.compare(j.latest) != 0 })
-		if slices.ContainsFunc(open, func(j join) bool { return j.mayHold(here) }) {
+		open = slices.DeleteFunc(open, func(j join) bool { return !f.mayHold(j, here) && here.compare(j.latest) != 0 })
+		if slices.ContainsFunc(open, func(j join) bool { return f.mayHold(j, here) }) {
 			folded = append(folded, Span{g.Offset(at), g.Offset(at + 1)})
 		}
 	}
@@ -123,16 +149,20 @@ func (f foldFinder) joinAt(target objfile.Node, depth int) (join, bool) {
 	}
 	j := join{depth: depth, latest: slices.MaxFunc(branches, place.compare)}
 	if branches[len(branches)-1].compare(j.latest) < 0 {
-		j.indent = f.indentOfBranches(slices.MinFunc(branches, place.compare).lines[0], j.latest.lines[0])
+		earliest := slices.MinFunc(branches, place.compare)
+		for level := 0; earliest.sharesCall(j.latest, level); level++ {
+			j.indents = append(j.indents, f.indentOfBranches(earliest.lines[level], j.latest.lineAt(level)))
+		}
 	}
 	return j, true
 }
 
 // indentOfBranches returns the least column of the branches that end on two lines, or 0 if they show no sign of a fold.
-func (f foldFinder) indentOfBranches(first, last int) (least int) {
+func (f foldFinder) indentOfBranches(first int, latest inlinedLine) (least int) {
+	last, indentOf := latest.line, func(line int) int { return f.indents[inlinedLine{latest.callers, line}] }
 	// Optimised code is out of order everywhere, so there the last branch must seem to go on in the next line.
 	if f.optimised {
-		if next := f.indents[last+1]; next >= f.indents[last] {
+		if next := indentOf(last + 1); next >= indentOf(last) {
 			return next
 		}
 		return 0
@@ -140,7 +170,7 @@ func (f foldFinder) indentOfBranches(first, last int) (least int) {
 	// The next line counts too. If it is not part of the branch, it is mostly a closing brace, which has no code.
 	const maxLines = 1000
 	for line := max(first, last-maxLines); line <= last+1; line++ {
-		if indent := f.indents[line]; indent > 0 {
+		if indent := indentOf(line); indent > 0 {
 			least = min(indent, cmp.Or(least, indent))
 		}
 	}
@@ -153,11 +183,12 @@ func (f foldFinder) placeOf(offset objfile.CodeOffset) place {
 	if err != nil || !ok {
 		return place{}
 	}
-	p := place{[]int{row.Line}, row.Column}
+	p := place{[]int{row.Line}, []int{row.Column}}
 	for call := f.function.CallAt(address); call != nil && call.Parent != nil; call = call.Parent.Call() {
 		site := call.Entry.CallSite()
-		p.lines, p.column = append(p.lines, site.Line), site.Column
+		p.lines, p.columns = append(p.lines, site.Line), append(p.columns, site.Column)
 	}
 	slices.Reverse(p.lines)
+	slices.Reverse(p.columns)
 	return p
 }

@@ -24,7 +24,7 @@ var (
 
 // usualSeeds are among those that have found faults.
 var usualSeeds = map[*seeded.Language][]int{
-	seeded.C: {1, 4, 5, 10, 54}, seeded.CPlusPlus: {2, 13, 23, 24, 5016}, seeded.Rust: {2, 4, 19, 34, 56}, seeded.Zig: {1, 3, 6, 45, 62},
+	seeded.C: {1, 4, 5, 10, 54}, seeded.CPlusPlus: {2, 13, 23, 24, 5016}, seeded.Rust: {2, 4, 19, 34, 56, 96}, seeded.Zig: {1, 3, 6, 45, 62},
 }
 
 func seedsOf(language *seeded.Language) (seeds []int) {
