@@ -42,5 +42,8 @@ function trace(construct) {
   return events.join('\n');
 }
 
-for (job of jobs) if (trace(Instance) !== trace(WebAssembly.Instance)) console.log(job.module, 'differs');
+for (job of jobs) {
+  const isValid = WebAssembly.validate(fs.readFileSync(job.module)); // Once in a while Binaryen makes one that is not.
+  if (isValid && trace(Instance) !== trace(WebAssembly.Instance)) console.log(job.module, 'differs');
+}
 console.log(writes > 0 ? 'done' : 'no watched write');
