@@ -68,12 +68,12 @@ func plantedProgram() string {
 	random, calls := rand.New(rand.NewPCG(5, 6)), ""
 	for number := range *plantedCount {
 		writeScenario(&source, number, random)
-		calls += fmt.Sprintf("  if (argc < 2 || atoi(argv[1]) == %d) scenario%[1]d();\n", number)
+		calls += fmt.Sprintf("  if (atoi(argv[1]) == %d) scenario%[1]d();\n", number)
 	}
 	return source.String() + "int main(int argc, char **argv) {\n" + calls + "}\n"
 }
 
-// AddressSanitizer ends a run at its first finding, so each function gets a run of its own there.
+// Each function gets a run of its own, since one mistake can spoil the heap for the next.
 func TestPlantedErrorsAreThoseThatAddressSanitizerFinds(t *testing.T) {
 	dir := fixture.BuildFiles(t, map[string]string{"planted.c": plantedProgram()}, fmt.Sprintf(`
 		emcc -g -w planted.c -o planted.js
@@ -87,19 +87,23 @@ func TestPlantedErrorsAreThoseThatAddressSanitizerFinds(t *testing.T) {
 	for _, match := range report.FindAllStringSubmatch(string(fixture.Read(t, dir, "sanitizer.txt")), -1) {
 		want = append(want, match[1]+" "+causes[match[2]])
 	}
-	r := startChecked(t, dir, launch.Options{Target: "planted.js"})
-	for {
-		event, err := r.Next(r.ctx)
-		r.must(err)
-		if stop, stopped := event.(debugger.Stopped); stopped {
-			got = append(got, stop.Frames[stop.Focus].Function+" "+string(stop.Cause))
-			r.resume(stop.Stop)
-		} else if _, exited := event.(debugger.Exited); exited {
-			break
-		}
+	for number := range *plantedCount {
+		r := startChecked(t, dir, launch.Options{Target: "planted.js", Args: []string{fmt.Sprint(number)}})
+		r.until(func(e debugger.Event) bool {
+			stop, stopped := e.(debugger.Stopped)
+			if stopped {
+				got = append(got, stop.Frames[stop.Focus].Function+" "+string(stop.Cause))
+			}
+			_, exited := e.(debugger.Exited)
+			return stopped || exited
+		})
+		r.Close()
+		r.target.Close()
 	}
 	if len(want) < *plantedCount/2 {
 		t.Fatalf("the sanitizer found only %q", want)
 	}
-	r.equal(slices.Compact(got), want...)
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }

@@ -10,7 +10,7 @@ import (
 type access struct {
 	operands, results types // the address is the first operand
 	size              uint64
-	writes            bool
+	writes, atomic    bool
 }
 
 var typesByName = map[string]objfile.ValueType{
@@ -24,6 +24,7 @@ func describeAccess(op objfile.Opcode, address objfile.ValueType) *access {
 	prefix, rest, _ := strings.Cut(op.String(), ".")
 	value := typesByName[prefix]
 	a := &access{operands: types{address, value, value}[:pops], results: types{value}[:pushes], size: uint64(size), writes: writes}
+	a.atomic = strings.HasPrefix(rest, "atomic.")
 	switch rest {
 	case "atomic.notify":
 		a.operands[1] = objfile.I32

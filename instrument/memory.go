@@ -102,6 +102,11 @@ func (m *memoryChecker) needsCheck(b *bodyWriter, a *access, offset uint64) bool
 
 // checkAccess looks at the last byte of an access, which is the first to leave a block.
 func (m *memoryChecker) checkAccess(b *bodyWriter, a *access, address uint32, offset uint64) {
+	if a.atomic {
+		// A misaligned one traps as such, which the check must not forestall with a trap of its own.
+		b.get(address).size(offset).math(add).size(a.size - 1).math(and).math(isZero).when()
+		defer b.end()
+	}
 	b.get(address).loadByte(offset + a.size - 1).i32(Poison).op(opI32Eq)
 	if offset < m.nullEnd && !m.poisonsNull {
 		b.get(address).size(m.nullEnd - offset).math(below).op(opI32Or)

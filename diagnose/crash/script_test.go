@@ -3,6 +3,7 @@ package crash
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 // guardCases have an @ where the call is paused.
@@ -41,7 +42,8 @@ func FuzzGuard(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, code string, offset int) {
 		// Whatever cannot be read counts as guarded, and a complete try around it must not change that.
-		if offset >= 0 && offset < len(code) && !strings.ContainsAny(code, "{}/`'\"\\<-#") && !isGuarded("try{"+code+"\n}catch{}", 4+offset) {
+		isText := utf8.ValidString(code) // as all that V8 sends is
+		if isText && offset >= 0 && offset < len(code) && !strings.ContainsAny(code, "{}/`'\"\\<-#") && !isGuarded("try{"+code+"\n}catch{}", 4+offset) {
 			t.Error("the try was not seen")
 		}
 		isGuarded(code, offset)
