@@ -17,6 +17,8 @@ type Saved struct {
 	Watches     []string          `json:"watches,omitempty"`
 	Breakpoints []SavedBreakpoint `json:"breakpoints,omitempty"`
 	Checks      debugger.Checks   `json:"checks,omitzero"`
+	// Merges counts the times that drafts were merged in, so that the text changes even if they cancel out.
+	Merges int `json:"merges,omitempty"`
 }
 
 // SavedBreakpoint is a breakpoint, with what is needed to find its line again after a rebuild.
@@ -70,6 +72,7 @@ func (e edit) applyTo(saved Saved) Saved {
 		Watches:     distinct(replace(saved.Watches, e.Remove.Watches, e.Add.Watches, equal, true), equal),
 		Breakpoints: distinct(replace(saved.Breakpoints, e.Remove.Breakpoints, e.Add.Breakpoints, isMeant, !e.Automatic), sameSpec),
 		Checks:      union(without(saved.Checks, e.Remove.Checks), e.Add.Checks),
+		Merges:      saved.Merges,
 	}
 }
 

@@ -166,23 +166,37 @@ func (k *keeper) explain(cause error, kept bool) error {
 // merge applies drafts and new edits to the store, and returns the list that results. If the store
 // fails, the edits join the drafts. kept says that the edits reached one or the other.
 func (k *keeper) merge(ctx context.Context, edits []edit) (saved Saved, kept bool, err error) {
+	draft := func() {
+		if kept = k.changeDrafts(ctx, func(lines []string) []string { return append(lines, formatDrafts(edits)...) }); kept {
+			edits = nil
+		}
+	}
+	// Another tab may be merging the drafts, so an edit that follows them must queue behind them.
+	if len(k.readDrafts(ctx)) > 0 {
+		draft()
+	}
 	var drafts []string
-	k.changeDrafts(ctx, func(lines []string) []string { drafts = lines; return lines })
-	all := append(parseDrafts(drafts), edits...)
 	err = k.Store.Update(ctx, func(text string) (string, error) {
 		stored, err := ParseSaved(text)
 		if err != nil {
 			return text, err
 		}
-		if k.stored = stored; len(all) == 0 {
+		// Drafts are read after the store. If another tab merges them first, this write fails and is made again.
+		k.stored, drafts = stored, k.readDrafts(ctx)
+		if saved = applyAll(append(parseDrafts(drafts), edits...), stored); len(drafts)+len(edits) == 0 {
 			return text, nil
 		}
-		data, err := json.Marshal(applyAll(all, stored))
+		if len(drafts) > 0 {
+			saved.Merges++
+		}
+		data, err := json.Marshal(saved)
 		return string(data), err
 	})
-	saved = applyAll(all, k.stored)
 	if err != nil {
-		return saved, k.changeDrafts(ctx, func(lines []string) []string { return append(lines, formatDrafts(edits)...) }), err
+		if !kept {
+			draft()
+		}
+		return applyAll(append(parseDrafts(k.readDrafts(ctx)), edits...), k.stored), kept, err
 	}
 	if k.stored = saved; len(drafts) > 0 {
 		// Another tab may have added drafts meanwhile, or have merged these too.
@@ -194,6 +208,11 @@ func (k *keeper) merge(ctx context.Context, edits []edit) (saved Saved, kept boo
 		})
 	}
 	return saved, true, nil
+}
+
+func (k *keeper) readDrafts(ctx context.Context) (drafts []string) {
+	k.changeDrafts(ctx, func(lines []string) []string { drafts = lines; return lines })
+	return drafts
 }
 
 // changeDrafts edits the drafts, which are one edit a line, and reports whether that worked.

@@ -89,7 +89,7 @@ func TestKeyboardAndScreenReader(t *testing.T) {
 	p.Press("Escape")
 
 	p.tabTo(".drawer [role=tab]")
-	for _, tool := range []string{"memory", "instructions", "types", "modules", "trace"} {
+	for _, tool := range []string{"memory", "heap", "instructions", "types", "modules", "trace"} {
 		p.Press("ArrowRight", "Enter")
 		p.WaitText("#tool-"+tool, "")
 		p.wantNames()

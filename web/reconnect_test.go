@@ -76,6 +76,7 @@ func TestBreakpointsAndWatchesSurviveReloads(t *testing.T) {
 	p.WaitGone(banner, "Reconnecting")
 	p.enter("[data-section=watches] input", "gain + 3")
 	p.WaitText(watches, "gain + 3")
+	p.Wait(`Object.values(localStorage).some((drafts) => drafts.includes('gain + 3'))`)
 	p.Screenshot("page-new-server")
 	p.reload()
 	p.WaitText("body", "Open the whole address", "printed last")
