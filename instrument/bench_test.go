@@ -21,7 +21,7 @@ func sqliteShell(b *testing.B, level string) string {
 }
 
 func sqliteWork(rows int) []string {
-	return []string{fmt.Sprintf(`CREATE TABLE t(id INTEGER PRIMARY KEY, kind INTEGER, label TEXT);
+	return []string{fmt.Sprintf(`PRAGMA temp_store = MEMORY; CREATE TABLE t(id INTEGER PRIMARY KEY, kind INTEGER, label TEXT);
 		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
 		INSERT INTO t SELECT i, i * 7919 %% 101, printf('row %%d', i * 104729 %% 1000003) FROM n;
 		CREATE INDEX by_label ON t(label);

@@ -23,7 +23,7 @@ type command struct {
 var (
 	allowedDomains = []string{"Debugger", "Runtime", "NodeWorker", "NodeRuntime"}
 	allowedMethods = []string{
-		"Inspector.enable", "Page.enable", "Page.getFrameTree", "Page.handleJavaScriptDialog", "Page.reload",
+		"HeapProfiler.collectGarbage", "Inspector.enable", "Page.enable", "Page.getFrameTree", "Page.handleJavaScriptDialog", "Page.reload",
 		"Page.addScriptToEvaluateOnNewDocument", "Page.removeScriptToEvaluateOnNewDocument", "Target.setAutoAttach",
 	}
 )
