@@ -64,8 +64,12 @@ func (b *Browser) Call(method string, params cdp.Params, result any) {
 }
 
 func (b *Browser) call(session cdp.SessionID, method string, params cdp.Params, result any) error {
+	return b.callWithin(patience, session, method, params, result)
+}
+
+func (b *Browser) callWithin(limit time.Duration, session cdp.SessionID, method string, params cdp.Params, result any) error {
 	// Not the test's context, which has ended by the time that clean-ups run.
-	ctx, cancel := context.WithTimeoutCause(context.Background(), patience, fmt.Errorf("%s: no reply", method))
+	ctx, cancel := context.WithTimeoutCause(context.Background(), limit, fmt.Errorf("%s: no reply", method))
 	defer cancel()
 	if params == nil {
 		params = cdp.Params{}

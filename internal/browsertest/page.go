@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/wasmscope/wasmscope/cdp"
 )
@@ -61,12 +62,16 @@ func (p *Page) Eval(expression string, result any) {
 }
 
 func (p *Page) eval(expression string, result any) error {
+	return p.evalWithin(patience, expression, result)
+}
+
+func (p *Page) evalWithin(limit time.Duration, expression string, result any) error {
 	var reply struct {
 		Result           struct{ Value json.RawMessage }
 		ExceptionDetails *struct{ Exception struct{ Description string } }
 	}
 	params := cdp.Params{"expression": expression, "awaitPromise": true, "returnByValue": result != nil}
-	if err := p.browser.call(p.session, "Runtime.evaluate", params, &reply); err != nil {
+	if err := p.browser.callWithin(limit, p.session, "Runtime.evaluate", params, &reply); err != nil {
 		return err
 	}
 	if reply.ExceptionDetails != nil {
@@ -83,7 +88,8 @@ func (p *Page) Wait(expression string) {
 	p.t.Helper()
 	p.until(func() error {
 		var ok bool
-		if err := p.eval("Promise.resolve("+expression+").then(Boolean)", &ok); err != nil || !ok {
+		// One try gets only part of the time, in case its reply is lost as the tab changes process.
+		if err := p.evalWithin(patience/4, "Promise.resolve("+expression+").then(Boolean)", &ok); err != nil || !ok {
 			return errors.Join(fmt.Errorf("never true: %s", expression), err)
 		}
 		return nil
