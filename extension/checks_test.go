@@ -93,8 +93,9 @@ func TestDevToolsShowsOnlyTheOriginalOfACheckedModule(t *testing.T) {
 
 	r.load(strings.Replace(site.URL, "127.0.0.1", "localhost", 1) + "/?module=post.wasm")
 	r.page.Wait("!(" + isInjected + ")")
+	// Back on its origin the saved watchpoint returns, before or after the module loads. The next reload has it for sure.
 	r.load(site.URL + "/?module=post.wasm")
-	r.sidebar.WaitText(".ws-offer", "Restart with watchpoints")
+	r.page.Wait(isInjected)
 	r.load("")
 	r.sourceURL("/post.c")
 
