@@ -37,6 +37,7 @@ func TestDevToolsShowsOnlyTheOriginalOfACheckedModule(t *testing.T) {
 	r.load("")
 	r.page.Wait("!(" + isInjected + ")")
 	r.addBreakpoint("watch shipped")
+	r.page.Wait(isInjected)
 	r.devtools.WaitText(editorText, "post office")
 	tabs := r.devtools.Texts(editorTabs)
 	stopsForTheWrite := func() {
