@@ -72,6 +72,10 @@ func (t *Thread) pageLeft() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.exited = false
+		if t.unheld != "" {
+			t.unheld = ""
+			t.engine.Configure(t.settings())
+		}
 		s.options.Modules.pageChanged()
 		s.events.push(Navigated{})
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/wasmscope/wasmscope/debugger/guest"
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
@@ -72,7 +73,8 @@ func (stop *Stop) ExpectStep(kind StepKind) *guest.Step {
 	from := p.forStep()
 	steps := step.New(step.Kind(kind), step.Guest, p.thread.session.SkipList(), from.Stack, 0)
 	steps.Depart(from)
-	expected := guest.Expect(guest.SystemClock{}, step.Kind(kind), steps, p.place(), p.ctx.Done())
+	origin := guest.Origin{Place: p.place(), Left: p.ctx.Done(), CatchUp: func() { p.thread.engine.CatchUp(p.ctx) }}
+	expected := guest.Expect(guest.SystemClock{}, step.Kind(kind), steps, origin)
 	if stop.do(func(l *loop) error { l.setJourney(guestStep{expected, &returns{step: steps}}); return nil }) != nil {
 		expected.End()
 	}
@@ -123,13 +125,27 @@ func (p *pause) holdAsGuest(current journey) verdict {
 	return verdict{journey: current}
 }
 
+// SkipHold says whether the page's main thread may start the module at a URL without waiting for DevTools, until the
+// page is left. DevTools sets its breakpoints by URL, so they are there already if the module is the same as before.
+// The session's own breakpoints and checks need the wait all the same.
+func (s *Session) SkipHold(ctx context.Context, url string, skip bool) error {
+	s.mu.Lock()
+	if skip {
+		s.root.unheld = url
+	} else if s.root.unheld == url {
+		s.root.unheld = ""
+	}
+	s.mu.Unlock()
+	return s.root.configure(ctx)
+}
+
 // noteHold makes the pause known to [Session.IsHeldAt] until end is called.
 func (p *pause) noteHold() (end func()) {
-	placed := p.thread.session.holds.Begin(guest.SystemClock{})
+	var at guest.Place
 	if top := p.topInWasm(); top != nil { // This waits for the module and its breakpoints.
-		return placed(guest.Place{Module: top.module.URL, Offset: top.Offset})
+		at = guest.Place{Module: top.module.URL, Offset: top.Offset}
 	}
-	return placed(guest.Place{})
+	return p.thread.session.holds.Begin(guest.SystemClock{}, at)
 }
 
 // IsHeldAt reports whether a thread of a guest session waits at an instruction before its module starts. It may
@@ -137,7 +153,32 @@ func (p *pause) noteHold() (end func()) {
 func (s *Session) IsHeldAt(module *Module, offset objfile.CodeOffset) bool {
 	body, _ := module.wasm.BodyAt(offset)
 	first, _ := module.code.Load().flow.Breakable(body.Start) // V8 passes any blocks that a function begins with.
-	return offset <= first && s.threadSettings().Hold && s.holds.Covers(guest.SystemClock{}, guest.Place{Module: module.URL, Offset: offset})
+	s.mu.Lock()
+	holds := s.root.settings().Hold
+	s.mu.Unlock()
+	if offset > first || !holds {
+		return false
+	}
+	// DevTools may have heard of a hold first. A thread reports its pause before it answers anything.
+	ctx, cancel := context.WithTimeout(s.ctx, guest.HoldNotice)
+	defer cancel()
+	var answers sync.WaitGroup
+	for _, t := range s.Threads() {
+		answers.Go(func() { t.engine.CatchUp(ctx) })
+	}
+	answers.Wait()
+	return s.holds.Covers(guest.SystemClock{}, guest.Place{Module: module.URL, Offset: offset}, s.heldThreads)
+}
+
+func (s *Session) heldThreads() (count int) {
+	for _, t := range s.Threads() {
+		deferred := false
+		_ = t.do(func(l *loop) error { _, deferred = l.journey.(deferredHold); return nil }) // A thread that has ended is not held.
+		if deferred || t.engine.IsHeld() {
+			count++
+		}
+	}
+	return count
 }
 
 // awaitDevTools runs [Options.BeforeStart], and reports whether the thread is to stay where it is.

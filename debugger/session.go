@@ -219,17 +219,22 @@ func (s *Session) SetStopAtTraps(ctx context.Context, stop bool) error {
 	return s.armAll(ctx)
 }
 
-// threadSettings returns what the session wants of every thread. It needs the session's mutex.
-func (s *Session) threadSettings() backend.Settings {
+// settings returns what the session wants of the thread. It needs the session's mutex.
+func (t *Thread) settings() backend.Settings {
+	s := t.session
 	armed := slices.ContainsFunc(s.breakpoints, func(b *breakpoint) bool { return !b.spec.Disabled })
 	checks := s.wantedChecks().Any()
-	return backend.Settings{Hold: !s.options.Guest || s.hold || armed || checks, Exceptions: s.traps, Checks: checks}
+	settings := backend.Settings{Hold: !s.options.Guest || s.hold || armed || checks, Exceptions: s.traps, Checks: checks}
+	if !armed && !checks {
+		settings.Unheld = t.unheld
+	}
+	return settings
 }
 
 // configure brings the thread in line with the session's settings.
 func (t *Thread) configure(ctx context.Context) error {
 	t.session.mu.Lock()
-	configured, watching := t.engine.Configure(t.session.threadSettings()), t.sendWatches()
+	configured, watching := t.engine.Configure(t.settings()), t.sendWatches()
 	t.session.mu.Unlock()
 	return errors.Join(configured(ctx), watching(ctx))
 }

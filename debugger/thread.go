@@ -53,6 +53,7 @@ type Thread struct {
 	watchesArmed  backend.Reply
 	reports       map[int]*report // by key; those of old filters stay, since their hits may be on the way
 	hasAllowances bool
+	unheld        string // the URL given to SkipHold
 }
 
 // threadView is the part of a loop's state that other goroutines may read.
@@ -123,7 +124,7 @@ func (s *Session) addThread(engine backend.Thread, started backend.ThreadStarted
 	s.threads = append(s.threads, t)
 	s.events.push(ThreadsChanged{})
 	t.sendWatches()
-	engine.Configure(s.threadSettings())
+	engine.Configure(t.settings())
 	go t.runLoop()
 }
 

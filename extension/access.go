@@ -39,12 +39,18 @@ type access struct {
 	moduleURL string
 	download  Download
 	progress  func(loaded, total int64)
+	early     *earlyDownloads // may be nil
 }
 
 // Fetch implements symbols.Fetcher.
 func (a access) Fetch(ctx context.Context, location string) (objfile.Data, error) {
 	if err := a.check(location); err != nil {
 		return objfile.Data{}, err
+	}
+	if a.early != nil {
+		if download := a.early.take(func(d *earlyDownload) bool { return d.url == location }); download != nil {
+			return download.await(ctx)
+		}
 	}
 	return symbols.Download(ctx, location, a.download(a.sendsCookies(location), a.progress))
 }

@@ -2,7 +2,9 @@ package extension
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"time"
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger"
@@ -58,6 +60,7 @@ func (t *Tab) drop(link *attachment, why error) {
 	t.mu.Unlock()
 	if current {
 		link.end(why)
+		t.plugin.early.forget()
 		_ = t.model.Attach(context.Background(), nil) // Without a session nothing can fail.
 		t.showResumed(nil)
 		t.showModules()
@@ -104,21 +107,39 @@ func (t *Tab) connect(ctx context.Context) (*debugger.Session, error) {
 		return nil, err
 	}
 	conn := cdp.NewConn(transport)
-	conn.Listen(func(event cdp.Event) {
-		if event.Method == "Debugger.scriptParsed" && string(event.Param("scriptLanguage")) == `"WebAssembly"` {
-			t.mu.Lock()
-			defer t.mu.Unlock()
-			t.lastScript = t.plugin.clock.Now()
-		} else if event.Method == "Debugger.paused" {
-			t.mu.Lock()
-			defer t.mu.Unlock()
-			t.lastPause = t.plugin.clock.Now()
-		}
-	})
+	conn.Listen(t.overhear())
 	return debugger.Attach(ctx, conn, debugger.Options{
 		Modules: t.plugin.cache, Guest: true, ScriptBytes: t.browser.ScriptBytes, PageGot: t.pageGot,
 		BeforeStart: t.beforeStart, BeforePassing: t.awaitGlance,
 	})
+}
+
+// overhear returns a listener for what the tab needs to know sooner, or more exactly, than the session would tell it.
+func (t *Tab) overhear() func(cdp.Event) {
+	pageURL := "" // until the tab navigates, the environment has it
+	note := func(when *time.Time) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		*when = t.plugin.clock.Now()
+	}
+	return func(event cdp.Event) {
+		switch event.Method {
+		case "Debugger.scriptParsed":
+			if string(event.Param("scriptLanguage")) == `"WebAssembly"` {
+				note(&t.lastScript)
+			}
+		case "Debugger.paused":
+			note(&t.lastPause)
+		case "Page.frameNavigated":
+			var frame struct{ ParentID, URL string }
+			if json.Unmarshal(event.Param("frame"), &frame) == nil && frame.ParentID == "" && event.Session == "" {
+				pageURL = frame.URL
+				t.plugin.early.forget()
+			}
+		case "Fetch.requestPaused":
+			go t.noteResponse(event.Params, pageURL)
+		}
+	}
 }
 
 func (t *Tab) beforeStart(ctx context.Context, module *debugger.Module) {

@@ -3,6 +3,7 @@
 package extension_test
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -26,14 +27,32 @@ const emscriptenPage = `<script>
 	var Module = { noInitialRun: true, onRuntimeInitialized() { window.run = () => void setTimeout(Module._main) } };
 </script><script src="emscripten.js"></script><script>window.run = undefined /* Emscripten has one too */</script>`
 
-// serveCorpus returns the URL of a page that loads a large module.
-func serveCorpus(t testing.TB, module string) string {
+// serveCorpus returns a server, and the URL of its page that loads a large module.
+func serveCorpus(t testing.TB, module string) (*server, string) {
 	s := serve(t, filepath.Dir(fixture.Corpus(t, module)))
 	if module != "emscripten.wasm" {
-		return s.URL + "/?wasi&module=" + module
+		return s, s.URL + "/?wasi&module=" + module
 	}
 	s.handle("/", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, emscriptenPage) })
-	return s.URL
+	return s, s.URL
+}
+
+// serveRebuilt serves a module with a size and a date that differ from build to build.
+func serveRebuilt(path string, build int) http.HandlerFunc {
+	return func(w http.ResponseWriter, request *http.Request) {
+		file, err := os.Open(path)
+		if err != nil {
+			http.NotFound(w, request)
+			return
+		}
+		defer file.Close()
+		info, _ := file.Stat()
+		section := padded(nil, build)
+		w.Header().Set("Content-Type", "application/wasm")
+		w.Header().Set("Content-Length", fmt.Sprint(info.Size()+int64(len(section))))
+		w.Header().Set("Last-Modified", time.Unix(int64(1e9+build), 0).UTC().Format(http.TimeFormat))
+		_, _ = io.Copy(w, io.MultiReader(file, bytes.NewReader(section)))
+	}
 }
 
 // place is a line of a module in the corpus, and a variable that is in scope there.
@@ -51,7 +70,8 @@ var (
 // The engines that DevTools is timed with.
 const (
 	ours      = "wasmscope"
-	rewriting = "wasmscope-watch" // with a watchpoint, so that the module is rewritten
+	rewriting = "wasmscope-watch"   // with a watchpoint, so that the module is rewritten
+	rebuilt   = "wasmscope-rebuilt" // with another build at each reload
 	google    = "google"
 	floor     = "floor" // a plugin that answers at once
 	noPlugin  = "none"
@@ -82,7 +102,10 @@ func startRace(b *testing.B, engine string, at place) race {
 		return r
 	}
 	dir := b.TempDir()
-	corpus := cdp.Params{"folder": folder, "source": r.source, "line": at.line, "offset": sites[0].Offset, "variable": at.variable}
+	corpus := cdp.Params{
+		"folder": folder, "source": r.source, "line": at.line, "column": m.Frames(sites[0].Offset)[0].Column,
+		"offset": sites[0].Offset, "variable": at.variable,
+	}
 	must(b, os.WriteFile(filepath.Join(dir, "corpus.js"), []byte("const corpus = "+browsertest.Quote(corpus)), 0o600))
 	switch engine {
 	case google:
@@ -141,7 +164,8 @@ func BenchmarkFirstScope(b *testing.B) {
 				var bound, shown []time.Duration
 				for b.Loop() {
 					r := startRace(b, engine, at)
-					r.openPage(serveCorpus(b, at.module))
+					_, url := serveCorpus(b, at.module)
+					r.openPage(url)
 					r.page.Wait("window.run")
 					began := time.Now()
 					r.openWindow()
@@ -161,12 +185,14 @@ func BenchmarkFirstScope(b *testing.B) {
 }
 
 // BenchmarkReload times a reload of a page that runs big.wasm at once, until Call Stack shows the breakpoint's line.
+// The page's own loading varies by a second, so the time after that is reported too.
 func BenchmarkReload(b *testing.B) {
-	for _, engine := range []string{ours, rewriting, google, floor, noPlugin} {
+	for _, engine := range []string{ours, rebuilt, rewriting, google, floor, noPlugin} {
 		b.Run(engine, func(b *testing.B) {
 			r := startRace(b, engine, inBig)
-			url, shown := serveCorpus(b, r.module)+"&start", fmt.Sprint(r.file, ":", r.line)
-			r.openPage(url)
+			site, url := serveCorpus(b, r.module)
+			shown := fmt.Sprint(r.file, ":", r.line)
+			r.openPage(url + "&start")
 			r.page.Wait("window.run")
 			switch engine {
 			case noPlugin:
@@ -182,16 +208,23 @@ func BenchmarkReload(b *testing.B) {
 				r.openWindow()
 				r.setBreakpoint()
 			}
-			var times []time.Duration
+			var times, afterLoad []time.Duration
 			for b.Loop() {
+				if engine == rebuilt {
+					site.handle("/"+r.module, serveRebuilt(fixture.Corpus(b, r.module), len(times)))
+				}
 				began := time.Now()
 				r.reload()
 				r.devtools.WaitText(callFrames+".selected", shown)
-				times = append(times, time.Since(began))
+				paused := time.Now()
 				r.resume()
 				r.page.Wait("window.run")
+				var loaded int64
+				r.page.Eval("+localStorage.loaded", &loaded)
+				times, afterLoad = append(times, paused.Sub(began)), append(afterLoad, paused.Sub(time.UnixMilli(loaded)))
 			}
 			reportMedian(b, "ms-to-pause", times)
+			reportMedian(b, "ms-after-load", afterLoad)
 		})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/debugger/guest"
 	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 // devTools describes DevTools for package guest, which has the guesses about its timing.
@@ -30,11 +31,11 @@ func (t *Tab) holdStart(ctx context.Context, module *debugger.Module) {
 	if !isForPlugins(module) {
 		return
 	}
-	symbols, _ := module.Symbols()
+	found, _ := module.Symbols()
 	// The module waits even if no file of its own has breakpoints. DevTools is busy drawing this pause, and would
 	// still show it if it ended now.
 	expected := slices.DeleteFunc(slices.Clone(t.gutterFiles()), func(path string) bool {
-		return !slices.Contains(symbols.Sources(), path)
+		return !slices.Contains(found.Sources(), path)
 	})
 	hold := guest.HoldOf(ctx)
 	ctx, cancel := context.WithTimeout(ctx, guest.HoldLimit(module.Size))
@@ -83,10 +84,18 @@ func (p *Plugin) hidesHold(m *rawModule, offset objfile.CodeOffset) bool {
 	if session := p.tab.session(); session == nil || p.breaksAt(m.module, offset) || !session.IsHeldAt(m.module, offset) {
 		return false
 	}
-	if prologueEnd, _ := m.symbols.PrologueEnd(offset); offset >= prologueEnd {
+	if p.mayGetBreakpoint(m, offset) {
 		p.tab.devTools().AwaitQuestions(context.Background())
 	}
 	return !p.breaksAt(m.module, offset)
+}
+
+// mayGetBreakpoint reports whether DevTools could be about to put a gutter breakpoint on an instruction.
+func (p *Plugin) mayGetBreakpoint(m *rawModule, offset objfile.CodeOffset) bool {
+	prologueEnd, _ := m.symbols.PrologueEnd(offset)
+	return offset >= prologueEnd && slices.ContainsFunc(m.symbols.Frames(offset), func(frame symbols.Frame) bool {
+		return slices.Contains(p.tab.gutterFiles(), frame.File)
+	})
 }
 
 // awaitGlance delays the end of a pause that is not to be seen, until DevTools has asked the plugin about it.

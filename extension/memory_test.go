@@ -11,7 +11,8 @@ import (
 )
 
 func pausedIn(t testing.TB, module, file string, line int) *rig {
-	r := inspect(t, serveCorpus(t, module))
+	_, url := serveCorpus(t, module)
+	r := inspect(t, url)
 	r.openSidebar()
 	r.toggleBreakpoint("/"+file, line)
 	r.run(1)

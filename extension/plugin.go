@@ -25,6 +25,7 @@ type Plugin struct {
 	clock    guest.Clock
 	tab      *Tab // nil in Node
 
+	early          earlyDownloads
 	spare          atomic.Pointer[spare]
 	delayedAnswers atomic.Int32 // counts the questions about a hold that wait for their answer
 
@@ -90,7 +91,7 @@ func (p *Plugin) currentEnvironment() Environment {
 }
 
 func (p *Plugin) accessFor(moduleURL, pageURL string) access {
-	a := access{Environment: p.currentEnvironment(), moduleURL: moduleURL, download: p.download}
+	a := access{Environment: p.currentEnvironment(), moduleURL: moduleURL, download: p.download, early: &p.early}
 	if pageURL != "" {
 		a.PageURL = pageURL
 	}
@@ -181,7 +182,7 @@ func (p *Plugin) release(m *rawModule, mayReturn bool) {
 		return
 	}
 	if mayReturn && isWorthKeeping(m) {
-		p.setSpare(m.module)
+		p.setSpare(m)
 	} else {
 		m.module.Release()
 	}

@@ -31,16 +31,24 @@ type Dates struct {
 	PageBegan int64
 }
 
-// pageGot is debugger.Options.PageGot. Dates go by whole seconds, so they show nothing about a file that was
-// sent within the second in which it was written.
+// prove reports whether the page got this very file. HTTP's dates go by whole seconds, so they show nothing about
+// a file that was sent within the second in which it was written.
+func (d Dates) prove(file objfile.Data) bool {
+	const second = 1000
+	modified := file.Modified().UnixMilli()
+	return !file.Modified().IsZero() && (d.Modified == modified && d.Sent >= modified+second || d.PageBegan >= modified+second)
+}
+
+// pageGot is debugger.Options.PageGot.
 func (t *Tab) pageGot(ctx context.Context, url string, file objfile.Data) bool {
 	if file.Modified().IsZero() {
 		return false
 	}
-	const second = 1000
-	dates, modified := t.browser.Dates(ctx, url), file.Modified().UnixMilli()
-	// Only a server on this computer has the page's clock.
-	return dates.Modified == modified && dates.Sent >= modified+second || isLocalURL(url) && dates.PageBegan >= modified+second
+	dates := t.browser.Dates(ctx, url)
+	if !isLocalURL(url) {
+		dates.PageBegan = 0 // Only a server on this computer has the page's clock.
+	}
+	return dates.prove(file)
 }
 
 // fetchRunning returns the module that the page got from a URL.

@@ -3,6 +3,7 @@ package extension
 import (
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/debugger/guest"
+	"github.com/wasmscope/wasmscope/objfile"
 )
 
 // A reload most often brings the same module again. So the last page's large module stays in the cache for a
@@ -21,16 +22,24 @@ func isWorthKeeping(m *rawModule) bool {
 }
 
 // spare is one use of a module that no page runs.
-type spare struct{ module *debugger.Module }
+type spare struct {
+	module      *debugger.Module
+	breakpoints []objfile.FileOffset // where DevTools may have set them
+}
 
-// setSpare takes over one use of a module, which may be nil, and releases the spare before it.
-func (p *Plugin) setSpare(module *debugger.Module) {
+// setSpare takes over the use of a module, which may be nil, and releases the spare before it.
+func (p *Plugin) setSpare(m *rawModule) {
 	var next *spare
-	if module != nil {
-		next = &spare{module}
+	if m != nil {
+		next = &spare{module: m.module}
+		p.mu.Lock()
+		for offset := range m.breakpoints {
+			next.breakpoints = append(next.breakpoints, m.runningOffset(offset))
+		}
+		p.mu.Unlock()
 		go func() {
 			if <-p.clock.After(guest.ReloadPatience); p.spare.CompareAndSwap(next, nil) {
-				module.Release()
+				next.module.Release()
 			}
 		}()
 	}

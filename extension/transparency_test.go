@@ -47,8 +47,15 @@ func TestPauseOnUncaughtExceptionsSurvivesNavigation(t *testing.T) {
 	r := inspect(t, page)
 	r.toggleBreakpoint("/traps.c", trapsLine(t, "never"))
 	r.devtools.Click(uncaughtBox, "")
+	r.hidden.Eval(`chrome.debugger.onEvent.addListener((_, method) => announced += method === 'Page.frameStartedNavigating')`, nil)
 	for _, url := range []string{"", "", site.URL + "/moved", strings.Replace(page, "127.0.0.1", "localhost", 1)} {
+		r.hidden.Eval("window.announced = 0", nil)
 		r.load(url)
+		// Each attachment is told of a navigation once, so this counts them.
+		var attachments int
+		if r.hidden.Eval("announced", &attachments); attachments > 2 {
+			t.Errorf("going to %q took %d attachments", url, attachments)
+		}
 		r.run(2)
 		r.waitPaused("divide", "traps.c", trapsLine(t, "divides"))
 		r.waitScope("b: 0")

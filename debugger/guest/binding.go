@@ -9,10 +9,10 @@ import (
 // So a module waits before its first instruction until DevTools' calls to the plugin go quiet.
 const (
 	// quietAfterAsking suggests that DevTools is done, once it has asked where each file's breakpoints go.
-	quietAfterAsking = 40 * time.Millisecond
+	quietAfterAsking = 20 * time.Millisecond
 	// quietWithoutAsking is how long it has to begin asking.
 	quietWithoutAsking = 2 * time.Second
-	pollInterval       = 10 * time.Millisecond
+	pollInterval       = 5 * time.Millisecond
 )
 
 // DevTools is what a guest can observe of DevTools.

@@ -33,8 +33,8 @@ func TestAHoldLastsUntilDevToolsHasCaughtUpWithItsLastQuestion(t *testing.T) {
 		lag         time.Duration // how long each takes
 		least, most time.Duration
 	}{
-		{Asked, 0, 0, 40 * time.Millisecond, 60 * time.Millisecond},
-		{Asked, 4, 0, 120 * time.Millisecond, 180 * time.Millisecond},
+		{Asked, 0, 0, 20 * time.Millisecond, 30 * time.Millisecond},
+		{Asked, 4, 0, 60 * time.Millisecond, 90 * time.Millisecond},
 		// The silence after a question may be only DevTools being slow.
 		{Asked, 2, time.Second, 6 * time.Second, 7 * time.Second},
 		{Unasked, 0, 0, 2 * time.Second, 2100 * time.Millisecond},
@@ -76,21 +76,24 @@ func TestAHoldIsKnownEvenIfDevToolsHearsOfItFirst(t *testing.T) {
 	var holds Holds
 	var end func()
 	clock, here := &jumpingClock{}, Place{"app.wasm", 3}
-	placed := holds.Begin(clock)
+	held := func() int { return 1 }
 	clock.tick = func() {
 		if clock.elapsed >= 500*time.Millisecond && end == nil {
-			end = placed(here)
+			end = holds.Begin(clock, here)
 		}
 	}
-	if !holds.Covers(clock, here) || holds.Covers(clock, Place{"app.wasm", 4}) {
-		t.Error("the hold is not at its place alone")
+	if !holds.Covers(clock, here, held) {
+		t.Error("the answer did not wait for the hold's place")
 	}
-	holds.Begin(clock)(here)()
-	if clock.elapsed += time.Second; !holds.Covers(clock, here) {
+	if before := clock.elapsed; holds.Covers(clock, Place{"app.wasm", 4}, held) || clock.elapsed > before {
+		t.Error("another place is not cleared at once")
+	}
+	holds.Begin(clock, here)()
+	if clock.elapsed += time.Second; !holds.Covers(clock, here, held) {
 		t.Error("another thread's hold at the same place has ended this one")
 	}
 	end()
-	if clock.elapsed += time.Second; holds.Covers(clock, here) {
+	if clock.elapsed += time.Second; holds.Covers(clock, here, held) {
 		t.Error("the hold outlasts its end")
 	}
 }

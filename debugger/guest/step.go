@@ -19,6 +19,15 @@ type Place struct {
 	Offset objfile.CodeOffset
 }
 
+// Origin is the pause that a step begins from.
+type Origin struct {
+	Place
+	// Left is closed once the thread has left it.
+	Left <-chan struct{}
+	// CatchUp returns once the session has heard all that the thread has reported so far.
+	CatchUp func()
+}
+
 // Step is a step that DevTools begins and a guest session finishes. V8 passes over a range only if every
 // client's last step named it, so with a guest attached DevTools' step can end at the next instruction.
 // Finishing it here also takes it through prologues and the skip list.
@@ -26,9 +35,8 @@ type Step struct {
 	clock  Clock
 	kind   step.Kind
 	step   *step.Step
-	origin Place
-	left   <-chan struct{} // closed once the thread has left the origin
-	begun  bool            // a pause has shown that DevTools did step
+	origin Origin
+	begun  bool // a pause has shown that DevTools did step
 
 	asked     <-chan struct{} // closed once DevTools has asked about an instruction other than the origin
 	noteAsked func()
@@ -40,11 +48,11 @@ type Step struct {
 	changed   chan struct{}   // closed and replaced at each pause; nil once the step has ended
 }
 
-// Expect prepares to finish a step, made in [step.Guest] mode, from a pause whose end closes left.
-func Expect(clock Clock, kind step.Kind, steps *step.Step, origin Place, left <-chan struct{}) *Step {
+// Expect prepares to finish a step, made in [step.Guest] mode.
+func Expect(clock Clock, kind step.Kind, steps *step.Step, origin Origin) *Step {
 	asked := make(chan struct{})
 	return &Step{
-		clock: clock, kind: kind, step: steps, origin: origin, left: left,
+		clock: clock, kind: kind, step: steps, origin: origin,
 		asked: asked, noteAsked: sync.OnceFunc(func() { close(asked) }),
 		active: clock.Now(), changed: make(chan struct{}),
 	}
@@ -52,7 +60,7 @@ func Expect(clock Clock, kind step.Kind, steps *step.Step, origin Place, left <-
 
 // NoteQuestion says that DevTools has asked for the line of an instruction.
 func (g *Step) NoteQuestion(at Place) {
-	if at != g.origin {
+	if at != g.origin.Place {
 		g.noteAsked()
 	}
 }
@@ -60,6 +68,10 @@ func (g *Step) NoteQuestion(at Place) {
 // Passed reports whether the step has just paused at an instruction and gone on from there. While the step
 // is under way it waits for the verdict, since DevTools may hear of a pause first.
 func (g *Step) Passed(at Place) bool {
+	// DevTools may even hear of the next pause before the session hears of the last one's end.
+	if at != g.origin.Place && !isClosed(g.origin.Left) {
+		g.origin.CatchUp()
+	}
 	var deadline <-chan time.Time
 	for {
 		g.mu.Lock()
@@ -68,8 +80,7 @@ func (g *Step) Passed(at Place) bool {
 		standing := g.pauseEnds != nil && !isClosed(g.pauseEnds)
 		passed, changed := (recent || standing) && slices.Contains(g.passed, at), g.changed
 		g.mu.Unlock()
-		// DevTools may even hear of the next pause before the session hears of the last one's end.
-		moving := changed != nil && (isClosed(g.left) || recent && at != g.origin)
+		moving := changed != nil && isClosed(g.origin.Left)
 		if passed || !moving {
 			return passed
 		}

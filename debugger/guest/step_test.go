@@ -17,7 +17,22 @@ var (
 func expectStep(clock Clock, kind step.Kind) *Step {
 	left := make(chan struct{})
 	close(left)
-	return Expect(clock, kind, step.New(kind, step.Guest, step.SkipList{"*"}, inLibrary.Stack[1:], 0), origin, left)
+	return Expect(clock, kind, step.New(kind, step.Guest, step.SkipList{"*"}, inLibrary.Stack[1:], 0), Origin{Place: origin, Left: left})
+}
+
+// The editor asks for the code of the paused line too, which looks like the start of a step.
+func TestOnlyAStepThatHasBegunKeepsAQuestionWaiting(t *testing.T) {
+	for hasBegun, want := range map[bool]time.Duration{false: 0, true: patience} {
+		clock, left := &jumpingClock{}, make(chan struct{})
+		g := Expect(clock, step.Into, nil, Origin{origin, left, func() {
+			if hasBegun {
+				close(left)
+			}
+		}})
+		if g.Passed(further) || clock.elapsed != want {
+			t.Errorf("with a step begun: %v, the answer took %v", hasBegun, clock.elapsed)
+		}
+	}
 }
 
 func TestStepOverWaitsOnceForDevToolsToAsk(t *testing.T) {

@@ -1,18 +1,11 @@
 // The devtools page, which every DevTools window loads. It starts the core only when there is work for it.
 import { describeError } from '../../wasm_exec/ts/protocol';
 import { Engine } from './engine';
+import { languageServices } from './language-services';
 import { describePage, isWasm } from './page';
 import type { Plugin } from './plugin';
 import { onSettingsChanged } from './settings';
 import { SidebarPane } from './sidebar-pane';
-import type { WasmHost } from './wasm-reader';
-
-interface LanguageServices extends WasmHost {
-  registerLanguageExtensionPlugin(plugin: Plugin, name: string, types: object): Promise<void>;
-  unregisterLanguageExtensionPlugin(plugin: Plugin): Promise<void>;
-}
-
-const { languageServices } = chrome.devtools as unknown as { languageServices: LanguageServices };
 
 let started: Engine | undefined;
 function engine(): Engine {

@@ -1,4 +1,5 @@
 // What the core needs to know of the inspected page, and what is stored for its origin.
+import { languageServices } from './language-services';
 import { loadSettings } from './settings';
 
 /** extension.Site in Go, which alone reads the rest. */
@@ -55,7 +56,7 @@ export function listResources(): Promise<{ url: string }[]> {
   return new Promise((resolve) => chrome.devtools.inspectedWindow.getResources(resolve));
 }
 
-/** Waits until DevTools has worked through what it was sent so far. */
+/** Waits until DevTools has worked through what it was sent so far, by a question that it refuses at no cost. */
 export async function catchUp(): Promise<void> {
-  await listResources();
+  await languageServices.getWasmOp(0, undefined);
 }

@@ -38,10 +38,10 @@ const lasting =
 /** A later call with the same key replaces an earlier one. */
 const keyOf = ({ method, params }: Call) => `${method}${params?.name ?? ''}`;
 
-/** A document's request waits for the old attachment to go, and a module's for the new one to be ready. */
+/** A document's request waits for the old attachment to go, and a module's response for the new one to be ready. */
 const intercept: Call = {
   method: 'Fetch.enable',
-  params: { patterns: [{ resourceType: 'Document' }, { urlPattern: '*.wasm*' }] },
+  params: { patterns: [{ resourceType: 'Document' }, { urlPattern: '*.wasm*', requestStage: 'Response' }] },
 };
 
 export class Renewal {
@@ -54,6 +54,8 @@ export class Renewal {
   /** Whether new documents get the agent for checks. */
   #injects = false;
   #children = new Set<unknown>();
+  /** The navigation that the attachment was last replaced for. Chrome tells each new attachment of it again. */
+  #navigation: unknown;
   /** The events that wait for the navigation to end, while there is one. */
   #waiting: ProtocolEvent[] | undefined;
 
@@ -83,21 +85,32 @@ export class Renewal {
   }
 
   receive(event: ProtocolEvent): void {
-    if (this.#startsNavigation(event) && !this.#keepsAgent(event)) this.#renew();
+    const navigation = this.#navigationOf(event);
+    if (navigation && navigation !== this.#navigation && !this.#keepsAgent(event)) this.#renew(navigation);
     else if (event.method === 'Fetch.requestPaused') void this.#release(event);
     else if (this.#waiting) this.#waiting.push(event);
     else this.#deliver(event);
   }
 
-  /** The request comes first, but a page from a service worker or the back-forward cache gives only the event. */
-  #startsNavigation({ sessionId, method, params }: ProtocolEvent): boolean {
-    if (sessionId || !this.#frame || params?.frameId !== this.#frame.id) return false;
-    if (method === 'Fetch.requestPaused') return params.resourceType === 'Document';
-    return method === 'Page.frameStartedNavigating' && !/sameDocument/i.test(`${params.navigationType}`);
+  /**
+   * Returns the ID of the tab's navigation that an event tells of, if any. A redirect gives only a request, and a
+   * page from a service worker or the back-forward cache gives none.
+   */
+  #navigationOf({ sessionId, method, params }: ProtocolEvent): unknown {
+    if (sessionId || !this.#frame || params?.frameId !== this.#frame.id) return;
+    if (method === 'Fetch.requestPaused' && params.resourceType === 'Document') {
+      return params.networkId ?? params.requestId;
+    }
+    const leavesDocument = !/sameDocument/i.test(`${params.navigationType}`);
+    return method === 'Page.frameStartedNavigating' && leavesDocument ? params.loaderId : undefined;
   }
 
-  async #release({ params }: ProtocolEvent): Promise<void> {
-    if (params?.resourceType !== 'Document') await this.ready;
+  async #release(event: ProtocolEvent): Promise<void> {
+    const { params } = event;
+    if (params?.resourceType !== 'Document') {
+      await this.ready;
+      this.#deliver(event);
+    }
     // The request has gone on by itself if its attachment has ended.
     await this.#host
       .send({ method: 'Fetch.continueRequest', params: { requestId: params?.requestId } })
@@ -110,7 +123,8 @@ export class Renewal {
     return this.#injects && URL.parse(url)?.origin === URL.parse(this.#frame?.url ?? '')?.origin;
   }
 
-  #renew(): void {
+  #renew(navigation: unknown): void {
+    this.#navigation = navigation;
     this.#injects = false;
     const waiting: ProtocolEvent[] = [];
     this.#waiting = waiting;

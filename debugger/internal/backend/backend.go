@@ -49,6 +49,8 @@ type Program interface {
 type Settings struct {
 	// Hold makes it pause before the first instruction of each script.
 	Hold bool
+	// Unheld is the URL of a script that a guest does not hold all the same, or empty.
+	Unheld string
 	// Exceptions makes it pause at every exception.
 	Exceptions bool
 	// Checks makes it ask for a twin of each module that it instantiates: see [Instantiating].
@@ -67,6 +69,8 @@ type Thread interface {
 	RequestPause()
 	// CatchUp returns once the thread has acted on what any client sent it earlier.
 	CatchUp(ctx context.Context)
+	// IsHeld reports whether it waits before a script's first instruction, even if the listener has yet to hear of that.
+	IsHeld() bool
 	// Evaluate runs JavaScript in the global scope. It lasts for as long as that does, pauses included.
 	Evaluate(ctx context.Context, expression string) (any, error)
 	// Source returns the text of a JavaScript script, laid out so that the lines of a [Call] count in it.

@@ -206,6 +206,9 @@ func (t *Thread) RequestPause() {
 // CatchUp implements [backend.Thread].
 func (*Thread) CatchUp(context.Context) {}
 
+// IsHeld implements [backend.Thread].
+func (*Thread) IsHeld() bool { return false }
+
 // Evaluate implements [backend.Thread], by failing.
 func (*Thread) Evaluate(context.Context, string) (any, error) { return nil, errors.ErrUnsupported }
 

@@ -116,6 +116,9 @@ func (t *thread) apply(had, want backend.Settings) backend.Reply {
 		state := map[bool]string{true: "all", false: "none"}[want.Exceptions]
 		exceptions = t.start("Debugger.setPauseOnExceptions", cdp.Params{"state": state})
 	}
+	if want.Unheld != had.Unheld {
+		t.ignoreJavaScript()
+	}
 	if want.Hold != had.Hold {
 		t.start("Target.setAutoAttach", autoAttachParams(want.Hold))
 		if want.Hold {

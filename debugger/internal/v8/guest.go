@@ -24,6 +24,11 @@ func (t *thread) ignoreJavaScript() {
 	p.mu.Lock()
 	patterns := append([]string{`^(?!wasm:)(?!.*\.wasm).*` + javaScriptEnding}, p.javaScriptURLs...)
 	p.mu.Unlock()
+	t.mu.Lock()
+	if url := t.settings.Unheld; url != "" {
+		patterns = append(patterns, "^"+regexp.QuoteMeta(url)+"$")
+	}
+	t.mu.Unlock()
 	t.start("Debugger.setBlackboxPatterns", cdp.Params{"patterns": patterns, "skipAnonymous": true})
 }
 

@@ -118,6 +118,12 @@ func (t *thread) isPaused() bool {
 	return t.pause != nil && !t.pause.cause.Holding
 }
 
+func (t *thread) IsHeld() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.pause != nil && t.pause.cause.Holding
+}
+
 // moduleScope returns the ID of the innermost frame's module scope. It is empty unless p is a pause in WebAssembly
 // that still lasts.
 func (p *pause) moduleScope() string {

@@ -1,10 +1,10 @@
 // A plugin that answers at once, about one line that the benchmark has looked up beforehand.
-const { source, line, offset, variable } = corpus;
+const { source, line, column, offset, variable } = corpus;
 const plugin = {
   addRawModule: () => [source],
   removeRawModule() {},
   sourceLocationToRawLocation: ({ rawModuleId }) => [{ rawModuleId, startOffset: offset, endOffset: offset + 1 }],
-  rawLocationToSourceLocation: ({ rawModuleId }) => [{ rawModuleId, sourceFileURL: source, lineNumber: line - 1, columnNumber: -1 }],
+  rawLocationToSourceLocation: ({ rawModuleId }) => [{ rawModuleId, sourceFileURL: source, lineNumber: line - 1, columnNumber: column - 1 }],
   getMappedLines: () => [line - 1],
   getFunctionInfo: () => ({ frames: [{ name: "function" }] }),
   getInlinedFunctionRanges: () => [],
