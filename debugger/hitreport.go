@@ -1,6 +1,7 @@
 package debugger
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,8 +28,6 @@ func (s *Session) addReports(bound *binding, b *breakpoint, spec BreakpointSpec)
 	if err != nil || bound.code.problem() != nil {
 		return
 	}
-	// The output of a Node that we started comes by a pipe, and only a pause keeps messages in order with it.
-	logsInPlace := spec.Log != "" && (!s.options.Target.Node || !s.options.Target.Hosted)
 	for _, place := range bound.places {
 		at := bound.sites[place.Offset]
 		if at.throws || strings.TrimSpace(spec.Condition) != "" && !at.filter.IsExact() {
@@ -38,7 +37,7 @@ func (s *Session) addReports(bound *binding, b *breakpoint, spec BreakpointSpec)
 		if asyncify := bound.code.flow.Asyncify(); asyncify != nil {
 			r.When = r.When.WhileZero(asyncify.State) // It is not zero while Asyncify unwinds or rewinds.
 		}
-		if logsInPlace {
+		if spec.Log != "" {
 			if frame, err := bound.code.program.Frame(place.Offset, at.inlineIndex, nil); err == nil {
 				r.Message = expr.CompileMessage(frame, spec.Log)
 			}
@@ -80,14 +79,20 @@ func (all siteFilters) add(offset objfile.CodeOffset, at site) {
 func (all siteFilters) forBackend() map[objfile.CodeOffset]backend.Filter {
 	wanted := make(map[objfile.CodeOffset]backend.Filter, len(all))
 	for offset, f := range all {
+		var test expr.Function
+		tally := ""
 		switch {
 		case f.pauses:
-			wanted[offset] = backend.Filter{}
+		case len(f.reports) == 1 && f.reports[0].When == "" && f.reports[0].Message == nil:
+			test, tally = expr.Spending(f.filters, f.reports[0].Allowance, backend.Allowances), strconv.Itoa(f.reports[0].Key)
+		case slices.ContainsFunc(f.reports, func(r expr.Report) bool { return r.Message != nil }):
+			test = expr.Reporting(f.filters, f.reports, backend.SendMessages, backend.Allowances)
 		case len(f.reports) > 0:
-			wanted[offset] = backend.Filter(expr.Reporting(f.filters, f.reports, backend.SendHits, backend.Allowances))
+			test = expr.Reporting(f.filters, f.reports, backend.SendHits, backend.Allowances)
 		default:
-			wanted[offset] = backend.Filter(expr.AnyOf(f.filters...))
+			test = expr.AnyOf(f.filters...)
 		}
+		wanted[offset] = backend.Filter{Text: test.Text, Arguments: test.Arguments, Tally: tally}
 	}
 	return wanted
 }

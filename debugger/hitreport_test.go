@@ -3,11 +3,14 @@
 package debugger_test
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/internal/fixture"
@@ -29,6 +32,32 @@ func TestHitCountsCostNoRoundTrips(t *testing.T) {
 			if calls := debugger.Calls(r.Session); calls > 1500 { // Most are the pings of a slow machine.
 				t.Errorf("%d protocol calls for 9000 hits", calls)
 			}
+		})
+	}
+}
+
+func TestAHitCountIsRightAtEveryStopAndAtTheEnd(t *testing.T) {
+	for _, target := range []string{"counter.wasm", "counter.mjs"} {
+		t.Run(target, func(t *testing.T) {
+			r := start(t, counter(t), launch.Options{Target: target, Args: []string{"2000"}}, "visit hits 5000", "counter.c@call if i == 500")
+			expectHits := func(want int) {
+				t.Helper()
+				if got := r.Breakpoints()[0].HitCount; got != want {
+					t.Errorf("%d hits, want %d", got, want)
+				}
+			}
+			stop := r.stop()
+			expectHits(500)
+			// A second breakpoint makes the same instruction pause at every hit, for a while.
+			other, err := r.AddBreakpoint(r.ctx, debugger.BreakpointSpec{Location: "visit"})
+			r.must(err)
+			r.resume(stop)
+			stop = r.stop()
+			expectHits(501)
+			r.must(r.RemoveBreakpoint(r.ctx, other.ID))
+			r.resume(stop)
+			r.finish()
+			expectHits(2000)
 		})
 	}
 }
@@ -88,6 +117,42 @@ func TestLogpointsOnNumbersCostNoRoundTripsAndLoseNothing(t *testing.T) {
 	}
 	if calls := debugger.Calls(r.Session); calls > 1500 {
 		t.Errorf("%d protocol calls for %d messages", calls, len(want))
+	}
+}
+
+// Node's output comes by two pipes, and the messages by a socket.
+func TestMessagesKeepTheirPlacesInNodesOutput(t *testing.T) {
+	const rounds = 1500
+	dir := fixture.BuildFiles(t, map[string]string{"a.c": `#include <stdio.h>
+void visit(int i) {}
+int main(void) {
+  for (int i = 0; i < 1500; i++) {
+    visit(i);
+    if (i % 3 < 2) fprintf(i % 3 ? stdout : stderr, "printed %d\n", i);
+  }
+}`}, "emcc -g a.c -o a.js")
+	r := start(t, dir, launch.Options{Target: "a.js"}, "visit log logged {i}")
+	var got, want strings.Builder
+	r.until(func(event debugger.Event) bool {
+		switch event := event.(type) {
+		case debugger.Logged:
+			got.WriteString(event.Text + "\n")
+		case debugger.Output:
+			got.WriteString(event.Text)
+		}
+		_, exited := event.(debugger.Exited)
+		return exited
+	})
+	for i := range rounds {
+		if fmt.Fprintf(&want, "logged %d\n", i); i%3 < 2 {
+			fmt.Fprintf(&want, "printed %d\n", i)
+		}
+	}
+	if diff := cmp.Diff(want.String(), got.String()); diff != "" {
+		t.Error(diff)
+	}
+	if calls := debugger.Calls(r.Session); calls > rounds {
+		t.Errorf("%d protocol calls for %d messages", calls, rounds)
 	}
 }
 

@@ -49,6 +49,9 @@ type Target struct {
 	Hosted bool `json:"hosted,omitempty"`
 	// Node says that the target is Node, not a browser.
 	Node bool `json:"node,omitempty"`
+	// OutputMark is set for a Node whose output its host reads from pipes. Before each message that a logpoint sends
+	// without a pause, a line with this text, a number and a semicolon goes to both pipes and to the start of the message.
+	OutputMark string `json:"outputMark,omitempty"`
 	// ModuleURL is where a large module that is compiled from bytes most likely comes from, if anywhere.
 	ModuleURL string `json:"moduleUrl,omitempty"`
 	// Summaries are the user's one-line texts for types: see [Cache.SetSummaries].
@@ -122,7 +125,7 @@ func Attach(ctx context.Context, conn *cdp.Conn, options Options) (*Session, err
 	target := options.Target
 	engine := v8.Options{
 		TabID: target.TabID, URL: target.URL, Launched: target.Launched, Headless: target.Headless, Node: target.Node,
-		Guest: options.Guest, Piped: options.Piped, ScriptBytes: options.ScriptBytes,
+		Guest: options.Guest, Piped: options.Piped, ScriptBytes: options.ScriptBytes, OutputMark: target.OutputMark,
 	}
 	if options.BeforePassing != nil {
 		engine.BeforeUnseen = func(ctx context.Context) { options.BeforePassing(ctx, nil) }

@@ -115,10 +115,16 @@ func startRace(b *testing.B, engine string, at place) race {
 	case floor:
 		must(b, os.CopyFS(dir, os.DirFS("testdata/floor")))
 	default:
-		must(b, os.WriteFile(filepath.Join(dir, "manifest.json"), []byte(`{"manifest_version":3,"name":"None","version":"1"}`), 0o600))
+		dir = emptyExtension(b)
 	}
 	r.rig = startBrowser(b, setup{instead: dir})
 	return r
+}
+
+func emptyExtension(t testing.TB) string {
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, "manifest.json"), []byte(`{"manifest_version":3,"name":"None","version":"1"}`), 0o600))
+	return dir
 }
 
 func must(t testing.TB, err error) {
@@ -141,12 +147,12 @@ func (r race) setBreakpoint() {
 	})()`, r.source, r.line-1))
 }
 
-// setRawBreakpoint is for DevTools without a plugin, which has only offsets.
-func (r race) setRawBreakpoint() {
+// setRawBreakpoint is for DevTools without a plugin, which has only offsets. The condition is JavaScript, or empty.
+func (r *rig) setRawBreakpoint(offset objfile.FileOffset, condition string) {
 	r.devtools.Wait(fmt.Sprintf(`document.querySelector('.root-view') && import('./core/sdk/sdk.js').then((SDK) => {
 		const model = SDK.TargetManager.TargetManager.instance().primaryPageTarget().model(SDK.DebuggerModel.DebuggerModel);
-		return model.setBreakpointByURL(model.scripts().find((script) => script.isWasm()).sourceURL, 0, %d);
-	})`, r.offset))
+		return model.setBreakpointByURL(model.scripts().find((script) => script.isWasm()).sourceURL, 0, %d, %q);
+	})`, offset, condition))
 }
 
 func reportMedian(b *testing.B, unit string, times []time.Duration) {
@@ -197,7 +203,7 @@ func BenchmarkReload(b *testing.B) {
 			switch engine {
 			case noPlugin:
 				r.openWindow()
-				r.setRawBreakpoint()
+				r.setRawBreakpoint(r.offset, "")
 				shown = r.module
 			case rewriting:
 				r.openDevTools()

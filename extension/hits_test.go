@@ -4,11 +4,12 @@ package extension_test
 
 import (
 	"fmt"
-	"strconv"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/wasmscope/wasmscope/internal/fixture"
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 // buildLoop makes a module whose run(n) calls visit and note n times, and then done.
@@ -60,15 +61,38 @@ func BenchmarkHit(b *testing.B) {
 			r := inspectLoop(b, kind.breakpoint)
 			r.run(0)
 			r.sidebar.WaitText(".ws-entry", "done 0.")
-			b.ResetTimer()
-			r.page.Eval(fmt.Sprintf("{ const began = performance.now(); run(%d); void setTimeout(() => window.took = performance.now() - began) }", b.N), nil)
-			r.sidebar.WaitText(".ws-entry", "done "+strconv.Itoa(b.N)+".")
-			b.StopTimer()
-			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "hits/s")
-			var took float64
-			r.page.Wait("window.took")
-			r.page.Eval("took", &took)
-			b.ReportMetric(float64(b.N)/took*1e3, "page-hits/s")
+			// WaitText would lay out every message each time that it looks.
+			timeLoop(b, r, func() { r.sidebar.Wait(fmt.Sprintf("document.body.textContent.includes('done %d.')", b.N)) })
 		})
 	}
+	// DevTools' own false condition, without any extension, is the most that Chrome allows.
+	b.Run("floor", func(b *testing.B) {
+		dir := buildLoop(b)
+		m, err := symbols.Open(b.Context(), fixture.Wasm(b, filepath.Join(dir, "loop.wasm")).Data, symbols.Options{})
+		must(b, err)
+		sites, err := m.ResolveLine("loop.c", 3, 0)
+		must(b, err)
+		r := startBrowser(b, setup{instead: emptyExtension(b)})
+		r.openPage(serve(b, dir).URL + "/?module=loop.wasm")
+		r.page.Wait("window.run")
+		r.openWindow()
+		r.setRawBreakpoint(m.Wasm.FileOffset(sites[0].Offset), "$var0.value < 0")
+		timeLoop(b, r, func() {
+			r.page.Wait("window.took")
+			r.devtools.Eval(`import('./core/sdk/sdk.js').then((SDK) =>
+				SDK.TargetManager.TargetManager.instance().primaryPageTarget().runtimeAgent().invoke_getIsolateId())`, nil)
+		})
+	})
+}
+
+func timeLoop(b *testing.B, r *rig, awaitEnd func()) {
+	b.ResetTimer()
+	r.page.Eval(fmt.Sprintf("{ const began = performance.now(); run(%d); void setTimeout(() => window.took = performance.now() - began) }", b.N), nil)
+	awaitEnd()
+	b.StopTimer()
+	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "hits/s")
+	var took float64
+	r.page.Wait("window.took")
+	r.page.Eval("took", &took)
+	b.ReportMetric(float64(b.N)/took*1e3, "page-hits/s")
 }

@@ -25,8 +25,11 @@ type lineWriter struct {
 
 func (w *lineWriter) Write(p []byte) (int, error) {
 	for line := range bytes.Lines(p) {
-		w.partial = append(w.partial, line...)
-		if line[len(line)-1] == '\n' || len(w.partial) >= maxLineLength {
+		ends := line[len(line)-1] == '\n'
+		if !ends && len(w.partial) >= maxLineLength { // The end of a line may be a mark, which must stay whole.
+			w.flushWhole()
+		}
+		if w.partial = append(w.partial, line...); ends {
 			w.flushWhole()
 		}
 	}

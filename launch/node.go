@@ -3,7 +3,9 @@
 package launch
 
 import (
+	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,6 +28,7 @@ const exitPatience = 20 * time.Second
 type node struct {
 	process *process
 	url     string
+	order   merger
 
 	mu     sync.Mutex
 	client *nodeClient // the latest
@@ -44,10 +47,10 @@ func startNode(ctx context.Context, script string, options Options) (*node, erro
 	if err != nil {
 		return nil, errors.New("cannot find Node: install it, and put node on the PATH")
 	}
-	n := &node{}
+	n := &node{order: merger{mark: []byte("wasmscope-mark-" + rand.Text() + "-")}}
 	ready := make(chan string, 1)
-	stdout := &lineWriter{eager: true, handle: func(text string) { n.report(debugger.Report{Stream: "stdout", Text: text}) }}
-	stderr := &lineWriter{eager: true, handle: func(line string) { n.readErrors(line, ready) }}
+	stdout := n.pipe(fromStdout, func(text string) { n.print(fromStdout, text) })
+	stderr := n.pipe(fromStderr, func(line string) { n.readErrors(line, ready) })
 	// The inspector's address is a secret that the default would publish over HTTP to any local user.
 	// Without explicit bounds checks, a frame that has accessed memory out of bounds shows no locals.
 	flags := []string{"--inspect-brk=127.0.0.1:0", "--inspect-publish-uid=stderr", "--wasm-enforce-bounds-checks", script}
@@ -69,9 +72,28 @@ func startNode(ctx context.Context, script string, options Options) (*node, erro
 		<-n.process.exited
 		stdout.flush()
 		stderr.flush()
+		n.order.end()
 		n.reportExit(cmd.ProcessState)
 	}()
 	return n, nil
+}
+
+// pipe returns a writer for one of Node's pipes, which hands on its text without the marks.
+func (n *node) pipe(stream int, handle func(string)) *lineWriter {
+	return &lineWriter{eager: true, handle: func(line string) {
+		text, mark := n.order.cutMark([]byte(line))
+		if len(text) > 0 {
+			handle(string(text))
+		}
+		if mark > 0 {
+			n.order.reach(stream, mark, nil)
+		}
+	}}
+}
+
+func (n *node) print(stream int, text string) {
+	name := map[int]string{fromStdout: "stdout", fromStderr: "stderr"}[stream]
+	n.order.put(stream, func() { n.report(debugger.Report{Stream: name, Text: text}) })
 }
 
 // readErrors takes the inspector's own lines out of the program's standard error.
@@ -81,13 +103,13 @@ func (n *node) readErrors(line string, ready chan<- string) {
 	client := n.latestClient()
 	switch url, announced := announcedURL(line); {
 	case finished && client != nil:
-		n.report(debugger.Report{Stream: "stderr", Text: text})
+		n.print(fromStderr, text)
 		_ = client.socket.Close()
 	case announced && client == nil:
 		offer(ready, url)
 	case text == "Debugger attached.", strings.HasPrefix(text, "Debugger ending on ws://"), strings.HasPrefix(text, "For help, see: https://nodejs.org/"):
 	default:
-		n.report(debugger.Report{Stream: "stderr", Text: line})
+		n.print(fromStderr, line)
 	}
 }
 
@@ -143,7 +165,11 @@ func (n *node) dial(ctx context.Context) (cdp.Transport, error) {
 	}
 	go func() {
 		for message, err := socket.Receive(); err == nil; message, err = socket.Receive() {
-			client.Deliver(message)
+			mark := 0
+			if bytes.HasPrefix(message, []byte(`{"method":"Runtime.bindingCalled"`)) {
+				_, mark = n.order.cutMark(message)
+			}
+			n.order.reach(fromSocket, mark, func() { client.Deliver(message) })
 		}
 		select {
 		case <-n.process.exited:

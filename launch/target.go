@@ -165,7 +165,7 @@ func (t *Target) startFile(ctx context.Context, options Options) error {
 			return err
 		}
 		t.Description, t.dial, t.process = debugger.Target{Launched: true, Hosted: true, Node: true}, n.dial, n.process
-		t.script = path
+		t.script, t.Description.OutputMark = path, string(n.order.mark)
 		// Emscripten's app.js loads app.wasm. The path is absolute, so it has a URL.
 		t.Description.ModuleURL, _ = symbols.PathURL(strings.TrimSuffix(path, filepath.Ext(path)) + ".wasm")
 		return nil

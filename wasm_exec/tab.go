@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	"github.com/wasmscope/wasmscope/cdp"
@@ -23,6 +24,11 @@ func init() {
 		attached.put(message)
 		return none(nil), nil
 	}
+	handle("tab.receiveAll", effect(func(messages []json.RawMessage) {
+		for _, message := range messages {
+			attached.put(message)
+		}
+	}))
 	handle("tab.detached", func(_ context.Context, reason string) (none, error) {
 		if reason == "canceled_by_user" {
 			attached.end(extension.ErrCancelled)

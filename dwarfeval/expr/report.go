@@ -122,3 +122,8 @@ func Reporting(filters []Filter, reports []Report, send, allowances string) Func
 	}
 	return function(fmt.Sprintf(`if(%s)return true;let o="";%sif(o)%s(o);%sreturn false`, anyOf(filters), &tests, send, &spending))
 }
+
+// Spending is [Reporting] for a single report of every hit, which the caller can learn of without being sent it.
+func Spending(filters []Filter, allowance int, allowances string) Function {
+	return function(fmt.Sprintf("return %s||!(%s[%d]-->0)", anyOf(filters), allowances, allowance))
+}

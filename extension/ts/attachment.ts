@@ -2,6 +2,7 @@
 import type { Core } from '../../wasm_exec/ts/core';
 import { describeError } from '../../wasm_exec/ts/protocol';
 import type { AttachAnswer, AttachRequest } from './background';
+import { Outbox } from './outbox';
 import { type Call, type Frame, type ProtocolEvent, Renewal } from './renewal';
 
 interface Command extends ProtocolEvent {
@@ -63,12 +64,16 @@ export function serveAttachment(core: Core, tabId: number): void {
   // was one since its last command, so these are the sessions for which it has been told.
   const evaluating = new Set<string | undefined>();
 
+  const outbox = new Outbox(core);
+
   function detach(): void {
+    outbox.flush();
     current?.close();
     current = undefined;
   }
 
   function lose(reason: string): void {
+    outbox.flush();
     if (current) core.notify('tab.detached', reason);
     detach();
   }
@@ -91,7 +96,7 @@ export function serveAttachment(core: Core, tabId: number): void {
     opened.renewal = new Renewal({
       send,
       reattach: (calls) => opened.request(calls, (reason) => current === opened && lose(reason)),
-      deliver: (event) => current === opened && core.notify('tab.receive', event),
+      deliver: (event) => current === opened && outbox.put(event),
     });
   });
   core.on('tab.detach', detach);
@@ -106,7 +111,7 @@ export function serveAttachment(core: Core, tabId: number): void {
       (result) => ({ result: result ?? {} }),
       (error) => ({ error: protocolError(error) }),
     );
-    if (current === sentOn) core.notify('tab.receive', { id, sessionId, ...outcome });
+    if (current === sentOn) outbox.put({ id, sessionId, ...outcome });
   });
 
   // The bytes stay out of the core's memory, which never shrinks.
@@ -124,7 +129,9 @@ export function serveAttachment(core: Core, tabId: number): void {
   chrome.debugger.onEvent.addListener((source, method, params) => {
     if (source.tabId !== tabId) return;
     const event: ProtocolEvent = { sessionId: source.sessionId, method, params: { ...params } };
-    if (method === 'Debugger.scriptParsed' && !event.params?.url) {
+    if (method === 'Debugger.scriptParsed' && !event.params?.url && event.params?.buildId) {
+      event.params = { buildId: event.params.buildId }; // It stands for a hit that is counted.
+    } else if (method === 'Debugger.scriptParsed' && !event.params?.url) {
       if (evaluating.has(source.sessionId)) return;
       evaluating.add(source.sessionId);
     }

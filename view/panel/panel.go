@@ -65,8 +65,12 @@ var painters = map[Section]painter{
 // treeParts are those whose sections have rows of values.
 const treeParts = inspect.Variables | inspect.Watches | inspect.Console | inspect.Hover
 
-// settleTime is how long a passing state, such as running during a step, goes unshown.
-const settleTime = 60 * time.Millisecond
+// settleTime is how long a passing state, such as running during a step, goes unshown. It grows while such changes
+// keep coming.
+const (
+	settleTime    = 60 * time.Millisecond
+	maxSettleTime = 4 * settleTime
+)
 
 // Hooks are how the panel talks to its shell. Any may be nil.
 type Hooks struct {
@@ -100,8 +104,11 @@ type Panel struct {
 	// mu guards the rest. Drawing holds it, and never waits for the program.
 	mu    sync.Mutex
 	shown map[Section]string
-	stale inspect.Parts // parts that have changed, and are drawn after settleTime
 	forms forms
+
+	stale       inspect.Parts // parts that have changed, and are drawn after settling
+	settling    time.Duration
+	lastSettled time.Time
 }
 
 // forms says which editors are open, and what was wrong with the last input.
@@ -157,11 +164,16 @@ func (p *Panel) follow(change inspect.Change) {
 		return
 	}
 	if p.stale == 0 {
-		time.AfterFunc(settleTime, func() {
+		// Under a flood of messages, drawing them would take the time that the program needs.
+		if time.Since(p.lastSettled) > settleTime/4 {
+			p.settling = 0
+		}
+		p.settling = min(p.settling+settleTime, maxSettleTime)
+		time.AfterFunc(p.settling, func() {
 			p.mu.Lock()
 			defer p.mu.Unlock()
 			p.draw(p.stale)
-			p.stale = 0
+			p.stale, p.lastSettled = 0, time.Now()
 		})
 	}
 	p.stale |= change.Parts

@@ -87,7 +87,11 @@ type ScriptInfo struct {
 
 // Filter is a JavaScript function, with the arguments to call it with, that says whether a hit needs a pause.
 // The zero filter always pauses.
-type Filter struct{ Text, Arguments string }
+type Filter struct {
+	Text, Arguments string
+	// Tally, if set, is a word that arrives as a [HitsReported] for each hit that the function lets pass.
+	Tally string
+}
 
 // Script is a WebAssembly module as one thread knows it. All its instances there share its breakpoints.
 type Script interface {

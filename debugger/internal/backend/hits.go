@@ -4,6 +4,8 @@ package backend
 const (
 	// SendHits is a function whose argument arrives as a [HitsReported].
 	SendHits = "$send"
+	// SendMessages is the same, and also keeps its place in the program's output. It throws where it cannot.
+	SendMessages = "$log"
 	// Allowances is an object with the numbers given to [HitReporter.AllowHits]. The filter counts them down.
 	Allowances = "$allowances"
 )

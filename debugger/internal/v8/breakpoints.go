@@ -62,7 +62,7 @@ func (sc *script) arm() error {
 	for _, offset := range slices.Sorted(maps.Keys(wanted)) {
 		if _, armed := sc.armed[offset]; !armed {
 			sc.prepareReports(wanted[offset])
-			params := cdp.Params{"location": location{sc.id, sc.pointOf(offset)}, "condition": t.program.condition(wanted[offset])}
+			params := cdp.Params{"location": location{sc.id, sc.pointOf(offset)}, "condition": sc.condition(offset, wanted[offset])}
 			additions[offset] = t.start("Debugger.setBreakpoint", params)
 		}
 	}

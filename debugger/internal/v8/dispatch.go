@@ -37,10 +37,13 @@ func (t *thread) handle(event cdp.Event) {
 	switch event.Method {
 	case "Debugger.scriptParsed":
 		// Each evaluation, and each test of a condition, is a script too.
-		if url := string(event.Param("url")); len(url) > len(`""`) && url != `"`+ownURL+`"` {
+		switch url := string(event.Param("url")); {
+		case strings.HasPrefix(url, `"`+ownURL):
+			t.noteEvaluation(strings.TrimPrefix(url, `"`+ownURL+"/"))
+		case len(url) <= len(`""`):
+			t.noteEvaluation(string(event.Param("buildId")))
+		default:
 			with(event, t.scriptParsed)
-		} else {
-			t.evaluated.Store(true)
 		}
 	case "Debugger.paused":
 		with(event, t.paused)
@@ -72,8 +75,10 @@ func (t *thread) handle(event cdp.Event) {
 		p.node.waited.Store(true)
 		go t.start(releaseMethod, nil)
 	case "NodeRuntime.waitingForDisconnect":
+		t.closeTally(nil)
 		go t.nodeFinished()
 	case "Runtime.executionContextDestroyed":
+		t.closeTally(nil)
 		with(event, t.contextDestroyed)
 	case "NodeWorker.attachedToWorker":
 		with(event, t.nodeWorkerAttached)
@@ -115,6 +120,8 @@ func (p *Program) takeDormant(session cdp.SessionID) *thread {
 }
 
 func (t *thread) contextsCleared() {
+	t.closeTally(nil)
+	t.forgetTally()
 	t.mu.Lock()
 	t.forgetScripts()
 	t.endPause()
@@ -182,6 +189,9 @@ func (p *Program) nodeWorkerSpoke(e nodeWorkerEvent) {
 func (t *thread) bindingCalled(e struct{ Name, Payload string }) {
 	switch e.Name {
 	case t.program.options.Binding:
+		if !t.program.options.Node { // There the launcher reports, at any moment.
+			t.closeTally(nil)
+		}
 		t.emit(backend.Reported{Payload: e.Payload})
 	case t.program.hitsBinding:
 		t.emit(backend.HitsReported{Text: e.Payload})

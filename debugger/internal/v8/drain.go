@@ -48,7 +48,7 @@ func (t *thread) drain(ctx context.Context) {
 		if wait = drainIdle; t.isPaused() {
 			continue
 		}
-		if t.CatchUp(ctx); t.evaluated.Swap(false) {
+		if t.settleTally(ctx); t.evaluated.Swap(false) {
 			wait = drainBusy
 		}
 	}

@@ -91,7 +91,7 @@ func (t *thread) enableDomains() *cdp.Pending {
 
 // ignoreOwnScripts tells V8 not to pause in them, nor in scripts whose URLs match some more patterns.
 func (t *thread) ignoreOwnScripts(also ...string) {
-	t.start("Debugger.setBlackboxPatterns", cdp.Params{"patterns": append(also, "^"+ownURL+"$", "^"+agentURL+"$")})
+	t.start("Debugger.setBlackboxPatterns", cdp.Params{"patterns": append(also, "^"+ownURL, "^"+agentURL+"$")})
 }
 
 // release lets a thread run that waits for its debugger.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
+	"github.com/wasmscope/wasmscope/objfile"
 )
 
 // ownURL names the scripts that V8 makes of our conditions and reads, so that it can be told to ignore them:
@@ -21,18 +22,27 @@ func (p *Program) own(js string) string {
 }
 
 // V8 compiles a breakpoint's condition at each hit. So a filter is compiled once, at the first pause that it
-// could have spared, and kept as a hidden property of the WebAssembly.Module. A guest's filters stay in the
-// condition, because DevTools would show that pause.
+// could have spared, and kept as a hidden property of the WebAssembly.Module. DevTools would show that pause, so a
+// guest's condition keeps the filter itself. Its text is then read at each hit, but not compiled.
 
-// condition returns the JavaScript that V8 tests at a breakpoint. It is true until the filter has been kept.
-func (p *Program) condition(filter backend.Filter) string {
-	switch {
-	case filter == backend.Filter{}:
+// condition returns the JavaScript that V8 tests at a breakpoint. It runs within the thread's inTurn.
+func (sc *script) condition(offset objfile.CodeOffset, filter backend.Filter) string {
+	p, label := sc.thread.program, sc.label(offset, filter)
+	switch kept := p.propertyFor(filter); {
+	case filter.Text == "" && label == "":
 		return ""
+	case filter.Text == "":
+		return p.labelled("1", label)
 	case p.options.Guest:
-		return "(" + p.withBindings(filter.Text) + ")(" + filter.Arguments + ")"
+		return p.labelled(fmt.Sprintf("(module.%s??%s.%[1]s)(%[3]s)", kept, p.keeping("module", filter), filter.Arguments), label)
+	default:
+		return p.labelled(fmt.Sprintf("module.%s?.(%s)??1", kept, filter.Arguments), label)
 	}
-	return p.own("module." + p.propertyFor(filter) + "?.(" + filter.Arguments + ")??1")
+}
+
+// keeping returns JavaScript that gives a module the filter, and yields the module.
+func (p *Program) keeping(module string, filter backend.Filter) string {
+	return fmt.Sprintf("Object.defineProperty(%s,%q,{value:%s,configurable:true})", module, p.propertyFor(filter), p.withBindings(filter.Text))
 }
 
 // propertyFor names the property that keeps a filter. The name is a hash of the text, since an earlier session may have
@@ -54,6 +64,6 @@ func (p *pause) keepFilter() {
 	if filter.Text == "" {
 		return
 	}
-	keep := fmt.Sprintf("function(){Object.defineProperty(this.module,%q,{value:%s,configurable:true})}", program.propertyFor(filter), program.withBindings(filter.Text))
+	keep := "function(){" + program.keeping("this.module", filter) + "}"
 	p.thread.start("Runtime.callFunctionOn", cdp.Params{"objectId": module, "functionDeclaration": program.own(keep), "silent": true})
 }

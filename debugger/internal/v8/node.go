@@ -61,6 +61,7 @@ func (p *pause) passNodeStart(e *pausedEvent) bool {
 			// A process that Node forks inherits its flags, and would wait for a debugger of its own. A worker
 			// refuses V8's flags.
 			t.start("Runtime.evaluate", cdp.Params{"expression": `process.execArgv = process.execArgv.filter(a => !/^--(inspect|wasm-enforce)/.test(a))`})
+			t.prepareMarks()
 		}
 		t.mu.Lock()
 		checks := t.settings.Checks

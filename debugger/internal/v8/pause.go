@@ -53,6 +53,7 @@ type pause struct {
 }
 
 func (t *thread) paused(e pausedEvent) {
+	t.closeTally(&e)
 	p := &pause{thread: t, cause: backend.Cause{Breakpoint: len(e.HitBreakpoints) > 0, Stepped: e.find("step") != nil}}
 	p.ctx, p.end = context.WithCancelCause(t.ctx)
 	if data := e.find("exception", "promiseRejection"); data != nil {

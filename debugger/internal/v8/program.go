@@ -19,6 +19,7 @@ type Options struct {
 	Launched, Headless, Node, Guest, Piped bool
 	// Binding names the function through which a host of ours reports. It is empty if there is no host.
 	Binding     string
+	OutputMark  string
 	ScriptBytes func(ctx context.Context, session cdp.SessionID, scriptID string) (objfile.Data, error)
 	// BeforeUnseen, if set, is waited for before a thread leaves a pause in WebAssembly that only checks needed.
 	BeforeUnseen func(context.Context)

@@ -37,6 +37,7 @@ type script struct {
 
 	// These are used only within the thread's inTurn.
 	armed        map[objfile.CodeOffset]armedSite
+	tallied      map[objfile.CodeOffset]bool // the sites whose conditions have labels
 	stopDraining context.CancelFunc
 	reportsHits  bool // the thread has been given the binding for that
 }
@@ -57,7 +58,7 @@ func (t *thread) scriptParsed(e scriptParsed) {
 	case instrument.IsHookModule(e.URL):
 		foreignTwin = len(t.checks.agents) == 0
 	case sc == nil:
-		sc = &script{thread: t, id: e.ScriptID, info: info, armed: map[objfile.CodeOffset]armedSite{}}
+		sc = &script{thread: t, id: e.ScriptID, info: info, armed: map[objfile.CodeOffset]armedSite{}, tallied: map[objfile.CodeOffset]bool{}}
 		t.inTurn(sc.removeLeftBreakpoints)
 		if t.scripts[e.ScriptID] = sc; !t.adoptTwin(sc) {
 			added, t.checks.lastParsed = sc, sc

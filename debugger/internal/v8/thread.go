@@ -29,7 +29,8 @@ type thread struct {
 	injected        atomic.Bool         // this session has given the thread an agent
 	leftBreakpoints map[string][]string // the IDs of earlier pages' breakpoints, by script; used only within inTurn
 	holdID          string              // the breakpoint that holds scripts; used only within inTurn
-	moving          sync.Mutex          // orders the sending of commands that pause and resume; taken before mu
+	tally           tally
+	moving          sync.Mutex // orders the sending of commands that pause and resume; taken before mu
 
 	mu         sync.Mutex
 	scripts    map[string]*script
@@ -44,7 +45,7 @@ type thread struct {
 
 func (p *Program) addThread(t *thread) *thread {
 	t.program, t.scripts, t.javaScript = p, map[string]*script{}, map[string]scriptParsed{}
-	t.leftBreakpoints = map[string][]string{}
+	t.leftBreakpoints, t.tally.sites = map[string][]string{}, map[string]*talliedSite{}
 	t.ctx, t.end = context.WithCancelCause(p.ctx)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -54,6 +55,7 @@ func (p *Program) addThread(t *thread) *thread {
 
 // removeThread ends a thread and those that it started.
 func (p *Program) removeThread(t *thread) {
+	t.closeTally(nil)
 	t.end(cmp.Or(context.Cause(p.ctx), backend.ErrThreadEnded)) // The program's reason may not have reached it yet.
 	if t.nested != nil {
 		_ = t.conn.Close()
