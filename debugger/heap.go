@@ -112,6 +112,16 @@ func (t *Thread) LiveBlocks(ctx context.Context) ([]Allocations, error) {
 	return t.allocationsOf(ctx, groups), err
 }
 
+// FirstHeap is [Thread.LiveBlocks] for the first of some threads whose heap is checked, which it also returns.
+func FirstHeap(ctx context.Context, threads []*Thread) (*Thread, []Allocations, error) {
+	for _, t := range threads {
+		if blocks, err := t.LiveBlocks(ctx); !errors.Is(err, ErrHeapNotChecked) {
+			return t, blocks, err
+		}
+	}
+	return nil, nil, ErrHeapNotChecked
+}
+
 // Growth returns how the live blocks of each stack changed between two moments. What shrank comes last, with
 // negative figures.
 func Growth(before, after []Allocations) []Allocations {

@@ -35,10 +35,8 @@ func (m staticMachine) ReadMemory(address uint64, buffer []byte) error {
 }
 
 func (m staticMachine) Global(index uint32) (dwarfeval.Slot, error) {
-	// The loader sets each address that it hands out through GOT.mem once, although those globals are mutable.
-	isAddress := func(i objfile.Import) bool {
-		return i.Kind == objfile.ExternGlobal && i.Index == index && i.Module == "GOT.mem"
-	}
+	// A global that holds an address from the loader is declared mutable, but never changes.
+	isAddress := func(i objfile.Import) bool { return i.IsDataAddress() && i.Index == index }
 	globals := m.declared.Globals
 	if m.instance == nil || int(index) >= len(globals) || globals[index].Mutable && !slices.ContainsFunc(m.declared.Imports, isAddress) {
 		return dwarfeval.Slot{}, errNotStatic
@@ -104,7 +102,7 @@ func (s *Session) placeStaticInRunning(ctx context.Context) {
 // at which it is held, since Chrome lets nothing be read during the hold, and where a loader calls it when done.
 func (p *pause) awaitRelocation(sc *script) {
 	top := p.topInWasm()
-	if top == nil || top.module.Problem() != nil || top.module.wasm.Custom("dylink.0").Size() == 0 || len(p.thread.session.waitingWatchpoints("")) == 0 {
+	if top == nil || top.module.Problem() != nil || !top.module.wasm.IsRelocatable() || len(p.thread.session.waitingWatchpoints("")) == 0 {
 		return
 	}
 	wasm, starts := top.module.wasm, []objfile.CodeOffset{top.Offset}

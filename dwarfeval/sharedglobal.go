@@ -29,7 +29,7 @@ func findSharedSymbols(wasm *objfile.Wasm) sharedSymbols {
 	shared := sharedSymbols{map[string]uint32{}, map[string][]string{}}
 	declared, _ := wasm.Interface() // A damaged module would not be running.
 	for _, imported := range declared.Imports {
-		if imported.Kind != objfile.ExternGlobal || imported.Module != "GOT.mem" {
+		if !imported.IsDataAddress() {
 			continue
 		}
 		shared.bySymbol[imported.Name] = imported.Index

@@ -46,10 +46,8 @@ func (m *Model) SnapshotHeap(ctx context.Context) (view HeapView) {
 	var snapshot HeapSnapshot
 	var thread *debugger.Thread
 	err := errNoProgram
-	for _, thread = range threads {
-		if snapshot.Blocks, err = thread.LiveBlocks(ctx); !errors.Is(err, debugger.ErrHeapNotChecked) {
-			break
-		}
+	if len(threads) > 0 {
+		thread, snapshot.Blocks, err = debugger.FirstHeap(ctx, threads)
 	}
 	// After a restart the model has a new view, and the result goes to the old one unseen.
 	m.change(Heap, func() {

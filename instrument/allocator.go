@@ -39,7 +39,7 @@ func findAllocator(m *memoryChecker) *allocator {
 		}
 	}
 	// A side module uses the allocator of its main module.
-	if !m.isRelocatable() {
+	if !m.wasm.IsRelocatable() {
 		m.unchecked = append(m.unchecked, "the heap is not checked: the module has no allocator that is known by its name")
 	}
 	return nil

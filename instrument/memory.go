@@ -53,7 +53,7 @@ func newMemoryChecker(r *rewriter) *memoryChecker {
 	} else {
 		r.unchecked = append(r.unchecked, "null and the stack are not checked: the module has no stack pointer that can be found")
 	}
-	m.poisonsNull = !m.stack.hasEnd && !r.isRelocatable() && !r.hasExport("emscripten_stack_get_end")
+	m.poisonsNull = !m.stack.hasEnd && !r.wasm.IsRelocatable() && !r.hasExport("emscripten_stack_get_end")
 	m.accessRange, m.allocator = m.addRangeCheck(), findAllocator(m)
 	return m
 }

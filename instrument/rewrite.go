@@ -135,8 +135,6 @@ func (r *rewriter) functionName(index uint32) string {
 
 func (r *rewriter) isImport(function uint32) bool { return int(function) < r.iface.ImportedFunctions }
 
-func (r *rewriter) isRelocatable() bool { return r.wasm.Custom("dylink.0").Size() > 0 }
-
 func (r *rewriter) hasExport(name string) bool {
 	return slices.ContainsFunc(r.iface.Exports, func(export objfile.Export) bool { return export.Name == name })
 }

@@ -57,6 +57,10 @@ type Import struct {
 	Index        uint32
 }
 
+// IsDataAddress reports whether the import is a global that a dynamic loader sets, once, to the address of the
+// variable whose symbol is Name.
+func (i Import) IsDataAddress() bool { return i.Kind == ExternGlobal && i.Module == "GOT.mem" }
+
 // Export is one export.
 type Export struct {
 	Name  string

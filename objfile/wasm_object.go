@@ -22,13 +22,16 @@ const (
 // A program linked with --emit-relocs has a linking section too, but it has a memory and exports.
 // A partial link exports nothing, and a compiler imports memory under a name of its own.
 func (w *Wasm) IsObject() bool {
-	if w.Custom("linking").Size() == 0 || w.Custom("dylink.0").Size() > 0 {
+	if w.Custom("linking").Size() == 0 || w.IsRelocatable() {
 		return false
 	}
 	iface, _ := w.iface()
 	return len(iface.Exports) == 0 || len(iface.Memories) == 0 ||
 		slices.ContainsFunc(iface.Imports, func(imp Import) bool { return imp.Name == "__linear_memory" })
 }
+
+// IsRelocatable reports whether a dynamic loader chooses where the module's data goes.
+func (w *Wasm) IsRelocatable() bool { return w.Custom("dylink.0").Size() > 0 }
 
 // ZeroIsLive reports whether address 0 can be real, and not the mark of something removed.
 func (w *Wasm) ZeroIsLive() bool { return w.IsObject() }

@@ -88,13 +88,12 @@ func (s *session) live() (blocks []debugger.Allocations, err error) {
 		threads = slices.Insert(threads, 0, s.current.Thread)
 	}
 	err = s.bounded(nil, func(ctx context.Context) error {
-		for _, thread := range threads {
-			if blocks, err = thread.LiveBlocks(ctx); !errors.Is(err, debugger.ErrHeapNotChecked) {
-				return err
-			}
-		}
-		return errors.New("no running module has a checked heap: call configure(check_memory=True) before the program starts")
+		_, blocks, err = debugger.FirstHeap(ctx, threads)
+		return err
 	})
+	if errors.Is(err, debugger.ErrHeapNotChecked) {
+		err = errors.New("no running module has a checked heap: call configure(check_memory=True) before the program starts")
+	}
 	return blocks, err
 }
 
