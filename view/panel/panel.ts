@@ -99,7 +99,10 @@ function morph(section: HTMLElement, html: string): void {
   const editor = section.querySelector('[data-autofocus]');
   const selected = selectedOption(section);
   const restoreScroll = rememberScroll(section);
-  Idiomorph.morph(section, html, {
+  const content = document.createElement('template');
+  content.innerHTML = html;
+  removeDropped(section, content.content);
+  Idiomorph.morph(section, [...content.content.childNodes], {
     morphStyle: 'innerHTML',
     callbacks: { beforeAttributeUpdated: (name, node) => !(name === 'value' && node instanceof HTMLInputElement) },
   });
@@ -113,6 +116,14 @@ function morph(section: HTMLElement, html: string): void {
   }
   restoreScroll();
   if (selectedOption(section) !== selected) scrollToOption(section);
+}
+
+/** Removes the messages that the console no longer has. Idiomorph would compare each with every new one. */
+function removeDropped(section: HTMLElement, next: DocumentFragment): void {
+  const kept = new Set([...next.querySelectorAll('[role="log"] > *')].map(({ id }) => id));
+  for (const entry of section.querySelectorAll('[role="log"] > *')) {
+    if (!kept.has(entry.id)) entry.remove();
+  }
 }
 
 /** Copies a button's text. DevTools denies its panes the newer clipboard API. */
