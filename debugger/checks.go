@@ -45,8 +45,13 @@ func (s *Session) lackingChecks() (lacking Checks) {
 	wanted, running := s.wantedChecks(), s.runningChecks()
 	for _, t := range s.threads {
 		for _, sc := range t.scripts {
-			lacking.Watch = lacking.Watch || wanted.Watch && !running.Watch && !sc.wantedOnLoad.Watch
-			lacking.Memory = lacking.Memory || wanted.Memory && !running.Memory && !sc.wantedOnLoad.Memory
+			// A restart would not help a module that has had its chance.
+			tried := sc.wantedOnLoad
+			if sc.MayEscapeChecks && !sc.offered {
+				tried = Checks{}
+			}
+			lacking.Watch = lacking.Watch || wanted.Watch && !running.Watch && !tried.Watch
+			lacking.Memory = lacking.Memory || wanted.Memory && !running.Memory && !tried.Memory
 		}
 	}
 	return lacking
@@ -71,7 +76,8 @@ func (s *Session) wantedChecks() Checks {
 	return wanted
 }
 
-// ChecksChanged is the event of a module that starts with checks, which [Session.Checks] now counts as running.
+// ChecksChanged is the event of a module that starts while checks are wanted. [Session.Checks] and
+// [Session.LackingChecks] may now answer otherwise.
 type ChecksChanged struct{}
 
 func (ChecksChanged) event() {}
@@ -115,7 +121,7 @@ func (t *Thread) instantiating(event backend.Instantiating) {
 		twin = s.twinOf(sc.ctx, sc.module, checks)
 	}
 	s.mu.Lock()
-	if sc.twin, sc.offered = twin, true; twin != nil {
+	if sc.twin, sc.offered = twin, true; checks.Any() {
 		s.events.push(ChecksChanged{})
 	}
 	s.mu.Unlock()

@@ -94,9 +94,10 @@ func TestDevToolsShowsOnlyTheOriginalOfACheckedModule(t *testing.T) {
 
 	r.load(strings.Replace(site.URL, "127.0.0.1", "localhost", 1) + "/?module=post.wasm")
 	r.page.Wait("!(" + isInjected + ")")
-	// Back on its origin the saved watchpoint returns, before or after the module loads. The next reload has it for sure.
+	// Back on its origin the saved watchpoint returns, before or after the module loads. It works, or a restart is offered.
 	r.load(site.URL + "/?module=post.wasm")
 	r.page.Wait(isInjected)
+	r.sidebar.Wait(`document.querySelector('.ws-offer') || document.body.textContent.includes('on 4 B at')`)
 	r.load("")
 	r.sourceURL("/post.c")
 
@@ -105,6 +106,29 @@ func TestDevToolsShowsOnlyTheOriginalOfACheckedModule(t *testing.T) {
 	r.openDevTools()
 	r.openSidebar()
 	r.sidebar.WaitText(section("banner"), "rewritten for checks", "reload")
+}
+
+func TestAWatchpointThatComesDuringADownloadOffersARestart(t *testing.T) {
+	dir := buildPost(t)
+	site, arrive := serve(t, dir), make(chan struct{})
+	site.handle("/slow.wasm", func(w http.ResponseWriter, request *http.Request) {
+		select {
+		case <-arrive:
+		case <-request.Context().Done():
+		}
+		http.ServeFile(w, request, dir+"/post.wasm")
+	})
+	r := inspect(t, site.URL+"/?module=post.wasm")
+	r.toggleBreakpoint("/post.c", postLine(t, "calls ship"))
+	r.openSidebar()
+	r.page.Call("Page.navigate", cdp.Params{"url": site.URL + "/?module=slow.wasm"}, nil)
+	r.page.Wait("location.search.includes('slow') && document.readyState != 'loading'")
+	r.addBreakpoint("watch shipped")
+	r.page.Wait(isInjected)
+	close(arrive)
+	r.activate(".ws-offer button", "Restart")
+	r.sidebar.WaitText(section("breakpoints"), "on 4 B at")
+	r.sidebar.WaitGone(".ws-offer", "")
 }
 
 func TestDevToolsStopsAtAUseAfterFree(t *testing.T) {

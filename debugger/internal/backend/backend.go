@@ -83,6 +83,9 @@ type ScriptInfo struct {
 	BuildID      string // in hexadecimal, or empty
 	Size         int64
 	CodeStart    objfile.FileOffset
+	// MayEscapeChecks says that the page was running before it got the agent for checks, so it may have asked for an
+	// instance unseen. Only a guest can be that late.
+	MayEscapeChecks bool
 }
 
 // Filter is a JavaScript function, with the arguments to call it with, that says whether a hit needs a pause.

@@ -38,6 +38,8 @@ type threadChecks struct {
 	awaited    []awaitedTwin
 	watches    []backend.Watch
 	errands    []func() // to be run at the next pause
+	// agentRanFirst says that the agent was the document's first script.
+	agentRanFirst bool
 	hiding
 }
 

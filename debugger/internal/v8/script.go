@@ -47,6 +47,10 @@ func (t *thread) scriptParsed(e scriptParsed) {
 	var added *script
 	foreignTwin := false
 	t.mu.Lock()
+	if e.URL == agentURL && len(t.javaScript)+len(t.scripts) == 0 {
+		t.checks.agentRanFirst = true
+	}
+	info.MayEscapeChecks = t.program.options.Guest && !t.checks.agentRanFirst
 	switch sc := t.scripts[e.ScriptID]; {
 	case e.ScriptLanguage != "WebAssembly":
 		t.javaScript[e.ScriptID] = e
