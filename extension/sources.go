@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -47,7 +46,7 @@ func sourceURL(path string, asFile bool) string {
 			return symbols.FileURL(path)
 		}
 	}
-	return (&url.URL{Scheme: "wasmscope", Host: host, Path: "/" + strings.TrimPrefix(path, "/")}).String()
+	return symbols.HostURL("wasmscope", host, path)
 }
 
 func isHostName(text string) bool {

@@ -8,13 +8,16 @@ import (
 )
 
 // FileURL returns the URL of an absolute path with forward slashes.
-func FileURL(path string) string {
+func FileURL(path string) string { return HostURL("file", "", path) }
+
+// HostURL returns the URL of a path on a host. The host must need no escaping.
+func HostURL(scheme, host, path string) string {
 	path = strings.TrimPrefix(path, "/")
 	// A module lists thousands of sources, and few need escaping. Package url would slow the plugin's start.
 	if !strings.ContainsFunc(path, mayNeedEscape) {
-		return "file:///" + path
+		return scheme + "://" + host + "/" + path
 	}
-	return (&url.URL{Scheme: "file", Path: "/" + path}).String()
+	return (&url.URL{Scheme: scheme, Host: host, Path: "/" + path}).String()
 }
 
 func mayNeedEscape(r rune) bool {

@@ -1,9 +1,10 @@
 package v8
 
 import (
-	"crypto/rand"
 	_ "embed"
 	"fmt"
+	"math/rand/v2"
+	"strconv"
 	"strings"
 
 	"github.com/wasmscope/wasmscope/cdp"
@@ -16,7 +17,7 @@ import (
 
 // newHitsBinding returns a name that no other session has, because V8 tells every client that has a binding of
 // some name about each call of it.
-func newHitsBinding() string { return "wasmscopeHits" + rand.Text()[:8] }
+func newHitsBinding() string { return "wasmscopeHits" + strconv.FormatUint(rand.Uint64()>>24, 36) }
 
 func (p *Program) allowancesBinding() string { return p.hitsBinding + "Left" }
 
