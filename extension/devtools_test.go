@@ -3,6 +3,7 @@
 package extension_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -149,6 +150,20 @@ func TestSourcesComeFromTheServerOrSayWhereTheyWereSought(t *testing.T) {
 	r.openSource("/private/secret.c", 1)
 	r.devtools.WaitText(editorText, "shipped += parcel.count")
 	r.checkNoErrors()
+}
+
+func TestTheLastOfManySourcesOnAServerOpensAtOnce(t *testing.T) {
+	files := map[string]string{}
+	for i := range 80 {
+		files[fmt.Sprintf("part%02d.c", i)] = fmt.Sprintf("int part%d(void) { return %[1]d; } // the text of part %[1]d\n", i)
+	}
+	dir := fixture.BuildFiles(t, files,
+		"clang-22 --target=wasm32 -nostdlib -Wl,--no-entry,--export-all -g -fdebug-compilation-dir=/nowhere part*.c -o parts.wasm")
+	r := inspect(t, serve(t, dir).URL+"/?module=parts.wasm")
+	for _, part := range []int{79, 60} {
+		r.openSource(fmt.Sprintf("/part%d.c", part), 1)
+		r.devtools.WaitText(editorText, fmt.Sprint("the text of part ", part))
+	}
 }
 
 func TestMissingDebugFilesAreReported(t *testing.T) {

@@ -11,6 +11,12 @@ type Resource = chrome.devtools.inspectedWindow.Resource;
 const standIn = '// wasmscope is looking for this file…\n';
 /** Beyond this many, a missing file is sought only when the program stops in it or it has a breakpoint. */
 const maxStandIns = 5000;
+/**
+ * Hundreds of stand-ins would delay the first stop by a third of a second. So only the first files, which are mostly
+ * the program's own, get theirs at once. The others wait until DevTools has asked nothing for a moment.
+ */
+const urgentSources = 24;
+const quietMs = 1000;
 const recheckMs = 2000;
 /** How long anything waits for a text. */
 const patienceMs = 2000;
@@ -71,6 +77,7 @@ export class Sources {
   #early = new Map<string, SourceLocation>();
   #unprepared: string[] = [];
   #preparing = false;
+  #quietAt = 0;
 
   constructor(core: Core) {
     this.#core = core;
@@ -79,6 +86,7 @@ export class Sources {
 
   /** Gives a source its text. Wait for that before DevTools shows a line, or it scrolls to the wrong place. */
   async fill(source: SourceLocation): Promise<void> {
+    this.#quietAt = Date.now() + quietMs;
     const listed = this.#listed.get(source.sourceFileURL);
     if (listed) await listed.fill(() => this.#core.call('plugin.sourceText', source));
     else this.#early.set(source.sourceFileURL, source);
@@ -86,6 +94,7 @@ export class Sources {
 
   addModule(id: string, urls: string[]): void {
     this.#modules.set(id, urls);
+    this.#quietAt = Date.now() + quietMs;
   }
 
   /** Forgets the sources that only this module had, as DevTools does. */
@@ -126,13 +135,18 @@ export class Sources {
   /** If one file of a folder loads, the rest are taken to be there too, so that DevTools need not read them all. */
   async #offerStandIns(urls: string[]): Promise<void> {
     const onDisk = new Set<string>();
-    let offered = 0;
+    let [tried, offered] = [0, 0];
     for (const url of urls) {
       const folder = url.slice(0, url.lastIndexOf('/'));
       const source = this.#listed.get(url);
       if (!source || onDisk.has(folder)) continue;
+      if (++tried > urgentSources) await this.#quiet();
       if (await source.loads()) onDisk.add(folder);
       else if (++offered <= maxStandIns) await source.offerStandIn();
     }
+  }
+
+  async #quiet(): Promise<void> {
+    while (Date.now() < this.#quietAt) await new Promise((resolve) => setTimeout(resolve, this.#quietAt - Date.now()));
   }
 }
