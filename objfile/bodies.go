@@ -6,8 +6,6 @@ import (
 	"sort"
 )
 
-const longestLEB = 5
-
 // Body locates one function in the code section.
 type Body struct {
 	Ordinal int        // position in the code section; Wasm.FunctionIndex adds the imports
@@ -68,38 +66,15 @@ func (w *Wasm) readBodies() ([]Body, error) {
 	if code.Size() == 0 {
 		return nil, nil
 	}
-	sizes := sizeReader{code: code}
-	count, offset := sizes.at(0)
+	sizes := window{data: code}
+	count, offset := sizes.number(0)
 	bodies := make([]Body, 0, w.RoughBodyCount())
-	for ; sizes.err == nil && int64(len(bodies)) < count; offset = bodies[len(bodies)-1].End {
-		size, start := sizes.at(offset)
-		if sizes.err != nil || size <= 0 || size > code.Size()-int64(start) {
+	for ; sizes.err == nil && int64(len(bodies)) < count; offset = int64(bodies[len(bodies)-1].End) {
+		size, start := sizes.number(offset)
+		if sizes.err != nil || size <= 0 || size > code.Size()-start {
 			return bodies, fmt.Errorf("the code section is damaged at function %d", len(bodies))
 		}
-		bodies = append(bodies, Body{len(bodies), offset, start, start + CodeOffset(size)})
+		bodies = append(bodies, Body{len(bodies), CodeOffset(offset), CodeOffset(start), CodeOffset(start + size)})
 	}
 	return bodies, sizes.err
-}
-
-// sizeReader hops over the code section through one buffer, to keep it out of the heap.
-type sizeReader struct {
-	code   Data
-	window []byte
-	buffer []byte
-	start  CodeOffset
-	err    error
-}
-
-func (r *sizeReader) at(offset CodeOffset) (value int64, next CodeOffset) {
-	const windowSize = 64 << 10
-	if int(offset-r.start)+longestLEB > len(r.window) {
-		r.start = offset
-		if r.window, r.err = r.code.Borrow(int64(offset), min(windowSize, r.code.Size()-int64(offset)), &r.buffer); r.err != nil {
-			return 0, offset
-		}
-	}
-	c := NewCursor(r.window[offset-r.start:])
-	value = int64(c.ULEB())
-	r.err = c.Err()
-	return value, offset + CodeOffset(c.Pos())
 }

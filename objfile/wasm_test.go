@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -107,6 +108,9 @@ func FuzzContainer(f *testing.F) {
 			w.Signature(w.FunctionIndex(body))
 			w.Names().Function(w.FunctionIndex(body))
 		}
+		for range w.Names().Functions() {
+			continue
+		}
 		w.TableFunction(1, nil)
 		w.GlobalIndex("__tls_base")
 		w.Producers()
@@ -119,6 +123,30 @@ func FuzzContainer(f *testing.F) {
 			t.Errorf("the data reaches from %d back to %d", low, high)
 		}
 		_ = slices.Collect(w.TableFunctions())
+	})
+}
+
+func TestNamesOfAnyLengthAreReadFromAFile(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want := map[uint32]string{}
+		lengths := rapid.SliceOf(rapid.OneOf(rapid.IntRange(1, 200), rapid.IntRange(65_000, 70_000))).Draw(t, "lengths")
+		entries := binary.AppendUvarint(nil, uint64(len(lengths)))
+		for i, length := range lengths {
+			index := uint32(i * 100)
+			want[index] = strings.Repeat(string(rune('a'+i%26)), length)
+			entries = append(binary.AppendUvarint(binary.AppendUvarint(entries, uint64(index)), uint64(length)), want[index]...)
+		}
+		section := append(binary.AppendUvarint([]byte("\x04name\x01"), uint64(len(entries))), entries...)
+		content := append(binary.AppendUvarint([]byte("\x00asm\x01\x00\x00\x00\x00"), uint64(len(section))), section...)
+		w, err := objfile.OpenWasm(objfile.FromReader(bytes.NewReader(content), int64(len(content))))
+		if err != nil || !maps.Equal(maps.Collect(w.Names().Functions()), want) {
+			t.Fatalf("the list of names differs: %v", err)
+		}
+		for index, name := range want {
+			if w.Names().Function(index) != name || w.Names().Function(index+1) != "" {
+				t.Fatalf("function %d or the next has the wrong name", index)
+			}
+		}
 	})
 }
 
