@@ -15,9 +15,6 @@ import (
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/debugger/internal/fake"
-	"github.com/wasmscope/wasmscope/internal/fixture"
-	"github.com/wasmscope/wasmscope/objfile"
-	"github.com/wasmscope/wasmscope/symbols"
 )
 
 // storm does random things to a session on the fake backend, often without letting it finish the last one.
@@ -39,16 +36,7 @@ type storm struct {
 var stormLocations = []string{"add", "twice", "descend", "factorial", "steps.c:36", "steps.c:38"}
 
 func TestRandomSequencesKeepEveryStopReal(t *testing.T) {
-	dir := fixture.Build(t, "testdata/steps", "$CC -g -O0 -c steps.c && wasm-ld-22 --no-entry --export-all --allow-undefined steps.o -o steps.wasm")
-	module, err := symbols.Open(t.Context(), objfile.FromBytes(fixture.Read(t, dir, "steps.wasm")), symbols.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	sites, err := module.ResolveFunction("main")
-	if err != nil {
-		t.Fatal(err)
-	}
-	main, _ := module.Wasm.BodyAt(sites[0].Offset)
+	module, main := fake.BuildSteps(t, "testdata/steps", "-O0")
 	for seed := range uint64(60) {
 		synctest.Test(t, func(t *testing.T) {
 			s := &storm{
@@ -56,6 +44,7 @@ func TestRandomSequencesKeepEveryStopReal(t *testing.T) {
 				shown: map[*debugger.Thread]*debugger.Stop{}, mayPause: map[*debugger.Thread]int{}, mayStep: map[*debugger.Thread]int{},
 			}
 			trace := fake.NewTrace(module.Wasm, main, s.random, 3000)
+			var err error
 			s.Session, err = debugger.AttachTo(s.ctx, func(life context.Context) backend.Program {
 				s.program = fake.NewProgram(life, module.Wasm, trace)
 				return s.program

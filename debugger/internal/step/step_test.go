@@ -9,9 +9,6 @@ import (
 
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/debugger/internal/fake"
-	"github.com/wasmscope/wasmscope/internal/fixture"
-	"github.com/wasmscope/wasmscope/objfile"
-	"github.com/wasmscope/wasmscope/symbols"
 )
 
 // player takes steps along a made-up run.
@@ -57,16 +54,7 @@ func (p *player) step(kind Kind, mode Mode) {
 
 func eachRun(t *testing.T, check func(t *testing.T, start player, random *rand.Rand)) {
 	for _, level := range []string{"-O0", "-O2"} {
-		dir := fixture.Build(t, "../../testdata/steps", "$CC -g "+level+" -c steps.c && wasm-ld-22 --no-entry --export-all --allow-undefined steps.o -o steps.wasm")
-		module, err := symbols.Open(t.Context(), objfile.FromBytes(fixture.Read(t, dir, "steps.wasm")), symbols.Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		sites, err := module.ResolveFunction("main")
-		if err != nil {
-			t.Fatal(err)
-		}
-		main, _ := module.Wasm.BodyAt(sites[0].Offset)
+		module, main := fake.BuildSteps(t, "../../testdata/steps", level)
 		t.Run(level, func(t *testing.T) {
 			for seed := range uint64(20) {
 				random := rand.New(rand.NewPCG(seed, 0))
