@@ -76,6 +76,27 @@ func TestHitCountsStayRightThroughStepsAndEdits(t *testing.T) {
 }
 
 // In a page, the main thread spins while it joins the others, and takes few commands meanwhile.
+func TestHitsAreCountedAndLoggedInARewrittenModule(t *testing.T) {
+	for _, target := range []string{"counter.wasm", "counter.mjs"} {
+		t.Run(target, func(t *testing.T) {
+			r := prepare(t, counter(t), launch.Options{Target: target, Args: []string{"3000"}})
+			r.must(r.SetChecks(r.ctx, debugger.Checks{Watch: true, Memory: true}))
+			r.breakAt("visit hits %1200")
+			r.breakAt("counter.c@call hits %1000 log at {i}")
+			r.must(r.Start(r.ctx))
+			r.equal(r.collect(2, "i"), "1199", "2399")
+			if _, running := r.Checks(); !running.Watch {
+				t.Error("the module was not rewritten")
+			}
+			r.finish()
+			r.equal(r.logs, "at 999", "at 1999", "at 2999")
+			if count, calls := r.Breakpoints()[0].HitCount, debugger.Calls(r.Session); count != 3000 || calls > 1500 {
+				t.Errorf("%d hits were counted in %d protocol calls, want 3000 in few", count, calls)
+			}
+		})
+	}
+}
+
 func TestThreadsShareOneHitCount(t *testing.T) {
 	const source = `#include <pthread.h>
 #include <stdio.h>
