@@ -65,6 +65,9 @@ type place struct {
 var (
 	inSQLite = place{"sqlite-O0.wasm", "sqlite3.c", 82554, "pCur"}
 	inBig    = place{"big.wasm", "u0150_fmt.cpp", 11, "seed"}
+	// Nothing was tuned to these two, which come from ./build.sh corpus --wide.
+	inRust       = place{"rust.wasm", "rust.rs", 19, "keys"}
+	inEmscripten = place{"emscripten.wasm", "u0150_fmt.cpp", 9, "rows"}
 )
 
 // The engines that DevTools is timed with.
@@ -92,7 +95,11 @@ func startRace(b *testing.B, engine string, at place) race {
 	must(b, err)
 	sites, err := m.ResolveLine(at.file, at.line, 0)
 	must(b, err)
-	r := race{place: at, source: symbols.FileURL(strings.Replace(sites[0].File, "/corpus", folder, 1)), offset: m.Wasm.FileOffset(sites[0].Offset)}
+	source := sites[0].File
+	if rest, isRemapped := strings.CutPrefix(source, "/corpus"); isRemapped {
+		source = folder + rest
+	}
+	r := race{place: at, source: symbols.FileURL(source), offset: m.Wasm.FileOffset(sites[0].Offset)}
 
 	if strings.HasPrefix(engine, ours) {
 		r.rig = startBrowser(b, setup{})
@@ -164,7 +171,7 @@ func reportMedian(b *testing.B, unit string, times []time.Duration) {
 // BenchmarkFirstScope times real DevTools in a new browser, from opening it on a loaded page until a breakpoint is
 // bound, and on until the program has been started and Scope shows a variable. It polls every 40 ms.
 func BenchmarkFirstScope(b *testing.B) {
-	for _, at := range []place{inSQLite, inBig} {
+	for _, at := range []place{inSQLite, inBig, inRust, inEmscripten} {
 		for _, engine := range []string{ours, google, floor} {
 			b.Run(at.module+"/"+engine, func(b *testing.B) {
 				var bound, shown []time.Duration
