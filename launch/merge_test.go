@@ -5,6 +5,7 @@ package launch
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 )
@@ -44,5 +45,9 @@ func TestOutputIsNotKeptBackByAMarkThatWasLost(t *testing.T) {
 	delivered := make(chan struct{})
 	m.reach(fromStdout, 1, nil)
 	m.put(fromStdout, func() { close(delivered) })
-	<-delivered
+	select {
+	case <-delivered:
+	case <-time.After(time.Minute):
+		t.Fatal("the output still waits for the other streams to reach the mark")
+	}
 }
