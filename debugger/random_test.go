@@ -15,6 +15,7 @@ import (
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/debugger/internal/fake"
+	"github.com/wasmscope/wasmscope/internal/steptest"
 )
 
 // storm does random things to a session on the fake backend, often without letting it finish the last one.
@@ -36,7 +37,7 @@ type storm struct {
 var stormLocations = []string{"add", "twice", "descend", "factorial", "steps.c:36", "steps.c:38"}
 
 func TestRandomSequencesKeepEveryStopReal(t *testing.T) {
-	module, main := fake.BuildSteps(t, "testdata/steps", "-O0")
+	module, main := steptest.Build(t, "testdata/steps", "-O0")
 	for seed := range uint64(60) {
 		synctest.Test(t, func(t *testing.T) {
 			s := &storm{

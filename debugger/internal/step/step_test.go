@@ -9,6 +9,7 @@ import (
 
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
 	"github.com/wasmscope/wasmscope/debugger/internal/fake"
+	"github.com/wasmscope/wasmscope/internal/steptest"
 )
 
 // player takes steps along a made-up run.
@@ -54,7 +55,7 @@ func (p *player) step(kind Kind, mode Mode) {
 
 func eachRun(t *testing.T, check func(t *testing.T, start player, random *rand.Rand)) {
 	for _, level := range []string{"-O0", "-O2"} {
-		module, main := fake.BuildSteps(t, "../../testdata/steps", level)
+		module, main := steptest.Build(t, "../../testdata/steps", level)
 		t.Run(level, func(t *testing.T) {
 			for seed := range uint64(20) {
 				random := rand.New(rand.NewPCG(seed, 0))

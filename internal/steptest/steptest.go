@@ -1,4 +1,7 @@
-package fake
+//go:build !js
+
+// Package steptest builds the module that tests of stepping run through.
+package steptest
 
 import (
 	"testing"
@@ -8,9 +11,9 @@ import (
 	"github.com/wasmscope/wasmscope/symbols"
 )
 
-// BuildSteps compiles steps.c in a folder without libc, so that a [Trace] stays in code with source. It also
+// Build compiles steps.c in a folder without libc, so that a made-up run stays in code with source. It also
 // returns main.
-func BuildSteps(t testing.TB, folder, optimisation string) (*symbols.Module, objfile.Body) {
+func Build(t testing.TB, folder, optimisation string) (*symbols.Module, objfile.Body) {
 	t.Helper()
 	dir := fixture.Build(t, folder, "$CC -g "+optimisation+" -c steps.c && wasm-ld-22 --no-entry --export-all --allow-undefined steps.o -o steps.wasm")
 	module, err := symbols.Open(t.Context(), objfile.FromBytes(fixture.Read(t, dir, "steps.wasm")), symbols.Options{})
