@@ -16,10 +16,11 @@ func (p *Program) Address(ctx context.Context) (url, from string) {
 		if !p.root.runsOwnCode() {
 			return "", ""
 		}
-		var reply struct{ Result struct{ Value string } }
-		params := cdp.Params{"expression": mainScript, "silent": true}
-		_ = p.root.call(ctx, "Runtime.evaluate", params, &reply) // Without an answer it stays unknown.
-		return reply.Result.Value, ""
+		var reply evaluation
+		if p.root.call(ctx, "Runtime.evaluate", cdp.Params{"expression": mainScript, "silent": true}, &reply) == nil {
+			_ = reply.decode(&url) // It throws when it interrupts Node at a point where no JavaScript may run.
+		}
+		return url, ""
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -103,10 +103,12 @@ func (p *pause) agentAt(number int) (*agent, error) {
 	if known != nil {
 		return known, nil
 	}
-	var reply struct{ Result struct{ ObjectID string } }
+	var reply evaluation
 	params := cdp.Params{"callFrameId": p.entries[0].frame.CallFrameID, "expression": instrument.AgentObject, "objectGroup": agentURL}
 	if err := t.call(p.ctx, "Debugger.evaluateOnCallFrame", params, &reply); err != nil {
 		return nil, err
+	} else if thrown := reply.ExceptionDetails; thrown != nil {
+		return nil, errors.New(thrown.summary())
 	}
 	a := &agent{thread: t, number: int(t.program.checks.agents.Add(1)-1)%instrument.MaxAgents + 1, objectID: reply.Result.ObjectID}
 	t.mu.Lock()

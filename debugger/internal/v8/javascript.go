@@ -12,9 +12,9 @@ import (
 
 // remoteObject is the protocol's form of a JavaScript value.
 type remoteObject struct {
-	Type, ClassName, Description string
-	Value                        json.RawMessage
-	UnserializableValue          string
+	Type, ClassName, Description  string
+	Value                         json.RawMessage
+	UnserializableValue, ObjectID string
 }
 
 func (o remoteObject) text() string {

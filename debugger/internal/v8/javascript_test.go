@@ -25,3 +25,23 @@ func TestOnlyAnEvaluationMayLastAsLongAsAUserPausesIt(t *testing.T) {
 		}
 	})
 }
+
+func TestWhatAnEvaluationThrewIsNotNodesAddress(t *testing.T) {
+	for reply, want := range map[string]string{
+		`{"result":{"type":"string","value":"file:///a.mjs"}}`:                                         "file:///a.mjs",
+		`{"result":{"type":"string","value":"illegal access"},"exceptionDetails":{"text":"Uncaught"}}`: "",
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			peer := cdp.NewNested(func([]byte) error { return nil })
+			conn := cdp.NewConn(peer)
+			defer conn.Close()
+			program := New(t.Context(), conn, Options{Node: true})
+			program.root = program.addThread(&thread{conn: conn})
+			program.root.javaScript["1"] = scriptParsed{URL: "file:///a.mjs"}
+			time.AfterFunc(time.Millisecond, func() { peer.Deliver([]byte(`{"id":1,"result":` + reply + `}`)) })
+			if got, _ := program.Address(t.Context()); got != want {
+				t.Errorf("the address is %q, want %q", got, want)
+			}
+		})
+	}
+}
