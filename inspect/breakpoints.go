@@ -94,26 +94,29 @@ func (m *Model) AddBreakpoint(ctx context.Context, spec debugger.BreakpointSpec)
 	if err != nil {
 		return 0, err
 	}
-	twin, found := m.twinOf(Breakpoint{Breakpoint: debugger.Breakpoint{BreakpointSpec: spec}})
-	if !found {
-		if id, err = m.putBreakpoint(ctx, 0, spec, frame); err != nil {
-			return id, err
-		}
-		// Only binding shows that a function's name, say, means the same place as a line.
-		list := m.Breakpoints()
-		if i := slices.IndexFunc(list, func(b Breakpoint) bool { return b.ID == id }); i >= 0 {
-			twin, found = m.twinOf(list[i])
-		}
-		if !found {
-			return id, nil
-		}
-		err = m.RemoveBreakpoint(ctx, id)
+	if twin, found := m.twinOf(Breakpoint{Breakpoint: debugger.Breakpoint{BreakpointSpec: spec}}); found {
+		return twin.ID, m.mergeInto(ctx, twin, spec, frame)
 	}
-	_, changeErr := m.putBreakpoint(ctx, twin.ID, debugger.BreakpointSpec{
+	if id, err = m.putBreakpoint(ctx, 0, spec, frame); err != nil {
+		return id, err
+	}
+	// Only binding shows that a function's name, say, means the same place as a line. The older one stays,
+	// so that two which are added at once do not remove each other.
+	list := m.Breakpoints()
+	if i := slices.IndexFunc(list, func(b Breakpoint) bool { return b.ID == id }); i >= 0 {
+		if twin, found := m.twinOf(list[i]); found && twin.ID < id {
+			return twin.ID, errors.Join(m.mergeInto(ctx, twin, spec, frame), m.RemoveBreakpoint(ctx, id))
+		}
+	}
+	return id, nil
+}
+
+func (m *Model) mergeInto(ctx context.Context, twin Breakpoint, spec debugger.BreakpointSpec, frame *debugger.Frame) error {
+	_, err := m.putBreakpoint(ctx, twin.ID, debugger.BreakpointSpec{
 		Location: twin.Location, In: twin.In, Condition: cmp.Or(spec.Condition, twin.Condition), Hits: cmp.Or(spec.Hits, twin.Hits),
 		Log: cmp.Or(spec.Log, twin.Log), Disabled: spec.Disabled,
 	}, frame)
-	return twin.ID, errors.Join(err, changeErr)
+	return err
 }
 
 // checkNew checks a breakpoint for a new location. It ties a watchpoint to the selected frame, if there

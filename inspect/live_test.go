@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/wasmscope/wasmscope/debugger"
@@ -115,6 +116,28 @@ int main() {
 			if !slices.Contains(got, want) {
 				t.Errorf("%s: no %s among %q", program, want, got)
 			}
+		}
+	}
+}
+
+func TestTwoNamesForOnePlaceAddedAtOnceMakeOneBreakpoint(t *testing.T) {
+	m, run := open(t, "../examples/potions.wasm", "potions.c:34")
+	for range 20 {
+		var adding sync.WaitGroup
+		for _, spec := range []debugger.BreakpointSpec{{Location: "sell", Condition: "bottles > 2"}, {Location: "potions.c:31", Hits: "2"}} {
+			adding.Go(func() {
+				if _, err := m.AddBreakpoint(run.Context, spec); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		adding.Wait()
+		added := m.Breakpoints()[1:]
+		if len(added) != 1 || added[0].Condition != "bottles > 2" || added[0].Hits != "2" {
+			t.Fatalf("the breakpoints are %+v", added)
+		}
+		if err := m.RemoveBreakpoint(run.Context, added[0].ID); err != nil {
+			t.Fatal(err)
 		}
 	}
 }
