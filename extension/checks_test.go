@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/internal/browsertest"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 )
 
@@ -106,6 +107,35 @@ func TestDevToolsShowsOnlyTheOriginalOfACheckedModule(t *testing.T) {
 	r.openDevTools()
 	r.openSidebar()
 	r.sidebar.WaitText(section("banner"), "rewritten for checks", "reload")
+}
+
+// A link to a download on another origin starts a navigation, and the page stays.
+func TestChecksOutlastANavigationThatComesToNothing(t *testing.T) {
+	site, asked := serve(t, buildPost(t)), make(chan struct{}, 2)
+	site.handle("/nothing", func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusNoContent)
+		asked <- struct{}{}
+	})
+	r := inspect(t, site.URL+"/?module=post.wasm")
+	r.sourceURL("/post.c")
+	r.openSidebar()
+	r.addBreakpoint("watch shipped")
+	r.page.Wait(isInjected)
+	r.hidden.Eval(`{
+		const { sendCommand } = chrome.debugger;
+		chrome.debugger.sendCommand = (tab, method, params) => sendCommand(tab, method, params)
+			.finally(() => (window.injected ||= method === 'Page.addScriptToEvaluateOnNewDocument'));
+	}`, nil)
+	for range 2 {
+		r.hidden.Eval("window.injected = false", nil)
+		r.page.Eval("location = "+browsertest.Quote(strings.Replace(site.URL, "127.0.0.1", "localhost", 1)+"/nothing"), nil)
+		<-asked
+		r.hidden.Wait("injected")
+		r.load("")
+		r.run(1)
+		r.waitPaused("ship", "post.c", postLine(t, "counts"))
+		r.resume()
+	}
 }
 
 func TestAWatchpointThatComesDuringADownloadOffersARestart(t *testing.T) {

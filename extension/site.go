@@ -83,14 +83,17 @@ func (t *Tab) visit(ctx context.Context, origin string) {
 	}
 	t.showNotice("")
 	armed := t.readSite(ctx, store)
-	// The agent for checks did not follow the tab, and a new attachment brings it back.
-	if !armed && !t.mayHaveSources() || t.injects() {
+	if t.injects() { // The agent for checks did not follow the tab, and a new attachment brings it back.
 		t.detach(nil)
 	}
 	_ = t.model.Keep(context.WithoutCancel(ctx), inspect.Storage{Store: store}) // The banner shows a failure.
 	if armed {
 		t.attachUnlessCancelled()
-		t.updateHold(ctx)
+	}
+	// The hold ends before the attachment does, since a page that begins to wait just as its client leaves waits forever.
+	t.updateHold(ctx)
+	if !armed && !t.mayHaveSources() {
+		t.detach(nil)
 	}
 }
 

@@ -32,6 +32,12 @@ func (t *Tab) injects() bool {
 	return wanted.Any()
 }
 
+// RestoreAgent brings back the agent for checks, after a navigation to another origin that came to nothing.
+func (t *Tab) RestoreAgent() {
+	t.detach(nil)
+	t.attachUnlessCancelled()
+}
+
 // addMarked is AddRawModule for a twin, or for the module in which the checks pause.
 func (p *Plugin) addMarked(ctx context.Context, m *rawModule, mark string) (any, error) {
 	if m.isMarked = true; mark == instrument.HaltMark {

@@ -76,6 +76,10 @@ func init() {
 		inspected().SiteChanged(ctx, origin)
 		return nil, nil
 	})
+	handle("extension.agentLost", func(context.Context, none) (none, error) {
+		inspected().RestoreAgent()
+		return nil, nil
+	})
 	handle("extension.openSidebar", func(ctx context.Context, hasWasm bool) (none, error) {
 		inspected().OpenSidebar(ctx, hasWasm)
 		return nil, nil

@@ -97,6 +97,7 @@ export function serveAttachment(core: Core, tabId: number): void {
       send,
       reattach: (calls) => opened.request(calls, (reason) => current === opened && lose(reason)),
       deliver: (event) => current === opened && outbox.put(event),
+      agentLost: () => current === opened && core.notify('extension.agentLost', null),
     });
   });
   core.on('tab.detach', detach);

@@ -28,6 +28,8 @@ export interface RenewalHost {
   reattach(calls: Call[]): Promise<Frame | undefined>;
   /** Gives the core an event. */
   deliver(event: ProtocolEvent): void;
+  /** Says that the tab set out for another origin without the agent for checks, and has ended up where it was. */
+  agentLost(): void;
 }
 
 const holdMethod = 'Debugger.setInstrumentationBreakpoint';
@@ -37,6 +39,8 @@ const lasting =
 
 /** A later call with the same key replaces an earlier one. */
 const keyOf = ({ method, params }: Call) => `${method}${params?.name ?? ''}`;
+
+const originOf = (url = '') => URL.parse(url)?.origin;
 
 /** A document's request waits for the old attachment to go, and a module's response for the new one to be ready. */
 const intercept: Call = {
@@ -53,6 +57,8 @@ export class Renewal {
   #frame: Frame | undefined;
   /** Whether new documents get the agent for checks. */
   #injects = false;
+  /** The origin whose agent a navigation has left behind, until that navigation ends. */
+  #agentLeftAt: string | undefined;
   #children = new Set<unknown>();
   /** The navigation that the attachment was last replaced for. Chrome tells each new attachment of it again. */
   #navigation: unknown;
@@ -120,12 +126,17 @@ export class Renewal {
   /** Checks were asked for on one origin, so their agent does not follow the tab to another. */
   #keepsAgent({ params }: ProtocolEvent): boolean {
     const { url } = (params?.request ?? params) as { url: string };
-    return this.#injects && URL.parse(url)?.origin === URL.parse(this.#frame?.url ?? '')?.origin;
+    return this.#injects && originOf(url) === originOf(this.#frame?.url);
   }
 
   #renew(navigation: unknown): void {
     this.#navigation = navigation;
-    this.#injects = false;
+    if (this.#injects) {
+      this.#injects = false;
+      this.#agentLeftAt = originOf(this.#frame?.url);
+      // The core will replace this attachment, and a page that begins to wait just as its client leaves waits forever.
+      this.#settings.delete(holdMethod);
+    }
     const waiting: ProtocolEvent[] = [];
     this.#waiting = waiting;
     for (const sessionId of this.#children)
@@ -141,6 +152,8 @@ export class Renewal {
       waiting.forEach((event, i) => {
         if (event.sessionId || !event.method.startsWith('Debugger.') || (first >= 0 && i > first)) this.#deliver(event);
       });
+      if (this.#agentLeftAt && this.#agentLeftAt === originOf(this.#frame?.url)) this.#host.agentLost();
+      this.#agentLeftAt = undefined;
     };
     this.ready = this.#host.reattach([intercept, ...this.#settings.values()]).then(finish, () => finish());
   }
