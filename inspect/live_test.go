@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/wasmscope/wasmscope/debugger"
@@ -122,22 +123,32 @@ int main() {
 
 func TestTwoNamesForOnePlaceAddedAtOnceMakeOneBreakpoint(t *testing.T) {
 	m, run := open(t, "../examples/potions.wasm", "potions.c:34")
-	for range 20 {
-		var adding sync.WaitGroup
-		for _, spec := range []debugger.BreakpointSpec{{Location: "sell", Condition: "bottles > 2"}, {Location: "potions.c:31", Hits: "2"}} {
-			adding.Go(func() {
-				if _, err := m.AddBreakpoint(run.Context, spec); err != nil {
-					t.Error(err)
-				}
-			})
+	add := func(spec debugger.BreakpointSpec) {
+		if _, err := m.AddBreakpoint(run.Context, spec); err != nil {
+			t.Error(err)
 		}
-		adding.Wait()
-		added := m.Breakpoints()[1:]
-		if len(added) != 1 || added[0].Condition != "bottles > 2" || added[0].Hits != "2" {
-			t.Fatalf("the breakpoints are %+v", added)
+	}
+	// The observer holds up each call once its breakpoint is bound, so that the first to look for a twin finds the other.
+	var second sync.WaitGroup
+	var stage atomic.Int32
+	bothBound, firstAdded := make(chan struct{}), make(chan struct{})
+	m.Observe(inspect.Breakpoints, func(inspect.Change) {
+		list := m.Breakpoints()
+		switch {
+		case len(list[len(list)-1].Places) == 0:
+		case len(list) == 2 && stage.CompareAndSwap(0, 1):
+			second.Go(func() { add(debugger.BreakpointSpec{Location: "potions.c:31", Hits: "2"}) })
+			<-bothBound
+		case len(list) == 3 && stage.CompareAndSwap(1, 2):
+			close(bothBound)
+			<-firstAdded
 		}
-		if err := m.RemoveBreakpoint(run.Context, added[0].ID); err != nil {
-			t.Fatal(err)
-		}
+	})
+	add(debugger.BreakpointSpec{Location: "sell", Condition: "bottles > 2"})
+	close(firstAdded)
+	second.Wait()
+	added := m.Breakpoints()[1:]
+	if len(added) != 1 || added[0].Location != "sell" || added[0].Condition != "bottles > 2" || added[0].Hits != "2" {
+		t.Fatalf("the breakpoints are %+v", added)
 	}
 }
