@@ -13,6 +13,9 @@ type owedPauses struct {
 	dormant int
 	// asked says that a request was sent since the last pause.
 	asked bool
+	// askedOverHold says that a request was unanswered when V8 held a script at its start. V8 may answer such a
+	// request by stepping, and then names a step as the reason for the pause.
+	askedOverHold bool
 	// stepping says that V8 was told to step, and has not paused since.
 	stepping bool
 	// stale says that the tab navigated while a step or a request to pause was still pending. V8 then ignores all
@@ -37,10 +40,12 @@ const (
 func (o *owedPauses) paused(cause backend.Cause, depth int, settings backend.Settings) answer {
 	o.changes++
 	if cause.Holding {
+		o.askedOverHold = o.asked
 		return answersOrder // V8 keeps steps and requests through this kind of pause.
 	}
+	cause.Stepped = cause.Stepped && !o.askedOverHold
 	stepping, dormant := o.stepping, o.dormant
-	o.stepping, o.stale, o.asked, o.dormant = false, false, false, 0
+	o.stepping, o.stale, o.asked, o.askedOverHold, o.dormant = false, false, false, false, 0
 	switch {
 	case cause.Thrown != nil && settings.Exceptions, cause.Thrown == nil && stepping:
 		return answersOrder

@@ -26,3 +26,19 @@ func TestADormantRequestAnswersOnlyAPauseAsTheNextTaskBegins(t *testing.T) {
 		}
 	}
 }
+
+func TestAStepAnswersOnlyARequestThatOverlappedAHold(t *testing.T) {
+	hold, step := backend.Cause{Holding: true}, backend.Cause{Stepped: true}
+	owed := owedPauses{requests: 3, asked: true}
+	if got := owed.paused(step, 1, backend.Settings{}); got != answersNothing {
+		t.Errorf("another client's step answers %d", got)
+	}
+	owed.asked = true
+	owed.paused(hold, 1, backend.Settings{})
+	if got := owed.paused(step, 1, backend.Settings{}); got != answersRequest {
+		t.Errorf("the step after a hold answers %d", got)
+	}
+	if got := owed.paused(step, 1, backend.Settings{}); got != answersNothing {
+		t.Errorf("a later step answers %d", got)
+	}
+}
