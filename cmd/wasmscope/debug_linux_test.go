@@ -15,6 +15,7 @@ import (
 
 	"github.com/creack/pty"
 	"github.com/wasmscope/wasmscope/internal/fixture"
+	"golang.org/x/sys/unix"
 )
 
 // A dialogue is a process to which a test types.
@@ -38,6 +39,18 @@ func (d dialogue) answer(keys string, texts ...string) string {
 		}
 	}
 	return string(read)
+}
+
+// awaitEditor waits until the line editor has taken the terminal. Until then, Ctrl-C is a signal and not a key.
+func (d dialogue) awaitEditor() {
+	d.Helper()
+	terminal := int(d.keys.(*os.File).Fd())
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		if modes, err := unix.IoctlGetTermios(terminal, unix.TCGETS); err == nil && modes.Lflag&unix.ISIG == 0 {
+			return
+		}
+	}
+	d.Fatal("the line editor never took the terminal")
 }
 
 // killLate ends a process that is still running after two minutes, or after the test.
@@ -80,6 +93,7 @@ func TestDebugAtATerminal(t *testing.T) {
 	// The module reads the terminal, and Ctrl-C finds it waiting.
 	d.answer("continue\r", "name? ", "\rname? ")
 	d.answer("Ann\r", "hello Ann", "\n\r")
+	d.awaitEditor()
 	d.answer(ctrlC, "Paused in main at shop.c:30", prompt)
 	d.answer("continue\r", "\n\r")
 	d.answer(ctrlD, "exited with status 0", prompt)
