@@ -45,6 +45,7 @@ func FuzzParseBreakpoint(f *testing.F) {
 	for text := range breakpointTexts {
 		f.Add(text)
 	}
+	f.Add(`" a.c:1"`)
 	f.Fuzz(func(t *testing.T, text string) {
 		spec, err := ParseBreakpoint(text)
 		if err != nil {
@@ -53,7 +54,7 @@ func FuzzParseBreakpoint(f *testing.F) {
 		if !strings.Contains(text, spec.Location) || !strings.Contains(text, spec.Condition) {
 			t.Errorf("%q gave %+v", text, spec)
 		}
-		if file, _, ok := spec.SourceLine(); ok && !strings.HasPrefix(spec.Location, file+":") {
+		if file, _, ok := spec.SourceLine(); ok && !strings.HasPrefix(strings.TrimSpace(spec.Location), file+":") {
 			t.Errorf("%q names the file %q", spec.Location, file)
 		}
 	})
