@@ -41,7 +41,7 @@ func (l *Layout) Allocated() *Layout {
 	}
 	budget := maxRunSteps
 	path, start := findFlexible(l.source, 0, &budget)
-	if path == nil {
+	if path == nil || start > l.Bits() { // Damaged DWARF can put a member outside its type.
 		return l
 	}
 	open, tail := *l, l.Padding[len(l.Padding)-1]
