@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/creack/pty"
+	"github.com/wasmscope/wasmscope/internal/browsertest"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"golang.org/x/sys/unix"
 )
@@ -45,12 +47,15 @@ func (d dialogue) answer(keys string, texts ...string) string {
 func (d dialogue) awaitEditor() {
 	d.Helper()
 	terminal := int(d.keys.(*os.File).Fd())
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
-		if modes, err := unix.IoctlGetTermios(terminal, unix.TCGETS); err == nil && modes.Lflag&unix.ISIG == 0 {
-			return
+	if err := browsertest.PollFor(time.Minute, func() error {
+		modes, err := unix.IoctlGetTermios(terminal, unix.TCGETS)
+		if err == nil && modes.Lflag&unix.ISIG != 0 {
+			return errors.New("the line editor never took the terminal")
 		}
+		return err
+	}); err != nil {
+		d.Fatal(err)
 	}
-	d.Fatal("the line editor never took the terminal")
 }
 
 // killLate ends a process that is still running after two minutes, or after the test.

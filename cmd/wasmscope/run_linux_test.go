@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -13,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wasmscope/wasmscope/internal/browsertest"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 )
 
@@ -88,17 +90,13 @@ func TestRunLeavesNothingBehind(t *testing.T) {
 
 func awaitNothingLeft(t *testing.T, temp string) {
 	t.Helper()
-	deadline := time.After(30 * time.Second)
-	for poll := time.Tick(20 * time.Millisecond); ; {
+	if err := browsertest.PollFor(30*time.Second, func() error {
 		files, _ := os.ReadDir(temp)
-		processes := processesMentioning(temp)
-		if len(files)+len(processes) == 0 {
-			return
+		if processes := processesMentioning(temp); len(files)+len(processes) > 0 {
+			return fmt.Errorf("left behind: %v and %v", files, processes)
 		}
-		select {
-		case <-poll:
-		case <-deadline:
-			t.Fatalf("left behind: %v and %v", files, processes)
-		}
+		return nil
+	}); err != nil {
+		t.Fatal(err)
 	}
 }

@@ -126,10 +126,16 @@ func Until(t testing.TB, check func() error) {
 }
 
 func poll(check func() error) error {
-	deadline := time.Now().Add(patience)
-	if limit, err := time.ParseDuration(os.Getenv("WASMSCOPE_PATIENCE")); err == nil {
-		deadline = time.Now().Add(limit)
+	limit, err := time.ParseDuration(os.Getenv("WASMSCOPE_PATIENCE"))
+	if err != nil {
+		limit = patience
 	}
+	return PollFor(limit, check)
+}
+
+// PollFor calls check until it returns nil or the limit has passed, and returns its last error.
+func PollFor(limit time.Duration, check func() error) error {
+	deadline := time.Now().Add(limit)
 	for {
 		err := check()
 		if err == nil || time.Now().After(deadline) {
