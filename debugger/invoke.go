@@ -140,7 +140,8 @@ func (c *invocation) run(function uint32, top uint64, slots []dwarfeval.Slot) ([
 		args[i] = slot.Lo
 	}
 	// Only V8 has the allocator that the checks use, and only its atomics hold against other threads.
-	if c.checksMemory || c.isShared() && c.canSetStack() {
+	// Its code is also surely the program's, with no wait to compare it.
+	if c.checksMemory || c.canSetStack() && (c.isShared() || c.frame.call.mayRunOtherCode()) {
 		return c.inEngine(function, top, args)
 	}
 	results, err := c.interpret(function, top, args)
@@ -157,7 +158,12 @@ func (c *invocation) run(function uint32, top uint64, slots []dwarfeval.Slot) ([
 }
 
 func (c *invocation) interpret(function uint32, top uint64, args []uint64) ([]uint64, error) {
-	box := sandbox.New(c.frame.code.wasm, c.frame.Machine())
+	wasm, err := c.frame.call.runningCode(c.ctx)
+	if err != nil {
+		return nil, fmt.Errorf("its code could not be read (linked with %s, it would not have to be): %w", exportFlag, err)
+	}
+	c.deadline = time.Now().Add(CallTimeout) // The wait for the code does not count.
+	box := sandbox.New(wasm, c.frame.Machine())
 	if c.stack.exists {
 		box.SetGlobal(c.stack.global, top)
 	}

@@ -98,6 +98,7 @@ func (sc *script) confirmed(ctx context.Context, frame backend.Frame) *Module {
 			return nil
 		}
 		if err == nil && running == module.digest() {
+			sc.running.CompareAndSwap(nil, &runningCode{})
 			sc.presumed.Store(false)
 			_ = sc.arm(ctx) // Its breakpoints get their filters. A failure means that the thread has gone.
 			return module

@@ -16,13 +16,15 @@ import (
 )
 
 // Both orders of the members give modules of one size.
-const screenSource = `struct Screen { int MEMBERS; } screen = {.width = 640, .depth = 24};
+const screenSource = `struct Screen { int width, depth; } screen = {.width = 640, .depth = 24};
+int border(void) { return 3; }
 __attribute__((export_name("scale"))) int scale(int n) {
-  return n * screen.width; // @scale
+  return n * screen.width + border(); // @scale
 }`
 
-func buildScreen(t *testing.T, members string, filler int) string {
-	files := map[string]string{"plain.c": strings.Replace(screenSource, "MEMBERS", members, 1)}
+// buildScreen takes pairs of texts to replace in the source.
+func buildScreen(t *testing.T, filler int, flags string, edits ...string) string {
+	files := map[string]string{"plain.c": strings.NewReplacer(edits...).Replace(screenSource)}
 	for _, name := range []string{"start.html", "load.js", "worker.js"} {
 		files[name] = string(fixture.Read(t, "testdata/pages", name))
 	}
@@ -31,14 +33,14 @@ func buildScreen(t *testing.T, members string, filler int) string {
 const path = new URL('plain.wasm', import.meta.url), bytes = readFileSync(path);
 copyFileSync(process.argv[2], path);
 new WebAssembly.Instance(new WebAssembly.Module(bytes)).exports.scale(1);`
-	return fixture.BuildFiles(t, files, plainFlags+fmt.Sprintf(` -fdebug-compilation-dir=. -o small.wasm && head -c %d /dev/zero > filler &&
+	return fixture.BuildFiles(t, files, plainFlags+" "+flags+fmt.Sprintf(` -fdebug-compilation-dir=. -o small.wasm && head -c %d /dev/zero > filler &&
 		llvm-objcopy-22 --add-section filler=filler small.wasm plain.wasm && rm filler small.wasm`, filler))
 }
 
 // screenBuilds returns a copy of one build's folder, and the module of the other.
 func screenBuilds(t *testing.T, filler int) (dir, rebuilt string) {
-	dir, rebuilt = t.TempDir(), filepath.Join(buildScreen(t, "depth, width", filler), "plain.wasm")
-	if err := os.CopyFS(dir, os.DirFS(buildScreen(t, "width, depth", filler))); err != nil {
+	dir, rebuilt = t.TempDir(), filepath.Join(buildScreen(t, filler, "", "width, depth", "depth, width"), "plain.wasm")
+	if err := os.CopyFS(dir, os.DirFS(buildScreen(t, filler, ""))); err != nil {
 		t.Fatal(err)
 	}
 	if len(fixture.Read(t, rebuilt)) != len(fixture.Read(t, dir, "plain.wasm")) {
@@ -91,4 +93,25 @@ func TestRebuildOfTheSameSizeIsNotTakenForTheRunningModule(t *testing.T) {
 		r.inPage("new Worker('late.js').postMessage(compiled)")
 		r.equal(r.collect(1, "screen"), "{width: 640, depth: 24}")
 	})
+}
+
+// Another constant changes the code and leaves the DWARF as it was, so the digests of the two builds agree.
+func TestCallsRunTheCodeThatThePageHas(t *testing.T) {
+	for _, flags := range []string{"-gdwarf-4", "-gdwarf-4 -Wl,--export=__stack_pointer"} {
+		running := buildScreen(t, largeFiller, flags)
+		for _, served := range []string{running, buildScreen(t, largeFiller, flags, "return 3", "return 5")} {
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+				dir := served
+				if strings.Contains(request.UserAgent(), "Chrome") {
+					dir = running
+				}
+				http.FileServer(http.Dir(dir)).ServeHTTP(w, request)
+			}))
+			r := start(t, running, launch.Options{Target: server.URL + "/start.html"}, "scale")
+			stop := r.stop()
+			r.ask(stop, "border()", "3")
+			r.ask(stop, "scale(2)", "1283")
+			server.Close()
+		}
+	}
 }

@@ -25,6 +25,8 @@ type script struct {
 	presumed atomic.Bool
 	// mustTransfer says that this comparison has failed before.
 	mustTransfer bool
+	// running is set if that comparison has succeeded, since it leaves the code in doubt.
+	running atomic.Pointer[runningCode]
 
 	module          *Module              // guarded by the session's mutex until ready
 	twin            *backend.Twin        // what runs in its place, if anything; likewise
