@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/internal/browsertest"
@@ -159,4 +160,40 @@ func TestAModuleGetsNoCookiesSentElsewhereAndNoLocalFiles(t *testing.T) {
 	options.Fill("#debug-locations", dir)
 	r.sourceURL("/post.c")
 	r.checkNoErrors()
+}
+
+// A busy page learns only later that its debugger has left, and nobody would end a wait that it began meanwhile.
+func TestLeavingJustBeforeTheWaitAtStartUpLetsThePageGoOn(t *testing.T) {
+	ways := map[string]func(*rig){
+		"Detach":         func(r *rig) { r.activate("[data-action=detach]", "Detach") },
+		"close DevTools": (*rig).closeDevTools,
+	}
+	for name, leave := range ways {
+		t.Run(name, func(t *testing.T) {
+			site := serve(t, buildPost(t))
+			r := inspect(t, site.URL+"/?module=post.wasm")
+			r.openSidebar()
+			r.addBreakpoint("never_called")
+
+			isBusy, hasLeft := make(chan bool), make(chan bool)
+			site.handle("/busy", func(http.ResponseWriter, *http.Request) {
+				close(isBusy)
+				select {
+				case <-hasLeft:
+				case <-t.Context().Done():
+				}
+			})
+			r.page.Eval(`fetch('post.wasm').then((response) => response.arrayBuffer()).then((bytes) => void setTimeout(() => {
+				const request = new XMLHttpRequest();
+				request.open('GET', 'busy', false);
+				request.send();
+				results.push(new WebAssembly.Instance(new WebAssembly.Module(bytes)).exports.run(1));
+			}, 100))`, nil)
+			<-isBusy
+			leave(r)
+			time.Sleep(time.Second) // Nothing shows that Chrome has detached.
+			close(hasLeft)
+			r.waitResults(postOnce)
+		})
+	}
 }

@@ -124,20 +124,34 @@ func (t *thread) apply(had, want backend.Settings) backend.Reply {
 		if want.Hold {
 			hold = t.start("Debugger.setInstrumentationBreakpoint", cdp.Params{"instrumentation": "beforeScriptExecution"})
 		} else {
-			hold = t.start("Debugger.removeBreakpoint", cdp.Params{"breakpointId": t.holdID})
+			hold = t.removeHold()
 		}
 	}
 	return func(ctx context.Context) (err error) {
 		if hold != nil {
 			var reply struct{ BreakpointID string }
 			err = hold.Wait(ctx, &reply)
+			t.mu.Lock()
 			t.holdID = reply.BreakpointID
+			t.mu.Unlock()
 		}
 		if exceptions != nil {
 			err = cmp.Or(err, exceptions.Wait(ctx, nil))
 		}
 		return cmp.Or(err, injected(ctx))
 	}
+}
+
+// removeHold lets new scripts start at once. It returns nil if they do so already.
+func (t *thread) removeHold() *cdp.Pending {
+	t.mu.Lock()
+	id := t.holdID
+	t.holdID = ""
+	t.mu.Unlock()
+	if id == "" {
+		return nil
+	}
+	return t.start("Debugger.removeBreakpoint", cdp.Params{"breakpointId": id})
 }
 
 func autoAttachParams(wait bool) cdp.Params {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/wasmscope/wasmscope/cdp"
 	"github.com/wasmscope/wasmscope/debugger/internal/backend"
@@ -121,8 +122,19 @@ func (p *Program) currentPageURL() string {
 	return p.pageURL
 }
 
-// Close implements [backend.Program].
-func (p *Program) Close() { _ = p.conn.Close() }
+// Close implements [backend.Program]. A busy page learns only later that its client has left. If it held a script
+// meanwhile, it would wait forever, so the holds are removed first, by a call that interrupts it.
+func (p *Program) Close() {
+	const sendPatience = time.Second // A peer that reads nothing must not keep the connection open.
+	defer time.AfterFunc(sendPatience, func() { _ = p.conn.Close() }).Stop()
+	p.mu.Lock()
+	threads := slices.Clone(p.threads)
+	p.mu.Unlock()
+	for _, t := range threads {
+		t.removeHold()
+	}
+	_ = p.conn.Close()
+}
 
 func (p *Program) findThread(match func(*thread) bool) *thread {
 	p.mu.Lock()

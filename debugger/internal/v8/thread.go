@@ -28,7 +28,6 @@ type thread struct {
 	yielding        atomic.Bool         // a guest has left it to DevTools whether breakpoints are active
 	injected        atomic.Bool         // this session has given the thread an agent
 	leftBreakpoints map[string][]string // the IDs of earlier pages' breakpoints, by script; used only within inTurn
-	holdID          string              // the breakpoint that holds scripts; used only within inTurn
 	tally           tally
 	moving          sync.Mutex // orders the sending of commands that pause and resume; taken before mu
 
@@ -38,6 +37,7 @@ type thread struct {
 	settings   backend.Settings
 	enabled    backend.Reply // nil until the thread has settings
 	lastChange chan struct{} // closed once the last change given to inTurn is made
+	holdID     string        // the breakpoint that holds scripts, if one is set
 	pause      *pause
 	owed       owedPauses
 	checks     threadChecks
