@@ -241,3 +241,22 @@ func BenchmarkReload(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkSourceNotOnDisk times opening a source of big.wasm, just after DevTools has listed it, until the editor
+// says what the extension found. Without a path map its sources are nowhere, as those of a build in a container are.
+func BenchmarkSourceNotOnDisk(b *testing.B) {
+	var times []time.Duration
+	for b.Loop() {
+		_, url := serveCorpus(b, inBig.module)
+		r := inspect(b, url)
+		const file = "u0298_fmt.cpp"
+		r.sourceURL(file)
+		began := time.Now()
+		r.openSource(file, 1)
+		r.devtools.WaitText(".cm-nonBreakableLine")
+		r.devtools.WaitGone(editorText, "wasmscope is looking")
+		times = append(times, time.Since(began))
+		r.browser.Close()
+	}
+	reportMedian(b, "ms-to-text", times)
+}

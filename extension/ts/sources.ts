@@ -17,6 +17,8 @@ const maxStandIns = 5000;
  */
 const urgentSources = 24;
 const quietMs = 1000;
+/** DevTools draws its list of files again after each change, which takes far longer than the change. A batch shares that. */
+const maxBatch = 64;
 const recheckMs = 2000;
 /** How long anything waits for a text. */
 const patienceMs = 2000;
@@ -134,15 +136,20 @@ export class Sources {
 
   /** If one file of a folder loads, the rest are taken to be there too, so that DevTools need not read them all. */
   async #offerStandIns(urls: string[]): Promise<void> {
-    const onDisk = new Set<string>();
     let [tried, offered] = [0, 0];
-    for (const url of urls) {
-      const folder = url.slice(0, url.lastIndexOf('/'));
+    const tryLoading = async (url: string) => {
       const source = this.#listed.get(url);
-      if (!source || onDisk.has(folder)) continue;
-      if (++tried > urgentSources) await this.#quiet();
-      if (await source.loads()) onDisk.add(folder);
-      else if (++offered <= maxStandIns) await source.offerStandIn();
+      const loads = await source?.loads();
+      if (loads === false && ++offered <= maxStandIns) await source?.offerStandIn();
+      return loads;
+    };
+    for (const folder of Map.groupBy(urls, (url) => url.slice(0, url.lastIndexOf('/'))).values()) {
+      for (let size = 1; folder.length > 0; size = Math.min(4 * size, maxBatch)) {
+        const batch = folder.splice(0, size);
+        tried += batch.length;
+        if (tried > urgentSources) await this.#quiet();
+        if ((await Promise.all(batch.map(tryLoading))).includes(true)) break;
+      }
     }
   }
 
