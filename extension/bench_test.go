@@ -76,7 +76,8 @@ const (
 	rewriting = "wasmscope-watch"   // with a watchpoint, so that the module is rewritten
 	rebuilt   = "wasmscope-rebuilt" // with another build at each reload
 	google    = "google"
-	floor     = "floor" // a plugin that answers at once
+	floor     = "floor"         // a plugin that answers at once
+	listing   = "floor-listing" // the same, with the module's whole list of sources
 	noPlugin  = "none"
 )
 
@@ -95,11 +96,13 @@ func startRace(b *testing.B, engine string, at place) race {
 	must(b, err)
 	sites, err := m.ResolveLine(at.file, at.line, 0)
 	must(b, err)
-	source := sites[0].File
-	if rest, isRemapped := strings.CutPrefix(source, "/corpus"); isRemapped {
-		source = folder + rest
+	urlOf := func(source string) string {
+		if rest, isRemapped := strings.CutPrefix(source, "/corpus"); isRemapped {
+			source = folder + rest
+		}
+		return symbols.FileURL(source)
 	}
-	r := race{place: at, source: symbols.FileURL(source), offset: m.Wasm.FileOffset(sites[0].Offset)}
+	r := race{place: at, source: urlOf(sites[0].File), offset: m.Wasm.FileOffset(sites[0].Offset)}
 
 	if strings.HasPrefix(engine, ours) {
 		r.rig = startBrowser(b, setup{})
@@ -108,9 +111,15 @@ func startRace(b *testing.B, engine string, at place) race {
 			Wait("chrome.storage.local.set(" + browsertest.Quote(settings) + ").then(() => true)")
 		return r
 	}
-	dir := b.TempDir()
+	dir, sources := b.TempDir(), []string{r.source}
+	if engine == listing {
+		sources = nil
+		for _, source := range m.Sources() {
+			sources = append(sources, urlOf(source))
+		}
+	}
 	corpus := cdp.Params{
-		"folder": folder, "source": r.source, "line": at.line, "column": m.Frames(sites[0].Offset)[0].Column,
+		"folder": folder, "sources": sources, "source": r.source, "line": at.line, "column": m.Frames(sites[0].Offset)[0].Column,
 		"offset": sites[0].Offset, "variable": at.variable,
 	}
 	must(b, os.WriteFile(filepath.Join(dir, "corpus.js"), []byte("const corpus = "+browsertest.Quote(corpus)), 0o600))
@@ -119,7 +128,7 @@ func startRace(b *testing.B, engine string, at place) race {
 		installed := fixture.BuildFiles(b, nil, "npm install --prefix . --ignore-scripts @vscode/dwarf-debugging@0.0.2")
 		must(b, os.CopyFS(filepath.Join(dir, "dist"), os.DirFS(filepath.Join(installed, "node_modules/@vscode/dwarf-debugging/dist"))))
 		must(b, os.CopyFS(dir, os.DirFS("testdata/peer")))
-	case floor:
+	case floor, listing:
 		must(b, os.CopyFS(dir, os.DirFS("testdata/floor")))
 	default:
 		dir = emptyExtension(b)
@@ -172,7 +181,7 @@ func reportMedian(b *testing.B, unit string, times []time.Duration) {
 // bound, and on until the program has been started and Scope shows a variable. It polls every 40 ms.
 func BenchmarkFirstScope(b *testing.B) {
 	for _, at := range []place{inSQLite, inBig, inRust, inEmscripten} {
-		for _, engine := range []string{ours, google, floor} {
+		for _, engine := range []string{ours, google, floor, listing} {
 			b.Run(at.module+"/"+engine, func(b *testing.B) {
 				var bound, shown []time.Duration
 				for b.Loop() {
@@ -198,48 +207,66 @@ func BenchmarkFirstScope(b *testing.B) {
 }
 
 // BenchmarkReload times a reload of a page that runs big.wasm at once, until Call Stack shows the breakpoint's line.
-// The page's own loading varies by a second, so the time after that is reported too.
+// An engine takes turns with a browser that has no extension, because in a virtual machine the cost of touching fresh
+// memory drifts, and with it the time of a reload, by up to a second.
 func BenchmarkReload(b *testing.B) {
-	for _, engine := range []string{ours, rebuilt, rewriting, google, floor, noPlugin} {
+	for _, engine := range []string{ours, rebuilt, rewriting, google, floor, listing} {
 		b.Run(engine, func(b *testing.B) {
-			r := startRace(b, engine, inBig)
-			site, url := serveCorpus(b, r.module)
-			shown := fmt.Sprint(r.file, ":", r.line)
-			r.openPage(url + "&start")
-			r.page.Wait("window.run")
-			switch engine {
-			case noPlugin:
-				r.openWindow()
-				r.setRawBreakpoint(r.offset, "")
-				shown = r.module
-			case rewriting:
-				r.openDevTools()
-				r.setBreakpoint()
-				r.openSidebar()
-				r.addBreakpoint("watch 16..+4")
-			default:
-				r.openWindow()
-				r.setBreakpoint()
-			}
-			var times, afterLoad []time.Duration
+			reload, reloadBare := startReloading(b, engine), startReloading(b, noPlugin)
+			var times, bare []time.Duration
 			for b.Loop() {
-				if engine == rebuilt {
-					site.handle("/"+r.module, serveRebuilt(fixture.Corpus(b, r.module), len(times)))
-				}
-				began := time.Now()
-				r.reload()
-				r.devtools.WaitText(callFrames+".selected", shown)
-				paused := time.Now()
-				r.resume()
-				r.page.Wait("window.run")
-				var loaded int64
-				r.page.Eval("+localStorage.loaded", &loaded)
-				times, afterLoad = append(times, paused.Sub(began)), append(afterLoad, paused.Sub(time.UnixMilli(loaded)))
+				times, bare = append(times, reload()), append(bare, reloadBare())
 			}
 			reportMedian(b, "ms-to-pause", times)
-			reportMedian(b, "ms-after-load", afterLoad)
+			reportMedian(b, "ms-without", bare)
 		})
 	}
+}
+
+// startReloading sets a breakpoint in a new browser, and returns a function that times one reload.
+func startReloading(b *testing.B, engine string) func() time.Duration {
+	r := startRace(b, engine, inBig)
+	site, url := serveCorpus(b, r.module)
+	shown := fmt.Sprint(r.file, ":", r.line)
+	r.openPage(url + "&start")
+	r.page.Wait("window.run")
+	switch engine {
+	case noPlugin:
+		r.openWindow()
+		r.setRawBreakpoint(r.offset, "")
+		shown = r.module
+	case rewriting:
+		r.openDevTools()
+		r.setBreakpoint()
+		r.openSidebar()
+		r.addBreakpoint("watch 16..+4")
+	default:
+		r.openWindow()
+		r.setBreakpoint()
+	}
+	builds := 0
+	return func() time.Duration {
+		if builds++; engine == rebuilt {
+			site.handle("/"+r.module, serveRebuilt(fixture.Corpus(b, r.module), builds))
+		}
+		began := time.Now()
+		r.reload()
+		r.awaitCallStack(shown)
+		took := time.Since(began)
+		r.resume()
+		r.page.Wait("window.run")
+		time.Sleep(time.Second) // What this DevTools still has to draw must not slow the other browser.
+		return took
+	}
+}
+
+// awaitCallStack looks only at that pane. A search of all of DevTools would slow it the more, the more sources it lists.
+func (r *rig) awaitCallStack(text string) {
+	r.devtools.Wait(fmt.Sprintf(`import('./panels/sources/sources.js').then(({ CallStackSidebarPane: { CallStackSidebarPane } }) =>
+		new Promise((resolve) => {
+			const look = () => CallStackSidebarPane.instance().contentElement.deepTextContent().includes(%q) ? resolve(true) : setTimeout(look, 5);
+			look();
+		}))`, text))
 }
 
 // BenchmarkSourceNotOnDisk times opening a source of big.wasm, just after DevTools has listed it, until the editor

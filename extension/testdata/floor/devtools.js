@@ -1,7 +1,7 @@
 // A plugin that answers at once, about one line that the benchmark has looked up beforehand.
 const { source, line, column, offset, variable } = corpus;
 const plugin = {
-  addRawModule: () => [source],
+  addRawModule: () => corpus.sources,
   removeRawModule() {},
   sourceLocationToRawLocation: ({ rawModuleId }) => [{ rawModuleId, startOffset: offset, endOffset: offset + 1 }],
   rawLocationToSourceLocation: ({ rawModuleId }) => [{ rawModuleId, sourceFileURL: source, lineNumber: line - 1, columnNumber: column - 1 }],
