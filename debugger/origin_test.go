@@ -95,23 +95,38 @@ func TestRebuildOfTheSameSizeIsNotTakenForTheRunningModule(t *testing.T) {
 	})
 }
 
+// serveTwoBuilds gives Chrome one folder, and wasmscope another.
+func serveTwoBuilds(t *testing.T, running, served string) (url string) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		dir := served
+		if strings.Contains(request.UserAgent(), "Chrome") {
+			dir = running
+		}
+		http.FileServer(http.Dir(dir)).ServeHTTP(w, request)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL + "/start.html"
+}
+
 // Another constant changes the code and leaves the DWARF as it was, so the digests of the two builds agree.
 func TestCallsRunTheCodeThatThePageHas(t *testing.T) {
 	for _, flags := range []string{"-gdwarf-4", "-gdwarf-4 -Wl,--export=__stack_pointer"} {
 		running := buildScreen(t, largeFiller, flags)
 		for _, served := range []string{running, buildScreen(t, largeFiller, flags, "return 3", "return 5")} {
-			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-				dir := served
-				if strings.Contains(request.UserAgent(), "Chrome") {
-					dir = running
-				}
-				http.FileServer(http.Dir(dir)).ServeHTTP(w, request)
-			}))
-			r := start(t, running, launch.Options{Target: server.URL + "/start.html"}, "scale")
+			r := start(t, running, launch.Options{Target: serveTwoBuilds(t, running, served)}, "scale")
 			stop := r.stop()
 			r.ask(stop, "border()", "3")
 			r.ask(stop, "scale(2)", "1283")
-			server.Close()
+		}
+	}
+}
+
+func TestCrashIsExplainedFromTheCodeThatThePageHas(t *testing.T) {
+	running := buildScreen(t, largeFiller, "-gdwarf-4", "return 3", "return *(int *)0x30000000")
+	for _, served := range []string{running, buildScreen(t, largeFiller, "-gdwarf-4", "return 3", "return *(int *)0x50000000")} {
+		r := start(t, running, launch.Options{Target: serveTwoBuilds(t, running, served)})
+		if text := r.stop().Description; !strings.Contains(text, "a read of 4 bytes at 0x30000000,") || strings.Contains(text, "uncertain") {
+			t.Errorf("got %q", text)
 		}
 	}
 }

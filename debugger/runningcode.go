@@ -4,12 +4,14 @@ import (
 	"context"
 	"sync"
 
+	"github.com/wasmscope/wasmscope/diagnose/crash"
 	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 // A digest covers a module's DWARF and not its code. A rebuild that changes one constant has the same digest, and the
-// same lines and variables. But a call in an expression must compute what the program would, so before the first one is
-// interpreted, the code is taken from the backend.
+// same lines and variables. But a call in an expression must compute what the program would, and the explanation of
+// a crash quotes the operands of an instruction. So before the first of either, the code is taken from the backend.
 
 // runningCode is what is known of the code of a script that only a digest has confirmed.
 type runningCode struct {
@@ -50,4 +52,27 @@ func (c *call) runningCode(ctx context.Context) (*objfile.Wasm, error) {
 	c.module.files.add(data)
 	running.wasm, err = objfile.OpenWasm(data)
 	return running.wasm, err
+}
+
+// judgeRunningCode is [crash.Judge] on the instructions that surely run. Most throws are no crash, and wait for nothing.
+func (p *pause) judgeRunningCode(thrown crash.Thrown) crash.Verdict {
+	stack := p.crashStack()
+	verdict, differs := crash.Judge(thrown, stack), false
+	for i, c := range p.calls() {
+		if verdict.Description == "" || stack[i].Module == nil {
+			continue
+		}
+		wasm, err := c.runningCode(p.ctx)
+		if err != nil {
+			verdict.Description += symbols.UncertainMark
+			return verdict
+		}
+		if wasm != c.module.wasm {
+			stack[i].Running, differs = wasm, true
+		}
+	}
+	if differs {
+		return crash.Judge(thrown, stack)
+	}
+	return verdict
 }

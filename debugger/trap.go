@@ -58,7 +58,7 @@ func crashThrown(thrown backend.Thrown) crash.Thrown {
 // judgeThrow returns a stop if an exception is a crash of the WebAssembly program.
 func (p *pause) judgeThrow() *Stop {
 	thrown := crashThrown(*p.Thrown)
-	verdict, err := guarded(func() (crash.Verdict, error) { return crash.Judge(thrown, p.crashStack()), nil })
+	verdict, err := guarded(func() (crash.Verdict, error) { return p.judgeRunningCode(thrown), nil })
 	if err != nil {
 		p.thread.session.notice("%v", err)
 		verdict = crash.Verdict{Crash: crash.FromTrace(thrown, nil), Fatal: thrown.IsTrap()}

@@ -39,6 +39,8 @@ type Call struct {
 
 	Module  *symbols.Module
 	Program *dwarfeval.Program
+	// Running, if set, has the instructions that run, where Module is from a build with other constants.
+	Running *objfile.Wasm
 	// Offset is the instruction that threw in the innermost call, and the call instruction in the others.
 	Offset  objfile.CodeOffset
 	Machine dwarfeval.Machine

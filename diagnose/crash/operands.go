@@ -38,8 +38,7 @@ func (c Call) trace() *tracer {
 func (c Call) traceUntil(done func(*tracer) bool) *tracer {
 	t := &tracer{call: c, locals: map[uint32]*operand{}}
 	if c.Module != nil {
-		body, found := c.Module.Wasm.BodyAt(c.Offset)
-		for d := c.Module.Wasm.Decode(body); found && d.Next(); t.follow() {
+		for d, found := c.instructions(); found && d.Next(); t.follow() {
 			if t.at = d.Instruction; done(t) {
 				return t
 			}
@@ -242,8 +241,7 @@ func (s Stack) arguments(i, count int) ([]uint64, bool) {
 func (c Call) overwrittenLocals() map[uint32]bool {
 	written := map[uint32]bool{}
 	var open []objfile.Opcode
-	body, _ := c.Module.Wasm.BodyAt(c.Offset)
-	for d := c.Module.Wasm.Decode(body); d.Next() && (d.Offset < c.Offset || slices.Contains(open, objfile.OpLoop)); {
+	for d, _ := c.instructions(); d.Next() && (d.Offset < c.Offset || slices.Contains(open, objfile.OpLoop)); {
 		switch {
 		case d.Op == objfile.OpLocalSet || d.Op == objfile.OpLocalTee:
 			written[d.Index()] = true

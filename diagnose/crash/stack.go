@@ -2,6 +2,7 @@ package crash
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -115,7 +116,15 @@ func (c Call) variable(inlineIndex int, name string) (*dwarfeval.Value, bool) {
 	return value, value.Err == nil && !value.Uncertain
 }
 
-func (c Call) sandbox() *sandbox.Sandbox { return sandbox.New(c.Module.Wasm, c.Machine) }
+func (c Call) code() *objfile.Wasm { return cmp.Or(c.Running, c.Module.Wasm) }
+
+// instructions decodes the call's function from its start.
+func (c Call) instructions() (d *objfile.Decoder, found bool) {
+	body, found := c.code().BodyAt(c.Offset)
+	return c.code().Decode(body), found
+}
+
+func (c Call) sandbox() *sandbox.Sandbox { return sandbox.New(c.code(), c.Machine) }
 
 // memory reads a program's memory. After the first failure every read gives zero, so a run of them needs one
 // check of err.
