@@ -76,8 +76,7 @@ const (
 	rewriting = "wasmscope-watch"   // with a watchpoint, so that the module is rewritten
 	rebuilt   = "wasmscope-rebuilt" // with another build at each reload
 	google    = "google"
-	floor     = "floor"         // a plugin that answers at once
-	listing   = "floor-listing" // the same, with the module's whole list of sources
+	floor     = "floor" // a plugin that answers at once
 	noPlugin  = "none"
 )
 
@@ -111,13 +110,11 @@ func startRace(b *testing.B, engine string, at place) race {
 			Wait("chrome.storage.local.set(" + browsertest.Quote(settings) + ").then(() => true)")
 		return r
 	}
-	dir, sources := b.TempDir(), []string{r.source}
-	if engine == listing {
-		sources = nil
-		for _, source := range m.Sources() {
-			sources = append(sources, urlOf(source))
-		}
+	var sources []string
+	for _, source := range m.Sources() {
+		sources = append(sources, urlOf(source))
 	}
+	dir := b.TempDir()
 	corpus := cdp.Params{
 		"folder": folder, "sources": sources, "source": r.source, "line": at.line, "column": m.Frames(sites[0].Offset)[0].Column,
 		"offset": sites[0].Offset, "variable": at.variable,
@@ -128,7 +125,7 @@ func startRace(b *testing.B, engine string, at place) race {
 		installed := fixture.BuildFiles(b, nil, "npm install --prefix . --ignore-scripts @vscode/dwarf-debugging@0.0.2")
 		must(b, os.CopyFS(filepath.Join(dir, "dist"), os.DirFS(filepath.Join(installed, "node_modules/@vscode/dwarf-debugging/dist"))))
 		must(b, os.CopyFS(dir, os.DirFS("testdata/peer")))
-	case floor, listing:
+	case floor:
 		must(b, os.CopyFS(dir, os.DirFS("testdata/floor")))
 	default:
 		dir = emptyExtension(b)
@@ -178,39 +175,44 @@ func reportMedian(b *testing.B, unit string, times []time.Duration) {
 }
 
 // BenchmarkFirstScope times real DevTools in a new browser, from opening it on a loaded page until a breakpoint is
-// bound, and on until the program has been started and Scope shows a variable. It polls every 40 ms.
+// bound, the program has been started and Scope shows a variable. It polls every 40 ms.
+// The engines take turns, because in a virtual machine the cost of touching fresh memory drifts severalfold.
 func BenchmarkFirstScope(b *testing.B) {
 	for _, at := range []place{inSQLite, inBig, inRust, inEmscripten} {
-		for _, engine := range []string{ours, google, floor, listing} {
-			b.Run(at.module+"/"+engine, func(b *testing.B) {
-				var bound, shown []time.Duration
-				for b.Loop() {
-					r := startRace(b, engine, at)
-					_, url := serveCorpus(b, at.module)
-					r.openPage(url)
-					r.page.Wait("window.run")
-					began := time.Now()
-					r.openWindow()
-					r.setBreakpoint()
-					bound = append(bound, time.Since(began))
-					r.run(1)
-					r.devtools.WaitText(scopeRows, at.variable)
-					shown = append(shown, time.Since(began))
-					r.devtools.Screenshot("bench-" + engine + "-" + at.module)
-					r.browser.Close()
+		b.Run(at.module, func(b *testing.B) {
+			times := map[string][]time.Duration{}
+			for b.Loop() {
+				for _, engine := range []string{ours, google, floor} {
+					times[engine] = append(times[engine], timeFirstScope(b, engine, at))
 				}
-				reportMedian(b, "ms-to-breakpoint", bound)
-				reportMedian(b, "ms-to-scope", shown)
-			})
-		}
+			}
+			for engine, taken := range times {
+				reportMedian(b, "ms-"+engine, taken)
+			}
+		})
 	}
 }
 
+func timeFirstScope(b *testing.B, engine string, at place) time.Duration {
+	r := startRace(b, engine, at)
+	defer r.browser.Close()
+	_, url := serveCorpus(b, at.module)
+	r.openPage(url)
+	r.page.Wait("window.run")
+	began := time.Now()
+	r.openWindow()
+	r.setBreakpoint()
+	r.run(1)
+	r.devtools.WaitText(scopeRows, at.variable)
+	took := time.Since(began)
+	r.devtools.Screenshot("bench-" + engine + "-" + at.module)
+	return took
+}
+
 // BenchmarkReload times a reload of a page that runs big.wasm at once, until Call Stack shows the breakpoint's line.
-// An engine takes turns with a browser that has no extension, because in a virtual machine the cost of touching fresh
-// memory drifts, and with it the time of a reload, by up to a second.
+// Each engine takes turns with a browser that has no extension, for the same reason.
 func BenchmarkReload(b *testing.B) {
-	for _, engine := range []string{ours, rebuilt, rewriting, google, floor, listing} {
+	for _, engine := range []string{ours, rebuilt, rewriting, google, floor} {
 		b.Run(engine, func(b *testing.B) {
 			reload, reloadBare := startReloading(b, engine), startReloading(b, noPlugin)
 			var times, bare []time.Duration

@@ -1,4 +1,4 @@
-// A plugin that answers at once, about one line that the benchmark has looked up beforehand.
+// A plugin that answers at once, with the sources and the one line that the benchmark has looked up beforehand.
 const { source, line, column, offset, variable } = corpus;
 const plugin = {
   addRawModule: () => corpus.sources,
