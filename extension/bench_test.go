@@ -174,61 +174,51 @@ func reportMedian(b *testing.B, unit string, times []time.Duration) {
 	b.ReportMetric(0, "ns/op")
 }
 
-// BenchmarkFirstScope times real DevTools in a new browser, from opening it on a loaded page until a breakpoint is
-// bound, the program has been started and Scope shows a variable. It polls every 40 ms.
-// The engines take turns, because in a virtual machine the cost of touching fresh memory drifts severalfold.
-func BenchmarkFirstScope(b *testing.B) {
-	for _, at := range []place{inSQLite, inBig, inRust, inEmscripten} {
-		b.Run(at.module, func(b *testing.B) {
-			times := map[string][]time.Duration{}
-			for b.Loop() {
-				for _, engine := range []string{ours, google, floor} {
-					times[engine] = append(times[engine], timeFirstScope(b, engine, at))
-				}
-			}
-			for engine, taken := range times {
-				reportMedian(b, "ms-"+engine, taken)
-			}
-		})
+// byTurns reports the median of each engine's times. The engines take turns, each in a new browser, because in a
+// virtual machine the cost of touching fresh memory drifts severalfold.
+func byTurns(b *testing.B, at place, engines []string, measure func(r race, engine string) []time.Duration) {
+	times := map[string][]time.Duration{}
+	for b.Loop() {
+		for _, engine := range engines {
+			r := startRace(b, engine, at)
+			times[engine] = append(times[engine], measure(r, engine)...)
+			r.browser.Close()
+		}
+	}
+	for engine, taken := range times {
+		reportMedian(b, "ms-"+engine, taken)
 	}
 }
 
-func timeFirstScope(b *testing.B, engine string, at place) time.Duration {
-	r := startRace(b, engine, at)
-	defer r.browser.Close()
-	_, url := serveCorpus(b, at.module)
+// BenchmarkFirstScope times real DevTools, from opening it on a loaded page until a breakpoint is bound, the program
+// has been started and Scope shows a variable. It polls every 40 ms.
+func BenchmarkFirstScope(b *testing.B) {
+	for _, at := range []place{inSQLite, inBig, inRust, inEmscripten} {
+		b.Run(at.module, func(b *testing.B) { byTurns(b, at, []string{ours, google, floor}, race.timeFirstScope) })
+	}
+}
+
+func (r race) timeFirstScope(engine string) []time.Duration {
+	_, url := serveCorpus(r.t, r.module)
 	r.openPage(url)
 	r.page.Wait("window.run")
 	began := time.Now()
 	r.openWindow()
 	r.setBreakpoint()
 	r.run(1)
-	r.devtools.WaitText(scopeRows, at.variable)
+	r.devtools.WaitText(scopeRows, r.variable)
 	took := time.Since(began)
-	r.devtools.Screenshot("bench-" + engine + "-" + at.module)
-	return took
+	r.devtools.Screenshot("bench-" + engine + "-" + r.module)
+	return []time.Duration{took}
 }
 
-// BenchmarkReload times a reload of a page that runs big.wasm at once, until Call Stack shows the breakpoint's line.
-// Each engine takes turns with a browser that has no extension, for the same reason.
+// BenchmarkReload times reloads of a page that runs big.wasm at once, until Call Stack shows the breakpoint's line.
 func BenchmarkReload(b *testing.B) {
-	for _, engine := range []string{ours, rebuilt, rewriting, google, floor} {
-		b.Run(engine, func(b *testing.B) {
-			reload, reloadBare := startReloading(b, engine), startReloading(b, noPlugin)
-			var times, bare []time.Duration
-			for b.Loop() {
-				times, bare = append(times, reload()), append(bare, reloadBare())
-			}
-			reportMedian(b, "ms-to-pause", times)
-			reportMedian(b, "ms-without", bare)
-		})
-	}
+	byTurns(b, inBig, []string{ours, noPlugin, floor, rebuilt, rewriting, google}, race.timeReloads)
 }
 
-// startReloading sets a breakpoint in a new browser, and returns a function that times one reload.
-func startReloading(b *testing.B, engine string) func() time.Duration {
-	r := startRace(b, engine, inBig)
-	site, url := serveCorpus(b, r.module)
+func (r race) timeReloads(engine string) (times []time.Duration) {
+	site, url := serveCorpus(r.t, r.module)
 	shown := fmt.Sprint(r.file, ":", r.line)
 	r.openPage(url + "&start")
 	r.page.Wait("window.run")
@@ -246,20 +236,19 @@ func startReloading(b *testing.B, engine string) func() time.Duration {
 		r.openWindow()
 		r.setBreakpoint()
 	}
-	builds := 0
-	return func() time.Duration {
-		if builds++; engine == rebuilt {
-			site.handle("/"+r.module, serveRebuilt(fixture.Corpus(b, r.module), builds))
+	for build := range 5 {
+		if engine == rebuilt {
+			site.handle("/"+r.module, serveRebuilt(fixture.Corpus(r.t, r.module), build))
 		}
+		time.Sleep(time.Second) // DevTools is still drawing the last pause, and no user would be so quick.
 		began := time.Now()
 		r.reload()
 		r.awaitCallStack(shown)
-		took := time.Since(began)
+		times = append(times, time.Since(began))
 		r.resume()
 		r.page.Wait("window.run")
-		time.Sleep(time.Second) // What this DevTools still has to draw must not slow the other browser.
-		return took
 	}
+	return times
 }
 
 // awaitCallStack looks only at that pane. A search of all of DevTools would slow it the more, the more sources it lists.
