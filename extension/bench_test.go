@@ -174,19 +174,24 @@ func reportMedian(b *testing.B, unit string, times []time.Duration) {
 	b.ReportMetric(0, "ns/op")
 }
 
-// byTurns reports the median of each engine's times. The engines take turns, each in a new browser, because in a
-// virtual machine the cost of touching fresh memory drifts severalfold.
-func byTurns(b *testing.B, at place, engines []string, measure func(r race, engine string) []time.Duration) {
-	times := map[string][]time.Duration{}
+// timings holds the durations that a benchmark has measured, by the name of their metric.
+type timings map[string][]time.Duration
+
+func (t timings) add(name string, took time.Duration) { t[name] = append(t[name], took) }
+
+// byTurns reports the medians of what is measured with each engine. The engines take turns, each in a new browser,
+// because in a virtual machine the cost of touching fresh memory drifts severalfold.
+func byTurns(b *testing.B, at place, engines []string, measure func(r race, engine string, times timings)) {
+	times := timings{}
 	for b.Loop() {
 		for _, engine := range engines {
 			r := startRace(b, engine, at)
-			times[engine] = append(times[engine], measure(r, engine)...)
+			measure(r, engine, times)
 			r.browser.Close()
 		}
 	}
-	for engine, taken := range times {
-		reportMedian(b, "ms-"+engine, taken)
+	for name, taken := range times {
+		reportMedian(b, "ms-"+name, taken)
 	}
 }
 
@@ -198,7 +203,7 @@ func BenchmarkFirstScope(b *testing.B) {
 	}
 }
 
-func (r race) timeFirstScope(engine string) []time.Duration {
+func (r race) timeFirstScope(engine string, times timings) {
 	_, url := serveCorpus(r.t, r.module)
 	r.openPage(url)
 	r.page.Wait("window.run")
@@ -207,17 +212,17 @@ func (r race) timeFirstScope(engine string) []time.Duration {
 	r.setBreakpoint()
 	r.run(1)
 	r.devtools.WaitText(scopeRows, r.variable)
-	took := time.Since(began)
+	times.add(engine, time.Since(began))
 	r.devtools.Screenshot("bench-" + engine + "-" + r.module)
-	return []time.Duration{took}
 }
 
 // BenchmarkReload times reloads of a page that runs big.wasm at once, until Call Stack shows the breakpoint's line.
+// The page's own loading varies by two seconds with any engine or none, so the time after that is reported too.
 func BenchmarkReload(b *testing.B) {
 	byTurns(b, inBig, []string{ours, noPlugin, floor, rebuilt, rewriting, google}, race.timeReloads)
 }
 
-func (r race) timeReloads(engine string) (times []time.Duration) {
+func (r race) timeReloads(engine string, times timings) {
 	site, url := serveCorpus(r.t, r.module)
 	shown := fmt.Sprint(r.file, ":", r.line)
 	r.openPage(url + "&start")
@@ -244,11 +249,14 @@ func (r race) timeReloads(engine string) (times []time.Duration) {
 		began := time.Now()
 		r.reload()
 		r.awaitCallStack(shown)
-		times = append(times, time.Since(began))
+		paused := time.Now()
 		r.resume()
 		r.page.Wait("window.run")
+		var loaded int64
+		r.page.Eval("+localStorage.loaded", &loaded)
+		times.add(engine, paused.Sub(began))
+		times.add(engine+"-after-load", paused.Sub(time.UnixMilli(loaded)))
 	}
-	return times
 }
 
 // awaitCallStack looks only at that pane. A search of all of DevTools would slow it the more, the more sources it lists.

@@ -1,6 +1,6 @@
 // ?module=URL loads a module, &bytes compiles it from bytes, &start runs it at once, &animate in each
 // frame, and &wasi gives it just enough imports to start.
-// Each finished run adds its result to `results`.
+// Each finished run adds its result to `results`, and `localStorage.loaded` says when the module was ready.
 const query = new URLSearchParams(location.search);
 const url = query.get("module");
 
@@ -23,6 +23,7 @@ window.runInWorker = (rounds) => {
 };
 if (url) {
   const run = await load();
+  localStorage.loaded = Date.now();
   if (query.has("start")) results.push(run(1));
   const animate = () => requestAnimationFrame(() => animate(results.push(run(1))));
   if (query.has("animate")) animate();
