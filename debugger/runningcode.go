@@ -57,9 +57,13 @@ func (c *call) runningCode(ctx context.Context) (*objfile.Wasm, error) {
 // judgeRunningCode is [crash.Judge] on the instructions that surely run. Most throws are no crash, and wait for nothing.
 func (p *pause) judgeRunningCode(thrown crash.Thrown) crash.Verdict {
 	stack := p.crashStack()
-	verdict, differs := crash.Judge(thrown, stack), false
+	verdict := crash.Judge(thrown, stack)
+	if verdict.Description == "" {
+		return verdict
+	}
+	differs := false
 	for i, c := range p.calls() {
-		if verdict.Description == "" || stack[i].Module == nil {
+		if stack[i].Module == nil {
 			continue
 		}
 		wasm, err := c.runningCode(p.ctx)
