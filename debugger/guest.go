@@ -114,15 +114,22 @@ func (p *pause) holdAsGuest(current journey) verdict {
 	top := p.topInWasm()
 	switch {
 	case top == nil, p.thread.session.options.BeforeStart == nil:
-	case current == nil && strings.HasPrefix(top.Script.Info().URL, "wasm:"):
-		// DevTools has to ask for the bytes of this module, and Chrome does not answer that in this kind of
-		// pause. So the wait moves to a breakpoint on the same instruction.
+	case current == nil && top.needsDevToolsAnswered():
+		// Chrome answers only calls about breakpoints in this kind of pause. So the wait moves to a breakpoint
+		// on the same instruction.
 		p.thread.setStepBreakpoints(p.ctx, step.Breakpoints{top.Script: {top.Offset}})
 		return verdict{motion: backend.Motion{ToBreakpoint: true}, journey: deferredHold{}}
 	default:
 		p.awaitDevTools(top)
 	}
 	return verdict{journey: current}
+}
+
+// needsDevToolsAnswered reports whether DevTools has more to do than set breakpoints before the call's module starts. It has
+// to ask for a module that was compiled from bytes. With checks, it has to put their agent on its ignore list: done at
+// the first stop instead, that would redraw the Call Stack with no frame selected.
+func (c *call) needsDevToolsAnswered() bool {
+	return strings.HasPrefix(c.Script.Info().URL, "wasm:") || c.twin() != nil
 }
 
 // SkipHold says whether the page's main thread may start the module at a URL without waiting for DevTools, until the

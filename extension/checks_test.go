@@ -109,6 +109,29 @@ func TestDevToolsShowsOnlyTheOriginalOfACheckedModule(t *testing.T) {
 	r.sidebar.WaitText(section("banner"), "rewritten for checks", "reload")
 }
 
+// A DevTools that lags behind is still taking in the agent for checks when the module is about to start.
+func TestFirstStopInACheckedModuleSelectsItsFrame(t *testing.T) {
+	site, line := serve(t, buildPost(t)), postLine(t, "calls ship")
+	r := inspect(t, site.URL+"/?module=post.wasm")
+	r.toggleBreakpoint("/post.c", line)
+	r.openSidebar()
+	r.addBreakpoint("watch ledger[3]")
+	r.page.Wait(isInjected)
+	for range 2 {
+		r.devtools.Eval("setTimeout(() => { for (const until = Date.now() + 1500; Date.now() < until; ); })", nil)
+		r.page.Call("Page.navigate", cdp.Params{"url": site.URL + "/?start&module=post.wasm"}, nil)
+		r.waitScope("rounds: 1")
+		r.waitPaused("run", "post.c", line)
+		r.resume()
+		r.waitResults(postOnce)
+	}
+
+	// The module waits at a breakpoint of ours, which must not turn the user's back on.
+	r.press("Deactivate breakpoints")
+	r.load("")
+	r.waitResults(postOnce)
+}
+
 // A link to a download on another origin starts a navigation, and the page stays.
 func TestChecksOutlastANavigationThatComesToNothing(t *testing.T) {
 	site, asked := serve(t, buildPost(t)), make(chan struct{}, 2)

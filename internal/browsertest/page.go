@@ -99,7 +99,7 @@ func (p *Page) Wait(expression string) {
 func (p *Page) until(check func() error) {
 	p.t.Helper()
 	if err := poll(check); err != nil {
-		p.t.Fatalf("%v\nthe page's errors: %q", err, p.Problems())
+		p.t.Fatalf("%v\nthe page's errors: %q", err, slices.Compact(p.Problems()))
 	}
 }
 
