@@ -3,6 +3,8 @@
 package debugger_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -11,8 +13,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wasmscope/wasmscope/cdp"
+	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/internal/fixture"
 	"github.com/wasmscope/wasmscope/launch"
+	"github.com/wasmscope/wasmscope/objfile"
+	"github.com/wasmscope/wasmscope/symbols"
 )
 
 // Both orders of the members give modules of one size.
@@ -129,4 +135,26 @@ func TestCrashIsExplainedFromTheCodeThatThePageHas(t *testing.T) {
 			t.Errorf("got %q", text)
 		}
 	}
+}
+
+func TestCrashIsUncertainAndCallsFailWithoutThePagesCode(t *testing.T) {
+	running := buildScreen(t, largeFiller, "-gdwarf-4", "return 3", "return *(int *)0x30000000")
+	r := prepare(t, running, launch.Options{Target: serveTwoBuilds(t, running, running), Chrome: launch.ChromeOptions{Port: true}})
+	r.Close()
+	transport, err := r.target.Dial(r.ctx)
+	r.must(err)
+	r.Session, err = debugger.Attach(r.ctx, cdp.NewConn(transport), debugger.Options{
+		Target: r.target.Description, Modules: debugger.NewCache(symbols.Options{Fetcher: symbols.LocalFetcher{}}),
+		ScriptBytes: func(context.Context, cdp.SessionID, string) (objfile.Data, error) {
+			return objfile.Data{}, errors.New("too large")
+		},
+	})
+	r.must(err)
+	t.Cleanup(r.Close)
+	r.must(r.Start(r.ctx))
+	stop := r.stop()
+	if !strings.Contains(stop.Description, "a read of 4 bytes") || !strings.HasSuffix(stop.Description, "(uncertain)") {
+		t.Errorf("got %q", stop.Description)
+	}
+	r.ask(stop, "scale(2)", "!its code could not be read")
 }
