@@ -56,7 +56,8 @@ func (t *Tab) noteResponse(params json.RawMessage, pageURL string) {
 	if json.Unmarshal(params, &r) != nil || r.Request.Method != "GET" || r.ResponseStatusCode != ok || session == nil {
 		return
 	}
-	url, kept := r.Request.URL, t.plugin.spare.Load()
+	url, running := r.Request.URL, session.Modules()
+	kept := t.plugin.lastPagesModule(url, running)
 	unchanged := kept != nil && r.brings(kept.module)
 	if unchanged {
 		t.plugin.trustBreakpoints(url, kept.breakpoints)
@@ -64,7 +65,7 @@ func (t *Tab) noteResponse(params json.RawMessage, pageURL string) {
 	_ = session.SkipHold(context.Background(), url, unchanged) // It fails only when the session ends, which is reported.
 
 	size, _ := strconv.ParseInt(r.header("Content-Length"), 10, 64)
-	isNew := !unchanged && !slices.ContainsFunc(session.Modules(), func(m *debugger.Module) bool { return m.URL == url })
+	isNew := !unchanged && !slices.ContainsFunc(running, func(m *debugger.Module) bool { return m.URL == url })
 	if isNew && size > minSpareSize && size <= maxModuleSize && r.header("Content-Type") == "application/wasm" {
 		t.plugin.early.start(t.plugin.accessFor(url, pageURL), t.plugin.clock)
 	}

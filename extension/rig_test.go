@@ -211,6 +211,7 @@ func (r *rig) openSidebar() {
 	r.devtools.Eval(browsertest.Find(paneTitles, "wasmscope")+"[0].click()", nil)
 	r.sidebar = r.extensionPage("sidebar.html")
 	r.sidebar.WaitText(section("attachment"), "ttach")
+	r.sidebar.WaitText(section("frame") + " > *") // The footer can be drawn before the rest.
 }
 
 func section(name string) string { return "[data-section=" + name + "]" }
@@ -261,6 +262,12 @@ func (r *rig) run(rounds int) {
 }
 
 func (r *rig) reload() { r.page.Call("Page.reload", nil, nil) }
+
+// keepDevToolsBusy makes DevTools lag behind the page for a moment, as a large module or a slow computer does.
+func (r *rig) keepDevToolsBusy() {
+	r.t.Helper()
+	r.devtools.Eval("setTimeout(() => { for (const until = Date.now() + 1500; Date.now() < until; ); })", nil)
+}
 
 // waitPaused waits until DevTools has selected a frame in a function at "file:line".
 func (r *rig) waitPaused(function, file string, line int) {

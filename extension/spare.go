@@ -1,6 +1,8 @@
 package extension
 
 import (
+	"slices"
+
 	"github.com/wasmscope/wasmscope/debugger"
 	"github.com/wasmscope/wasmscope/debugger/guest"
 	"github.com/wasmscope/wasmscope/objfile"
@@ -27,16 +29,33 @@ type spare struct {
 	breakpoints []objfile.FileOffset // where DevTools may have set them
 }
 
+func (p *Plugin) asSpare(m *rawModule) *spare {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	kept := &spare{module: m.module}
+	for offset := range m.breakpoints {
+		kept.breakpoints = append(kept.breakpoints, m.runningOffset(offset))
+	}
+	return kept
+}
+
+// lastPagesModule returns the spare, or nil. A busy DevTools may not have taken the last page's module back yet,
+// so one from the URL that no longer runs counts too.
+func (p *Plugin) lastPagesModule(url string, running []*debugger.Module) *spare {
+	loaded, _ := p.loadedModules()
+	for _, m := range loaded {
+		if m.url == url && isWorthKeeping(m) && !slices.Contains(running, m.module) {
+			return p.asSpare(m)
+		}
+	}
+	return p.spare.Load()
+}
+
 // setSpare takes over the use of a module, which may be nil, and releases the spare before it.
 func (p *Plugin) setSpare(m *rawModule) {
 	var next *spare
 	if m != nil {
-		next = &spare{module: m.module}
-		p.mu.Lock()
-		for offset := range m.breakpoints {
-			next.breakpoints = append(next.breakpoints, m.runningOffset(offset))
-		}
-		p.mu.Unlock()
+		next = p.asSpare(m)
 		go func() {
 			if <-p.clock.After(guest.ReloadPatience); p.spare.CompareAndSwap(next, nil) {
 				next.module.Release()

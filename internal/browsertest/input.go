@@ -66,10 +66,11 @@ func (p *Page) Type(text string) {
 	p.Call("Input.insertText", cdp.Params{"text": text}, nil)
 }
 
-// Fill replaces the text of the first field that matches selector.
+// Fill replaces the text of the first field that matches selector. It gives the field the focus without the mouse,
+// which would miss if the layout moved just then.
 func (p *Page) Fill(selector, text string) {
 	p.t.Helper()
-	p.Click(selector, "")
+	p.Wait(Find(selector, "") + ".slice(0, 1).some((field) => (field.focus(), field.getRootNode().activeElement === field))")
 	p.Press("Control+a")
 	p.Type(text)
 }
