@@ -106,8 +106,7 @@ func startRace(b *testing.B, engine string, at place) race {
 	if strings.HasPrefix(engine, ours) {
 		r.rig = startBrowser(b, setup{})
 		settings := cdp.Params{"settings": cdp.Params{"pathMaps": []cdp.Params{{"from": "/corpus", "to": folder}}}}
-		r.browser.Attach(func(target browsertest.Target) bool { return strings.HasSuffix(target.URL, "/background.js") }).
-			Wait("chrome.storage.local.set(" + browsertest.Quote(settings) + ").then(() => true)")
+		r.serviceWorker().Wait("chrome.storage.local.set(" + browsertest.Quote(settings) + ").then(() => true)")
 		return r
 	}
 	var sources []string

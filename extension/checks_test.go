@@ -118,7 +118,7 @@ func TestFirstStopInACheckedModuleSelectsItsFrame(t *testing.T) {
 	r.addBreakpoint("watch ledger[3]")
 	r.page.Wait(isInjected)
 	for range 2 {
-		r.keepDevToolsBusy()
+		keepBusy(r.devtools)
 		r.page.Call("Page.navigate", cdp.Params{"url": site.URL + "/?start&module=post.wasm"}, nil)
 		r.waitScope("rounds: 1")
 		r.waitPaused("run", "post.c", line)

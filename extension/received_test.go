@@ -122,7 +122,7 @@ func TestALargeModuleWaitsAtStartUpOnlyAfterARebuild(t *testing.T) {
 		r.hidden.Eval("window.holds = 0; window.exempt = false", nil)
 		requests.Store(0)
 		if hour == 1 || hour == 4 {
-			r.keepDevToolsBusy() // The response then comes before DevTools has let go of the last page's module.
+			keepBusy(r.devtools) // The response then comes before DevTools has let go of the last page's module.
 		}
 		func() {
 			rest.Lock()

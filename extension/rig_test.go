@@ -151,6 +151,11 @@ func (r *rig) extensionPage(name string) *browsertest.Page {
 	return page
 }
 
+func (r *rig) serviceWorker() *browsertest.Page {
+	r.t.Helper()
+	return r.browser.Attach(func(target browsertest.Target) bool { return strings.HasSuffix(target.URL, "/background.js") })
+}
+
 func (r *rig) openDevTools() {
 	r.t.Helper()
 	r.openWindow()
@@ -263,10 +268,9 @@ func (r *rig) run(rounds int) {
 
 func (r *rig) reload() { r.page.Call("Page.reload", nil, nil) }
 
-// keepDevToolsBusy makes DevTools lag behind the page for a moment, as a large module or a slow computer does.
-func (r *rig) keepDevToolsBusy() {
-	r.t.Helper()
-	r.devtools.Eval("setTimeout(() => { for (const until = Date.now() + 1500; Date.now() < until; ); })", nil)
+// keepBusy makes DevTools or a part of the extension lag behind for a moment, as a large module or a slow computer does.
+func keepBusy(part *browsertest.Page) {
+	part.Eval("setTimeout(() => { for (const until = Date.now() + 1500; Date.now() < until; ); })", nil)
 }
 
 // waitPaused waits until DevTools has selected a frame in a function at "file:line".

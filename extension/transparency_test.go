@@ -48,8 +48,11 @@ func TestPauseOnUncaughtExceptionsSurvivesNavigation(t *testing.T) {
 	r.toggleBreakpoint("/traps.c", trapsLine(t, "never"))
 	r.devtools.Click(uncaughtBox, "")
 	r.hidden.Eval(`chrome.debugger.onEvent.addListener((_, method) => announced += method === 'Page.frameStartedNavigating')`, nil)
-	for _, url := range []string{"", "", site.URL + "/moved", strings.Replace(page, "127.0.0.1", "localhost", 1)} {
+	for i, url := range []string{"", "", site.URL + "/moved", strings.Replace(page, "127.0.0.1", "localhost", 1)} {
 		r.hidden.Eval("window.announced = 0", nil)
+		if i == 1 {
+			keepBusy(r.serviceWorker()) // The page must wait until that has replaced the attachment.
+		}
 		r.load(url)
 		// Each attachment is told of a navigation once, so this counts them.
 		var attachments int

@@ -1,7 +1,7 @@
 // Carries the core's DevTools protocol messages over chrome.debugger.
 import type { Core } from '../../wasm_exec/ts/core';
 import { describeError } from '../../wasm_exec/ts/protocol';
-import type { AttachAnswer, AttachRequest } from './background';
+import type { AttachAnswer, AttachRequest, CallRequest } from './background';
 import { Outbox } from './outbox';
 import { type Call, type Frame, type ProtocolEvent, Renewal } from './renewal';
 
@@ -53,6 +53,10 @@ class Attachment {
     });
   }
 
+  sendInTurn(call: Call): void {
+    this.#port.postMessage({ call } satisfies CallRequest);
+  }
+
   close(): void {
     this.#port.disconnect();
   }
@@ -96,6 +100,7 @@ export function serveAttachment(core: Core, tabId: number): void {
     opened.renewal = new Renewal({
       send,
       reattach: (calls) => opened.request(calls, (reason) => current === opened && lose(reason)),
+      sendInTurn: (call) => current === opened && opened.sendInTurn(call),
       deliver: (event) => current === opened && outbox.put(event),
       agentLost: () => current === opened && core.notify('extension.agentLost', null),
     });

@@ -9,6 +9,11 @@ export interface AttachRequest {
   calls: Call[];
 }
 
+/** Asks for a call to be made after the requests before it. It gets no answer. */
+export interface CallRequest {
+  call: Call;
+}
+
 /** It has the frame only if there were calls, and then comes once the tab has got to them. */
 export interface AttachAnswer {
   id: number;
@@ -26,11 +31,15 @@ function detach(tabId: number): void {
   chrome.debugger.detach({ tabId }).catch(() => {});
 }
 
+function sendTo(tabId: number, { method, params }: Call): Promise<unknown> {
+  return chrome.debugger.sendCommand({ tabId }, method, params);
+}
+
 /** Chrome carries out these steps in order. Waiting between them would let the page run unwatched. */
 async function attach(tabId: number, calls: Call[]): Promise<Frame | undefined> {
   detach(tabId);
   const attached = chrome.debugger.attach({ tabId }, protocolVersion);
-  const send = ({ method, params }: Call) => chrome.debugger.sendCommand({ tabId }, method, params);
+  const send = (call: Call) => sendTo(tabId, call);
   const tree = calls.length > 0 ? send({ method: 'Page.getFrameTree' }) : undefined;
   const sent = calls.map(send);
   // Some calls take a faster way to a busy page, and fail if they overtake Debugger.enable.
@@ -43,7 +52,12 @@ async function attach(tabId: number, calls: Call[]): Promise<Frame | undefined> 
 
 chrome.runtime.onConnect.addListener((port) => {
   const tabId = Number(port.name);
-  port.onMessage.addListener(({ id, calls }: AttachRequest) => {
+  port.onMessage.addListener((request: AttachRequest | CallRequest) => {
+    if ('call' in request) {
+      sendTo(tabId, request.call).catch(() => {}); // It may have been meant for an attachment that has ended.
+      return;
+    }
+    const { id, calls } = request;
     owners.set(tabId, port);
     attach(tabId, calls)
       .then(

@@ -26,6 +26,8 @@ export interface RenewalHost {
   send(call: Call): Promise<unknown>;
   /** Attaches afresh and makes the calls. It returns the tab's frame once the navigation is over. */
   reattach(calls: Call[]): Promise<Frame | undefined>;
+  /** Makes a call that cannot overtake `reattach`, as one by `send` can. */
+  sendInTurn(call: Call): void;
   /** Gives the core an event. */
   deliver(event: ProtocolEvent): void;
   /** Says that the tab set out for another origin without the agent for checks, and has ended up where it was. */
@@ -112,15 +114,13 @@ export class Renewal {
   }
 
   async #release(event: ProtocolEvent): Promise<void> {
-    const { params } = event;
-    if (params?.resourceType !== 'Document') {
-      await this.ready;
-      this.#deliver(event);
-    }
+    const goOn = { method: 'Fetch.continueRequest', params: { requestId: event.params?.requestId } };
+    // A document that arrived before the new attachment would load its modules unseen.
+    if (event.params?.resourceType === 'Document') return this.#host.sendInTurn(goOn);
+    await this.ready;
+    this.#deliver(event);
     // The request has gone on by itself if its attachment has ended.
-    await this.#host
-      .send({ method: 'Fetch.continueRequest', params: { requestId: params?.requestId } })
-      .catch(() => {});
+    await this.#host.send(goOn).catch(() => {});
   }
 
   /** Checks were asked for on one origin, so their agent does not follow the tab to another. */
